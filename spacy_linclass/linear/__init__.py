@@ -1,0 +1,1 @@
+"""Sparse rows, named features, weights and the model file. Nothing here knows of spaCy."""

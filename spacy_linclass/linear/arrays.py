@@ -1,0 +1,40 @@
+"""The array types that the kernels exchange, and room for arrays that grow."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Ids = NDArray[np.int32]
+Positions = NDArray[np.int64]
+Hashes = NDArray[np.uint64]
+Flags = NDArray[np.bool_]
+
+
+def with_room(array: NDArray[Any], *shape: int) -> NDArray[Any]:
+    """Return `array` if it holds `shape`, or else a copy padded with zeros.
+
+    The first axis at least doubles, so that growing row by row takes linear time.
+    """
+    if len(array) >= shape[0] and array.shape[1:] == shape[1:]:
+        return array
+    n_rows = len(array) if len(array) >= shape[0] else max(shape[0], 2 * len(array))
+    larger = np.zeros((n_rows, *shape[1:]), dtype=array.dtype)
+    larger[tuple(map(slice, array.shape))] = array
+    return larger
+
+
+def starts_of(lengths: Sequence[int] | NDArray[Any]) -> Positions:
+    """Where each of several runs starts when they are laid end to end, and where the last ends."""
+    starts = np.zeros(len(lengths) + 1, dtype=np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def one_hot(columns: Sequence[int] | NDArray[Any], n_columns: int) -> Floats:
+    matrix = np.zeros((len(columns), n_columns), dtype=np.float32)
+    matrix[np.arange(len(columns)), columns] = 1
+    return matrix

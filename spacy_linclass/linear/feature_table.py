@@ -1,0 +1,52 @@
+"""The features that a model knows: each has a key, a name, and a row of weights."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacy_linclass.linear.arrays import Hashes, Ids, Positions
+from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.index import Index
+from spacy_linclass.linear.products import drop_unknown
+from spacy_linclass.linear.rows import Rows
+
+BIAS = "bias"
+"""The feature that every row has. It is the first in every table."""
+
+
+@dataclass(frozen=True)
+class KeyedRows:
+    """Rows whose features are still keys. The key 0 means that no feature fired."""
+
+    starts: Positions
+    keys: Hashes
+    names_at: Callable[[Positions], list[str]]
+    """Spells out the keys at some positions. Names cost time, so only new features get one."""
+
+
+class FeatureTable:
+    def __init__(self, keys: Hashes | None = None, names: Sequence[str] = (BIAS,)) -> None:
+        self.index = Index([feature_key(BIAS)] if keys is None else keys)
+        self.names = list(names)
+        if len(self.index) != len(self.names) or self.names[:1] != [BIAS]:
+            raise ValueError("the features' keys and names do not match")
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def find(self, keyed: KeyedRows) -> Rows:
+        """Number the features, and leave out those that the table lacks."""
+        return Rows(*drop_unknown(keyed.starts, self.index.find(keyed.keys)))
+
+    def add(self, keyed: KeyedRows) -> Rows:
+        """Number the features, and take in those that the table lacks."""
+        ids, arrivals = self.index.add(keyed.keys)
+        self.names += keyed.names_at(arrivals)
+        return Rows(*drop_unknown(keyed.starts, ids))
+
+    def select(self, ids: Ids | Positions) -> "FeatureTable":
+        """A table of these features alone, in this order."""
+        return FeatureTable(
+            self.index.keys()[ids], [self.names[i] for i in np.asarray(ids).tolist()]
+        )

@@ -1,0 +1,67 @@
+"""The model file: versioned msgpack with a checksum, and never a pickle."""
+
+import zlib
+from typing import Any
+
+import numpy as np
+from srsly import msgpack
+
+from spacy_linclass.linear.arrays import Floats
+
+FORMAT = "spacy-linclass"
+VERSION = 1
+
+
+def dump(content: dict[str, Any]) -> bytes:
+    body = msgpack.dumps(content, use_bin_type=True)
+    envelope = {"format": FORMAT, "version": VERSION, "crc32": zlib.crc32(body), "body": body}
+    return bytes(msgpack.dumps(envelope, use_bin_type=True))
+
+
+def load(data: bytes) -> Any:
+    envelope = _unpack(data)
+    if not isinstance(envelope, dict) or envelope.get("format") != FORMAT:
+        raise ValueError(f"it is not a {FORMAT} model file")
+    version, body = envelope.get("version"), envelope.get("body")
+    if isinstance(version, int) and version > VERSION:
+        raise ValueError(
+            f"it has format version {version}, and this release reads up to version {VERSION}. "
+            f"Upgrade {FORMAT}"
+        )
+    if (
+        version != VERSION
+        or not isinstance(body, bytes)
+        or zlib.crc32(body) != envelope.get("crc32")
+    ):
+        raise ValueError("it is damaged: its content does not match its checksum")
+    return _unpack(body)
+
+
+def _unpack(data: bytes) -> Any:
+    # Not srsly.msgpack_loads, which leaves the garbage collector off after an error.
+    try:
+        return msgpack.loads(data, raw=False)
+    except Exception as error:
+        raise ValueError(f"it is truncated, damaged or not a {FORMAT} model file") from error
+
+
+def pack_matrix(matrix: Floats) -> dict[str, bytes]:
+    """A bit for each cell, and the values that are not zero. Most weights are."""
+    is_set = matrix != 0
+    return {
+        "is_set": np.packbits(is_set).tobytes(),
+        "values": matrix[is_set].astype("<f4").tobytes(),
+    }
+
+
+def unpack_matrix(packed: dict[str, bytes], n_rows: int, n_columns: int) -> Floats:
+    bits = np.frombuffer(packed["is_set"], dtype=np.uint8)
+    values = np.frombuffer(packed["values"], dtype="<f4")
+    if len(bits) != (n_rows * n_columns + 7) // 8:
+        raise ValueError("its weights do not match its features and labels")
+    is_set = np.unpackbits(bits, count=n_rows * n_columns).view(bool).reshape(n_rows, n_columns)
+    if np.count_nonzero(is_set) != len(values) or not np.isfinite(values).all():
+        raise ValueError("its weights are incomplete or not finite")
+    matrix = np.zeros((n_rows, n_columns), dtype=np.float32)
+    matrix[is_set] = values
+    return matrix

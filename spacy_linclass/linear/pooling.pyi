@@ -1,0 +1,3 @@
+from spacy_linclass.linear.rows import Rows
+
+def count_features(rows: Rows) -> Rows: ...

@@ -1,0 +1,41 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+"""From a list of occurrences to a bag with counts."""
+
+from libc.stdint cimport int32_t, int64_t
+
+import numpy as np
+
+from spacy_linclass.linear.rows import Rows
+
+
+def count_features(rows):
+    """Merge the repeats of a feature within each row. Its value becomes its count."""
+    cdef const int64_t[::1] starts = rows.starts
+    cdef const int32_t[::1] features = rows.features
+    result = Rows(
+        np.zeros_like(rows.starts),
+        np.empty_like(rows.features),
+        np.empty(features.shape[0], dtype=np.float32),
+    )
+    cdef int64_t[::1] new_starts = result.starts
+    cdef int32_t[::1] distinct = result.features
+    cdef float[::1] counts = result.values
+
+    # A small hash table from a feature to its place in the result. An entry that points before the
+    # start of the present row is free, so the table is never cleared.
+    longest = int(np.diff(rows.starts).max(initial=1))
+    cdef int64_t[::1] places = np.full(4 << longest.bit_length(), -1, dtype=np.int64)
+    cdef Py_ssize_t row, i, at, n = 0, mask = places.shape[0] - 1
+    with nogil:
+        for row in range(starts.shape[0] - 1):
+            for i in range(starts[row], starts[row + 1]):
+                at = (features[i] * 0x9E3779B97F4A7C15ULL >> 32) & mask
+                while places[at] >= new_starts[row] and distinct[places[at]] != features[i]:
+                    at = (at + 1) & mask
+                if places[at] >= new_starts[row]:
+                    counts[places[at]] += 1
+                else:
+                    places[at], distinct[n], counts[n] = n, features[i], 1
+                    n += 1
+            new_starts[row + 1] = n
+    return Rows(result.starts, result.features[:n], result.values[:n])

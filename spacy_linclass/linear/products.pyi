@@ -1,0 +1,10 @@
+from typing import Any
+
+from numpy.typing import DTypeLike, NDArray
+
+from spacy_linclass.linear.arrays import Floats, Ids, Positions
+from spacy_linclass.linear.rows import Rows
+
+def score(rows: Rows, weights: Floats, dtype: DTypeLike = ...) -> NDArray[Any]: ...
+def add_transposed(rows: Rows, vectors: Floats, matrix: Floats) -> None: ...
+def drop_unknown(starts: Positions, features: Ids) -> tuple[Positions, Ids]: ...

@@ -1,0 +1,133 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+"""The two products of a linear model: rows times weights to score, and their transpose to learn."""
+
+cimport cython
+
+from spacy_linclass.linear.prefetch cimport prefetch
+
+import numpy as np
+
+cdef enum:
+    WIDEST = 16
+
+
+cdef inline void multiply_columns(
+    const int width,
+    const int32_t* features,
+    const float* values,
+    Py_ssize_t n_features,
+    const float* weights,
+    Py_ssize_t n_outputs,
+    cython.floating* out,
+) noexcept nogil:
+    cdef cython.floating sums[WIDEST]
+    cdef cython.floating value
+    cdef const float* line
+    cdef Py_ssize_t i, k
+    for k in range(width):
+        sums[k] = 0
+    for i in range(n_features):
+        line = weights + features[i] * n_outputs
+        value = values[i] if values else 1
+        for k in range(width):
+            sums[k] += value * line[k]
+    for k in range(width):
+        out[k] = sums[k]
+
+
+cdef inline void multiply_row(
+    RowReader rows, Py_ssize_t row, const float* weights, Py_ssize_t n_outputs, cython.floating* out
+) noexcept nogil:
+    """out = row · weights, in blocks of constant width, so that the sums stay in registers."""
+    cdef Py_ssize_t k = 0, start = rows.starts[row]
+    cdef Py_ssize_t n = rows.starts[row + 1] - start
+    cdef const int32_t* features = &rows.features[start] if n else NULL
+    cdef const float* values = &rows.values[start] if n and rows.has_values else NULL
+    while k + WIDEST <= n_outputs:
+        multiply_columns(WIDEST, features, values, n, weights + k, n_outputs, out + k)
+        k += WIDEST
+    while k + 4 <= n_outputs:
+        multiply_columns(4, features, values, n, weights + k, n_outputs, out + k)
+        k += 4
+    while k < n_outputs:
+        multiply_columns(1, features, values, n, weights + k, n_outputs, out + k)
+        k += 1
+
+
+@cython.final
+cdef class RowReader:
+    """`Rows`, as the kernels see them. The caller answers for the feature ids being in range."""
+
+    def __init__(self, rows):
+        self.starts = rows.starts
+        self.features = rows.features
+        self.has_values = rows.values is not None
+        self.values = rows.values
+
+    cdef void multiply(
+        self, Py_ssize_t row, const float[:, ::1] weights, float* out
+    ) noexcept nogil:
+        multiply_row(self, row, &weights[0, 0], weights.shape[1], out)
+
+    cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(self.starts[row], self.starts[row + 1], 16):
+            prefetch(&self.features[i])
+
+    cdef void prefetch_weights(self, Py_ssize_t row, const float[:, ::1] weights) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(self.starts[row], self.starts[row + 1]):
+            prefetch(&weights[self.features[i], 0])
+            prefetch(&weights[self.features[i], weights.shape[1] - 1])
+
+    cdef void add_outer(
+        self, Py_ssize_t row, const float* vector, double scale, float[:, ::1] matrix
+    ) noexcept nogil:
+        """matrix += scale · rowᵀ vector"""
+        cdef Py_ssize_t i, k
+        cdef float* line
+        cdef float value
+        for i in range(self.starts[row], self.starts[row + 1]):
+            line = &matrix[self.features[i], 0]
+            value = scale * self.values[i] if self.has_values else scale
+            for k in range(matrix.shape[1]):
+                line[k] += value * vector[k]
+
+
+def score(rows, const float[:, ::1] weights, dtype=np.float32):
+    """rows · weights: a score for each row and output. Long rows need float64 for their sums."""
+    result = np.empty((len(rows), weights.shape[1]), dtype=dtype)
+    fill_scores(RowReader(rows), weights, result)
+    return result
+
+
+def fill_scores(RowReader rows, const float[:, ::1] weights, cython.floating[:, ::1] scores):
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(scores.shape[0]):
+            multiply_row(rows, row, &weights[0, 0], weights.shape[1], &scores[row, 0])
+
+
+def add_transposed(rows, const float[:, ::1] vectors, float[:, ::1] matrix):
+    """matrix += rowsᵀ · vectors"""
+    cdef RowReader reader = RowReader(rows)
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(vectors.shape[0]):
+            reader.add_outer(row, &vectors[row, 0], 1, matrix)
+
+
+def drop_unknown(const int64_t[::1] starts, const int32_t[::1] features):
+    """Return starts and features without the features whose id is -1."""
+    kept_starts = np.zeros(starts.shape[0], dtype=np.int64)
+    kept_features = np.empty(features.shape[0], dtype=np.int32)
+    cdef int64_t[::1] new_starts = kept_starts
+    cdef int32_t[::1] new_features = kept_features
+    cdef Py_ssize_t row, i, n_kept = 0
+    with nogil:
+        for row in range(starts.shape[0] - 1):
+            for i in range(starts[row], starts[row + 1]):
+                new_features[n_kept] = features[i]
+                n_kept += features[i] >= 0
+            new_starts[row + 1] = n_kept
+    return kept_starts, kept_features[:n_kept]
