@@ -1,0 +1,1 @@
+"""Scores in, labels or probabilities out. Nothing here knows of spaCy."""

@@ -1,0 +1,3 @@
+from spacy_linclass.linear.arrays import Floats, Ids, Positions
+
+def decode_greedily(scores: Floats, transitions: Floats, starts: Positions) -> Ids: ...

@@ -1,0 +1,3 @@
+from spacy_linclass.decoding.structure import Structure
+
+class Independent(Structure): ...

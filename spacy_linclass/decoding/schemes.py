@@ -1,0 +1,114 @@
+"""Tagging schemes: how spans become one tag per token, and which tag may follow which.
+
+Spans travel as two arrays over the tokens: `types`, the number of each token's entity type, and
+`begins`, true on the first token of each entity.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
+
+OUTSIDE = -1
+UNKNOWN = -2
+"""The type, and the tag, of a token whose gold annotation is missing."""
+
+
+@dataclass(frozen=True)
+class Scheme:
+    name: str
+    letters: str
+    """The letter of a token that is in the middle, last, first, and both first and last."""
+
+
+BIEWO = Scheme("biewo", "IEBW")
+BIO = Scheme("bio", "IIBB")
+SCHEMES = {"biewo": BIEWO, "bilou": BIEWO, "biluo": BIEWO, "bio": BIO, "iob": BIO}
+
+
+def get_scheme(name: str) -> Scheme:
+    if name.lower() not in SCHEMES:
+        raise ValueError(f"Unknown scheme {name!r}. Use one of: {', '.join(SCHEMES)}.")
+    return SCHEMES[name.lower()]
+
+
+class TagSet:
+    """The tags of a scheme for some entity types. O is tag 0, and a new type's tags come last."""
+
+    def __init__(self, scheme: Scheme, labels: Sequence[str]) -> None:
+        letters = list(dict.fromkeys(scheme.letters))
+        middle, last, first, whole = tuple(scheme.letters)
+        self.names = ["O"] + [f"{letter}-{label}" for label in labels for letter in letters]
+        self._n_letters = len(letters)
+        self._letter_at_place = np.array([letters.index(letter) for letter in scheme.letters])
+
+        letter_of = np.array(["O"] + letters * len(labels))
+        self._types = np.repeat(np.arange(-1, len(labels), dtype=np.int32), len(letters))
+        self._types = self._types[len(letters) - 1 :]
+        self._begins = np.isin(letter_of, [first, whole])
+        self._may_end = np.isin(letter_of, [last, whole, "O"])
+        self._may_go_on = np.isin(letter_of, [first, middle])
+        self._continues = np.isin(letter_of, [middle, last])
+        self._penalties = _penalty(self._allowed_by_situation())
+
+    def encode(self, types: Ids, begins: Flags) -> Ids:
+        ends = np.ones_like(begins)
+        ends[:-1] = begins[1:] | (types[1:] != types[:-1])
+        tags = 1 + types * self._n_letters + self._letter_at_place[2 * begins + ends]
+        tags[types == OUTSIDE] = 0
+        tags[types == UNKNOWN] = UNKNOWN
+        return np.asarray(tags, dtype=np.int32)
+
+    def decode(self, tags: Ids) -> tuple[Ids, Flags]:
+        return self._types[tags], self._begins[tags]
+
+    def transition_mask(self) -> Floats:
+        """0 where a tag (column) may follow another (row), else -inf. The last row is the start."""
+        same_type = self._types[:, None] == self._types
+        allowed = np.where(
+            self._continues, self._may_go_on[:, None] & same_type, self._may_end[:, None]
+        )
+        return _penalty(np.vstack([allowed, allowed[0]]))
+
+    def token_mask(self, is_space: Flags, is_closed: Flags, starts: Positions) -> Floats:
+        """0 for the tags that each token may take, else -inf.
+
+        No entity touches a closed token, or has white space at an edge. An entity stays open only
+        where it can still end, so a decoder that never looks ahead meets no dead end.
+        """
+        n_tokens = len(is_space)
+        is_stop = np.ones(n_tokens + 1, dtype=bool)
+        is_stop[:-1] = is_closed
+        is_stop[starts] = True
+        # The first token after each one that is not open white space decides whether it can go on.
+        deciders = np.flatnonzero(is_stop | np.append(~is_space, True))
+        can_go_on = ~is_stop[np.repeat(deciders[1:], np.diff(deciders))]
+        return self._penalties.take(4 * is_closed + 2 * is_space + can_go_on, axis=0)
+
+    def _allowed_by_situation(self) -> Flags:
+        outside = self._types == OUTSIDE
+        in_the_middle = self._continues & self._may_go_on
+        anything = np.ones_like(outside)
+        return np.array([self._may_end, anything, outside, outside | in_the_middle, *[outside] * 4])
+
+
+def trim_spaces(types: Ids, begins: Flags, is_space: Flags) -> tuple[Ids, Flags]:
+    """Move the edges of each span in, to its first and last token that is not white space."""
+    inside = np.flatnonzero(types >= 0)
+    # Count the words up to each token, and see whether its span has one at or before it, and after.
+    is_word = ~is_space[inside]
+    words_so_far = np.cumsum(is_word)
+    span = np.cumsum(begins[inside]) - 1
+    at_edges = np.append((words_so_far - is_word)[begins[inside]], is_word.sum())
+    rank = words_so_far - at_edges[span]
+    is_kept = (rank > 0) & (words_so_far - is_word < at_edges[span + 1])
+    types, begins = types.copy(), begins.copy()
+    types[inside[~is_kept]] = OUTSIDE
+    begins[inside] = is_word & (rank == 1)
+    return types, begins
+
+
+def _penalty(allowed: Flags) -> Floats:
+    return np.where(allowed, np.float32(0), np.float32(-np.inf))

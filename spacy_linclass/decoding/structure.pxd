@@ -1,0 +1,11 @@
+cdef struct Shape:
+    Py_ssize_t n_rows
+    Py_ssize_t n_outputs
+
+
+cdef class Structure:
+    cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil
+    cdef double marginals(self, Shape shape, const float* scores, float* out) noexcept nogil
+    cdef void favour_wrong(
+        self, Shape shape, float* scores, const float* gold, float bonus
+    ) noexcept nogil

@@ -1,0 +1,19 @@
+# cython: language_level=3
+"""What a learner needs to know about the form of the output.
+
+Scores and answers are matrices of one shape, with a row for each input row and a column for each
+output. An answer holds 1 for the outputs that it uses, so its score is the sum of answer · scores.
+"""
+
+
+cdef class Structure:
+    cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil:
+        """Write the answer with the highest score."""
+
+    cdef double marginals(self, Shape shape, const float* scores, float* out) noexcept nogil:
+        """Write the mean answer under P(answer) = exp(its score) / Z, and return log Z."""
+
+    cdef void favour_wrong(
+        self, Shape shape, float* scores, const float* gold, float bonus
+    ) noexcept nogil:
+        """Change the scores so that an answer gains `bonus` on gold for each of its mistakes."""

@@ -1,0 +1,88 @@
+"""What every learner offers. This file imports nothing compiled: the factories' hints need it."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from spacy_linclass.linear.arrays import Floats, Ids, Positions
+from spacy_linclass.linear.rows import Rows
+
+MULTICLASS = ("joint", "one_vs_all")
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Training data. An instance is a run of rows that is decided, and corrected, at once."""
+
+    rows: Rows
+    gold: Floats
+    """For each row and output: 1 if it is right, else 0."""
+    starts: Positions
+    """The first row of each instance, and the end of the last."""
+    handicaps: Floats | None = None
+    """Added to the scores in training. Gold must beat a wrong output by its handicap too, and an
+    output with -inf is out of the question, so that nothing is learned about it."""
+    importance: Floats | None = None
+    """How much each instance counts."""
+    transitions: Ids = field(default_factory=lambda: np.empty(0, dtype=np.int32))
+    """The features that stand for the previous label."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+
+@dataclass(frozen=True)
+class TrainingState:
+    """All that a trainer needs to go on exactly where it stopped."""
+
+    tables: dict[str, Floats]
+    """Arrays with a row for each feature. A feature that is zero in all of them has no effect."""
+    scalars: dict[str, float]
+
+
+class Trainer(ABC):
+    """One run of a learner."""
+
+    @abstractmethod
+    def resize(self, n_features: int, n_outputs: int) -> None:
+        """Make room for new features and outputs."""
+
+    @abstractmethod
+    def learn(self, problem: Problem) -> float:
+        """Pass over the problem once, and return the loss."""
+
+    @abstractmethod
+    def weights(self) -> Floats:
+        """The features-by-outputs matrix to predict with. Training can go on afterwards."""
+
+    @abstractmethod
+    def state(self) -> TrainingState: ...
+
+    @abstractmethod
+    def restore(self, state: TrainingState) -> None: ...
+
+
+class Learner(ABC):
+    """The settings of a learning algorithm. Subclasses are dataclasses."""
+
+    name: ClassVar[str]
+    counts_once: ClassVar[bool] = False
+    """Whether to show it each document only once, however many epochs there are."""
+
+    @abstractmethod
+    def trainer(self, multiclass: str, seed: int) -> Trainer: ...
+
+
+def checked_number(name: str, value: Any, *, low: float, low_allowed: bool = True) -> float:
+    """Return a setting as a float. spaCy's config lets "1e-3" through as a string."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not math.isfinite(number) or number < low or (number == low and not low_allowed):
+        bound = f"of {low:g} or more" if low_allowed else f"above {low:g}"
+        raise ValueError(f"`{name}` must be a number {bound}, not {value!r}.")
+    return number

@@ -1,0 +1,9 @@
+from dataclasses import dataclass
+
+from spacy_linclass.learners.learner import Learner, Trainer
+
+@dataclass
+class Logistic(Learner):
+    l2: float = ...
+    learn_rate: float = ...
+    def trainer(self, multiclass: str, seed: int) -> Trainer: ...

@@ -1,0 +1,87 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+"""The one training loop. For each instance x:
+
+    weights = (1 - rate · l2) · weights + rate · xᵀ (gold - answer)
+
+The learners differ only in the answer that they set against gold, which their `Rule` gives.
+"""
+
+from libc.math cimport fabsf
+from libc.stdint cimport int64_t
+
+from spacy_linclass.linear.averaged_weights cimport AveragedWeights
+from spacy_linclass.linear.prefetch cimport prefetch
+from spacy_linclass.linear.products cimport RowReader
+
+import numpy as np
+
+# A correction this small is skipped. Logistic regression is never exactly right, and would
+# otherwise write to every feature of every row: slower to train, and a larger model.
+cdef float NEGLIGIBLE = 1e-3
+
+
+cdef class Rule:
+    cdef double answer(self, Structure structure, Decision decision) noexcept nogil:
+        """Write `decision.answer`, and return the loss."""
+
+
+def correct_weights(
+    AveragedWeights weights,
+    Rule rule,
+    Structure structure,
+    problem,
+    const int64_t[::1] instances,
+    double rate,
+    double l2,
+):
+    """Take a step for each of `instances`, in that order, and return the sum of their losses."""
+    cdef RowReader rows = RowReader(problem.rows)
+    cdef const int64_t[::1] starts = problem.starts
+    cdef const float[:, ::1] gold = problem.gold
+    cdef const float[:, ::1] handicaps = problem.handicaps
+    cdef const float[::1] importance = problem.importance
+    cdef bint has_handicaps = problem.handicaps is not None
+    cdef bint has_importance = problem.importance is not None
+    cdef Py_ssize_t i, row, k, first, n_outputs = gold.shape[1]
+    cdef double share, loss = 0
+
+    picked = np.asarray(instances)
+    longest = np.max(problem.starts[picked + 1] - problem.starts[picked], initial=1)
+    cdef float[:, ::1] scores = np.empty((longest, n_outputs), dtype=np.float32)
+    cdef float[:, ::1] answer = np.empty((longest, n_outputs), dtype=np.float32)
+    cdef Decision decision = Decision(Shape(0, n_outputs), &scores[0, 0], NULL, &answer[0, 0])
+
+    with nogil:
+        for i in range(instances.shape[0]):
+            # The order is random, so ask for memory ahead, in the order in which it is needed.
+            if i + 3 < instances.shape[0]:
+                prefetch(&rows.starts[starts[instances[i + 3]]])
+                prefetch(&gold[starts[instances[i + 2]], 0])
+                rows.prefetch_row(starts[instances[i + 2]])
+                rows.prefetch_weights(starts[instances[i + 1]], weights.direction)
+            first = starts[instances[i]]
+            share = importance[instances[i]] if has_importance else 1
+            decision.shape.n_rows = starts[instances[i] + 1] - first
+            decision.gold = &gold[first, 0]
+            for row in range(decision.shape.n_rows):
+                weights.score(rows, first + row, &scores[row, 0])
+                if has_handicaps:
+                    for k in range(n_outputs):
+                        scores[row, k] += handicaps[first + row, k]
+            loss += share * rule.answer(structure, decision)
+            weights.shrink(1 - rate * l2)
+            for row in range(decision.shape.n_rows):
+                if to_correction(&answer[row, 0], &gold[first + row, 0], n_outputs):
+                    weights.add(rows, first + row, &answer[row, 0], share * rate)
+            weights.end_step()
+    return loss
+
+
+cdef inline bint to_correction(float* answer, const float* gold, Py_ssize_t n) noexcept nogil:
+    """Replace the answer by gold - answer, and return whether that is worth applying."""
+    cdef Py_ssize_t k
+    cdef bint matters = False
+    for k in range(n):
+        answer[k] = gold[k] - answer[k]
+        matters |= fabsf(answer[k]) > NEGLIGIBLE
+    return matters

@@ -1,0 +1,88 @@
+"""A linear model in training: named features, a learner's run, and the weights that it gives."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from spacy_linclass.learners.learner import Problem, Trainer, TrainingState
+from spacy_linclass.linear.arrays import Floats, Positions
+from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
+
+
+@dataclass(frozen=True)
+class Weights:
+    """All that prediction needs: row i of `matrix` belongs to feature i."""
+
+    features: FeatureTable
+    matrix: Floats
+
+
+class Model:
+    def __init__(self, trainer: Trainer, *, drops_idle_features: bool) -> None:
+        """A feature is idle if training never moved its weights. Dropping those makes a model
+        smaller and faster, but is wrong where rows are scaled by the features that it knows."""
+        self.features = FeatureTable()
+        self.trainer = trainer
+        self.is_trained = False
+        self._drops_idle_features = drops_idle_features
+        self._n_outputs = 0
+        self._weights: Weights | None = None
+
+    def learn(self, problem: Problem) -> float:
+        self.resize(problem.gold.shape[1])
+        self.is_trained = True
+        return self.trainer.learn(problem)
+
+    def resize(self, n_outputs: int) -> None:
+        self._n_outputs = n_outputs
+        self._weights = None
+        self.trainer.resize(len(self.features), n_outputs)
+
+    @property
+    def weights(self) -> Weights:
+        if self._weights is None or len(self._weights.features) != len(self._weights.matrix):
+            self.resize(self._n_outputs)
+            matrix = self.trainer.weights()
+            if not np.isfinite(matrix).all():
+                raise ValueError("The weights diverged. Lower the learner's `learn_rate`.")
+            if self._drops_idle_features:
+                kept = _busy_rows([matrix])
+                self._weights = Weights(self.features.select(kept), matrix[kept])
+            else:
+                self._weights = Weights(self.features, matrix)
+        return self._weights
+
+    def to_dict(self) -> dict[str, Any]:
+        self.resize(self._n_outputs)
+        matrix, state = self.trainer.weights(), self.trainer.state()
+        kept = np.arange(len(matrix))
+        if self._drops_idle_features:
+            kept = _busy_rows([matrix, *state.tables.values()])
+        features = self.features.select(kept)
+        return {
+            "is_trained": self.is_trained,
+            "keys": features.index.keys().astype("<u8").tobytes(),
+            "names": features.names,
+            "weights": pack_matrix(matrix[kept]),
+            "tables": {name: pack_matrix(table[kept]) for name, table in state.tables.items()},
+            "scalars": state.scalars,
+        }
+
+    def restore(self, content: dict[str, Any], n_outputs: int) -> None:
+        """Take over what `to_dict` returned, checking all that a kernel will rely on."""
+        keys = np.frombuffer(content["keys"], dtype="<u8").astype(np.uint64)
+        self.features = FeatureTable(keys, content["names"])
+        shape = len(self.features), n_outputs
+        tables = {name: unpack_matrix(table, *shape) for name, table in content["tables"].items()}
+        self.trainer.restore(TrainingState(tables, content["scalars"]))
+        self.is_trained = bool(content["is_trained"])
+        self._n_outputs = n_outputs
+        self._weights = Weights(self.features, unpack_matrix(content["weights"], *shape))
+
+
+def _busy_rows(matrices: list[Floats]) -> Positions:
+    is_busy = np.logical_or.reduce([matrix.any(axis=1) for matrix in matrices])
+    is_busy[0] = True  # the bias
+    return np.flatnonzero(is_busy)

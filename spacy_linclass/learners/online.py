@@ -1,0 +1,75 @@
+"""A run of any learner that corrects its weights one instance at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from spacy_linclass.decoding.exclusive import Exclusive
+from spacy_linclass.decoding.independent import Independent
+from spacy_linclass.learners.learner import Problem, Trainer, TrainingState
+from spacy_linclass.learners.loop import Rule, correct_weights
+from spacy_linclass.linear.arrays import Floats
+from spacy_linclass.linear.averaged_weights import AveragedWeights
+
+STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent}
+
+ROWS_PER_CALL = 20_000
+"""Python answers Ctrl-C only between calls of the kernel."""
+
+
+class OnlineTrainer(Trainer):
+    def __init__(
+        self,
+        rule: Rule,
+        multiclass: str,
+        seed: int,
+        *,
+        learn_rate: float | None = None,
+        l2: float = 0.0,
+        average: bool = True,
+    ) -> None:
+        self._rule = rule
+        self._structure = STRUCTURES[multiclass]()
+        self._seed = seed
+        self._learn_rate = learn_rate
+        self._l2 = l2
+        self._average = average
+        self._rate = 0.0
+        self._weights = AveragedWeights(*np.zeros((2, 0, 0), dtype=np.float32))
+
+    def resize(self, n_features: int, n_outputs: int) -> None:
+        self._weights.resize(n_features, n_outputs)
+
+    def learn(self, problem: Problem) -> float:
+        if not self._rate:
+            self._rate = self._choose_rate(problem)
+        # Seeding by the step makes a run that was saved and loaded equal one that never stopped.
+        order = np.random.default_rng([self._seed, self._weights.n_steps]).permutation(len(problem))
+        return sum(
+            correct_weights(
+                self._weights, self._rule, self._structure, problem, part, self._rate, self._l2
+            )
+            for part in np.array_split(order, 1 + len(problem.rows) // ROWS_PER_CALL)
+        )
+
+    def _choose_rate(self, problem: Problem) -> float:
+        if self._learn_rate is None:
+            return 1.0
+        # A step moves a row's own score by rate · |row|². Dividing that out lets one `learn_rate`
+        # serve a token's fifty indicators and a document's unit vector alike.
+        rate = self._learn_rate / problem.rows.mean_squared_length()
+        # Shrinking by 1 - rate · l2 must not pass zero.
+        return min(rate, 0.5 / self._l2) if self._l2 else rate
+
+    def weights(self) -> Floats:
+        return self._weights.mean() if self._average else self._weights.latest()
+
+    def state(self) -> TrainingState:
+        return TrainingState(
+            self._weights.tables(), {**self._weights.scalars(), "rate": self._rate}
+        )
+
+    def restore(self, state: TrainingState) -> None:
+        arguments: dict[str, Any] = {**state.tables, **state.scalars}
+        self._rate = float(arguments.pop("rate"))
+        self._weights = AveragedWeights(**arguments)

@@ -1,0 +1,47 @@
+# cython: language_level=3
+"""The linear SVM: gold must beat every other answer by a margin for each of its mistakes.
+
+    loss = max over answers of (score + margin · mistakes) - score of gold  +  l2/2 · |weights|²
+
+Its subgradient is the perceptron's correction, once the wrong answers have been given the margin
+as a bonus (Crammer and Singer 2001).
+"""
+
+from spacy_linclass.decoding.structure cimport Structure
+from spacy_linclass.learners.loop cimport Decision, Rule, total_score
+
+from dataclasses import dataclass
+
+from spacy_linclass.learners.learner import Learner, checked_number
+from spacy_linclass.learners.online import OnlineTrainer
+
+
+cdef class HingeRule(Rule):
+    cdef float margin
+
+    def __init__(self, margin):
+        self.margin = margin
+
+    cdef double answer(self, Structure structure, Decision decision) noexcept nogil:
+        structure.favour_wrong(decision.shape, decision.scores, decision.gold, self.margin)
+        structure.best(decision.shape, decision.scores, decision.answer)
+        return total_score(decision, decision.answer) - total_score(decision, decision.gold)
+
+
+@dataclass
+class SVM(Learner):
+    name = "svm"
+
+    l2: float = 1e-4
+    margin: float = 1.0
+    learn_rate: float = 0.5
+
+    def __post_init__(self):
+        self.l2 = checked_number("l2", self.l2, low=0)
+        self.margin = checked_number("margin", self.margin, low=0, low_allowed=False)
+        self.learn_rate = checked_number("learn_rate", self.learn_rate, low=0, low_allowed=False)
+
+    def trainer(self, multiclass, seed):
+        return OnlineTrainer(
+            HingeRule(self.margin), multiclass, seed, learn_rate=self.learn_rate, l2=self.l2
+        )
