@@ -1,0 +1,1 @@
+"""Docs in, rows out: token attributes, templates and n-grams."""

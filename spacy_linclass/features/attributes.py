@@ -1,0 +1,26 @@
+"""Every token attribute, by the name that templates use."""
+
+from functools import cache, partial
+
+from spacy_linclass.features.annotations import ANNOTATIONS, EXTENSION_PREFIX, extension
+from spacy_linclass.features.context import CONTEXT
+from spacy_linclass.features.layout import LAYOUT
+from spacy_linclass.features.tokens import Column, Tokens
+from spacy_linclass.features.words import FLAGS, SPELLINGS, word_function
+
+COMPUTED = {**ANNOTATIONS, **LAYOUT, **CONTEXT}
+
+
+@cache
+def get_attribute(name: str) -> Column:
+    if name in COMPUTED:
+        return COMPUTED[name]
+    if word_function(name):
+        return partial(Tokens.of_words, name=name)
+    if name.startswith(EXTENSION_PREFIX) and name != EXTENSION_PREFIX:
+        return partial(extension, name.removeprefix(EXTENSION_PREFIX))
+    valid = ", ".join([*SPELLINGS, *FLAGS, "is_space", *COMPUTED])
+    raise ValueError(
+        f"Unknown attribute {name!r}. The valid names are: {valid}, prefixN and suffixN "
+        "(such as suffix3), and _.name for a custom extension."
+    )

@@ -1,0 +1,78 @@
+"""The tokens of several documents, laid end to end and read as columns."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+
+from spacy_linclass.features.lexicon import FALSE, TRUE, Lexicon
+from spacy_linclass.features.words import WordFunction, word_function
+from spacy_linclass.linear.arrays import Flags, Hashes, Ids, Positions, starts_of
+
+Column = Callable[["Tokens"], NDArray[Any]]
+"""Computes something for every token. An attribute is a column of value ids."""
+
+
+class Tokens:
+    def __init__(self, docs: Sequence[Doc], lexicon: Lexicon) -> None:
+        self.docs = docs
+        self.lexicon = lexicon
+        self.starts = starts_of([len(doc) for doc in docs])
+        self._computed: dict[object, NDArray[Any]] = {}
+
+    def __len__(self) -> int:
+        return int(self.starts[-1])
+
+    def shared(self, column: Column) -> NDArray[Any]:
+        """Compute a column once, however many attributes need it."""
+        if column not in self._computed:
+            self._computed[column] = column(self)
+        return self._computed[column]
+
+    def stored(self, source: str) -> Hashes:
+        """One of the columns that `Doc.to_array` knows, such as ORTH."""
+        return np.concatenate([doc.to_array(source) for doc in self.docs])
+
+    def of_strings(self, source: str, name: str, function: WordFunction) -> Ids:
+        """The values of `function`, known to the cache as `name`, on a stored column of strings."""
+        if source not in self._computed:
+            string_ids = self.stored(source)
+            self._computed[source] = self.lexicon.type_ids(
+                string_ids, lambda positions: self._strings(string_ids, positions)
+            )
+        if (source, name) not in self._computed:
+            by_type = self.lexicon.attribute(name, function)
+            self._computed[source, name] = by_type.take(self._computed[source])
+        return self._computed[source, name]
+
+    def of_words(self, name: str, function: WordFunction | None = None) -> Ids:
+        """The values of a function of each token's text; by default, the attribute `name`."""
+        function = function or word_function(name)
+        assert function is not None
+        return self.of_strings("ORTH", name, function)
+
+    def of_flags(self, flags: Flags | Hashes) -> Ids:
+        return np.add(flags, FALSE, dtype=np.int32, casting="unsafe")
+
+    def where(self, name: str, test: WordFunction | None = None) -> Flags:
+        """Like `of_words`, for a function that gives True or False."""
+        return np.equal(self.of_words(name, test), TRUE)
+
+    @cached_property
+    def is_space(self) -> Flags:
+        return self.where("is_space")
+
+    @cached_property
+    def is_first(self) -> Flags:
+        """Whether each token opens its document."""
+        flags = np.zeros(len(self) + 1, dtype=bool)
+        flags[self.starts] = True
+        return flags[:-1]
+
+    def _strings(self, string_ids: Hashes, positions: Positions) -> list[str]:
+        owners = np.searchsorted(self.starts, positions, side="right") - 1
+        pairs = zip(owners.tolist(), string_ids[positions].tolist(), strict=True)
+        return [self.docs[owner].vocab.strings[string_id] for owner, string_id in pairs]
