@@ -1,0 +1,1 @@
+"""Files in, Docs out, and back."""

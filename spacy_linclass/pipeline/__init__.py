@@ -1,0 +1,1 @@
+"""The spaCy side: components, their factories and the tokenizer."""

@@ -1,0 +1,291 @@
+"""What the tagger and the categorizer share: the verbs of a trainable spaCy component."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_linclass.features.lexicon import Lexicon
+from spacy_linclass.features.tokens import Tokens
+from spacy_linclass.learners.learner import Problem
+from spacy_linclass.learners.model import Model
+from spacy_linclass.linear import model_file
+from spacy_linclass.pipeline.examples import Pair, after_earlier_components, as_pairs, batches
+from spacy_linclass.pipeline.ledger import Ledger
+from spacy_linclass.pipeline.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+C = TypeVar("C", bound="LinearComponent[Any]")
+
+MODEL_FILE = "model"
+
+
+class LinearComponent(Pipe, Generic[S]):
+    """Subclasses turn Examples into a Problem, and scores into annotations."""
+
+    kind: ClassVar[str]
+    """The factory's name, which a model file must match."""
+    main_score: ClassVar[str]
+    """The score that picks the epoch on dev."""
+    drops_idle_features: ClassVar[bool]
+
+    model: Model
+    _ledger: Ledger
+
+    def __init__(
+        self, nlp: Language, name: str, settings: S, scorer: Callable[..., dict[str, Any]] | None
+    ) -> None:
+        self.name = name
+        self.vocab = nlp.vocab
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {}
+        self._nlp = nlp
+        self._lexicon = Lexicon()
+        self._settings = settings
+        self._labels: list[str] = []
+        self._added_labels: list[str] = []
+        self._reset()
+
+    @property
+    def is_trainable(self) -> bool:
+        return True
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self._labels)
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self._labels)
+
+    def add_label(self, label: str) -> int:
+        """Return 1 if the label is new, else 0. Training adds those that it meets by itself."""
+        n_before = len(self._labels)
+        self._include_labels([label])
+        if label not in self._added_labels:
+            self._added_labels.append(label)
+        return len(self._labels) - n_before
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate_batch([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in batches(stream, batch_size):
+            try:
+                self._annotate_batch(batch)
+            except Exception:
+                # Once more one by one, so that the error handler gets only the Docs that fail.
+                yield from super().pipe(batch)
+            else:
+                yield from batch
+
+    def fit(
+        self: C,
+        examples: Iterable[Example | Doc],
+        *,
+        dev: Iterable[Example | Doc] | None = None,
+        resume: bool = False,
+    ) -> C:
+        """Train on Examples or annotated Docs, afresh unless `resume` is set.
+
+        With `dev`, keep the epoch that scores best there. If training fails, the component stays
+        as it was.
+        """
+        training = self._prepare(examples, "examples")
+        held_out = None if dev is None else self._prepare(dev, "dev examples")
+        before = dict(vars(self))
+        try:
+            if resume and self.model.is_trained:
+                self._labels, self.model, self._ledger = deepcopy(
+                    (self._labels, self.model, self._ledger)
+                )
+            else:
+                self._labels = list(self._added_labels)
+                self._reset()
+                self._include_labels(self._gold_labels(training))
+                self._study_corpus(training, prepared=True)
+            self._fit(training, held_out)
+        except BaseException:
+            vars(self).update(before)
+            raise
+        return self
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        """Forget the weights, and take labels and corpus statistics from the examples."""
+        self._nlp = nlp or self._nlp
+        examples = as_pairs(get_examples())
+        self._reset()
+        for label in labels or ():
+            self.add_label(label)
+        self._include_labels(self._gold_labels(examples))
+        self._study_corpus(examples, prepared=False)
+        if self._settings.learner.counts_once:
+            self._ledger.expect(examples)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: object = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Pass over a batch once. Learners take their own steps: `drop` and `sgd` are ignored."""
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        if problem := self._next_problem(as_pairs(examples)):
+            losses[self.name] += self.model.learn(problem)
+        return losses
+
+    def finish_update(self, sgd: object) -> None:
+        """spaCy calls this after each step. `update` has left nothing to do."""
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return model_file.dump(self._to_dict())
+
+    def from_bytes(self: C, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> C:
+        return self._load(bytes_data, "these bytes")
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        folder = Path(path)
+        folder.mkdir(parents=True, exist_ok=True)
+        # An interrupted save must leave the earlier file whole.
+        partial = folder / f"{MODEL_FILE}.partial"
+        partial.write_bytes(self.to_bytes())
+        partial.replace(folder / MODEL_FILE)
+
+    def from_disk(self: C, path: str | Path, *, exclude: Iterable[str] = ()) -> C:
+        file = Path(path) / MODEL_FILE
+        return self._load(file.read_bytes(), str(file))
+
+    # What a subclass provides
+
+    def _gold_labels(self, examples: Sequence[Pair]) -> set[str]:
+        raise NotImplementedError
+
+    def _n_outputs(self) -> int:
+        raise NotImplementedError
+
+    def _problem(self, examples: Sequence[Pair]) -> Problem | None:
+        """Encode examples, and add their features to the model. None if none is annotated."""
+        raise NotImplementedError
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        raise NotImplementedError
+
+    def _study_corpus(self, examples: Sequence[Pair], *, prepared: bool) -> None:
+        """Take the statistics that need the whole corpus. `prepared` says whether the earlier
+        components have run."""
+
+    def _reset(self) -> None:
+        """Start an empty model from the settings and labels. Assign attributes; never mutate."""
+        settings = self._settings
+        trainer = settings.learner.trainer(settings.multiclass, settings.seed)
+        self.model = Model(trainer, drops_idle_features=self.drops_idle_features)
+        self._ledger = Ledger()
+
+    # The shared machinery
+
+    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
+        if self._lexicon.is_full:
+            self._lexicon = Lexicon()
+        return Tokens(docs, self._lexicon)
+
+    def _annotate_batch(self, docs: Sequence[Doc]) -> None:
+        if not self.model.is_trained:
+            raise ValueError(
+                f"The component {self.name!r} is not trained. Call "
+                f"nlp.get_pipe({self.name!r}).fit(examples), or train it with `spacy train` or "
+                "nlp.update on annotated examples."
+            )
+        self._annotate(docs)
+
+    def _include_labels(self, labels: Iterable[str]) -> None:
+        new = set(labels).difference(self._labels)
+        for label in new:
+            if not isinstance(label, str) or not label:
+                raise ValueError(f"A label must be a string that is not empty, not {label!r}.")
+        if new:
+            self._labels += sorted(new)
+            self.model.resize(self._n_outputs())
+
+    def _prepare(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:
+        examples = as_pairs(items)
+        if not examples:
+            raise ValueError(f"{self.name}.fit was given no {what}.")
+        return after_earlier_components(self._nlp, self, examples)
+
+    def _next_problem(self, examples: Sequence[Pair]) -> Problem | None:
+        self._include_labels(self._gold_labels(examples))
+        if not self._settings.learner.counts_once:
+            return self._problem(examples)
+        uncounted = self._ledger.uncounted(examples)
+        problem = self._problem([examples[position] for position in uncounted])
+        self._ledger.record(uncounted.values())
+        return problem
+
+    def _fit(self, examples: Sequence[Pair], dev: Sequence[Pair] | None) -> None:
+        problem = self._next_problem(examples)
+        if not self._labels or not (problem or self.model.is_trained):
+            raise ValueError(f"None of the examples for {self.name!r} has a gold label.")
+        if not problem:
+            return
+        best_score, best_trainer = -1.0, self.model.trainer
+        for _ in range(1 if self._settings.learner.counts_once else self._settings.epochs):
+            self.model.learn(problem)
+            if dev and (score := self._score_on(dev)) >= best_score:
+                best_score, best_trainer = score, deepcopy(self.model.trainer)
+        self.model.trainer = best_trainer
+        self.model.resize(self._n_outputs())
+
+    def _score_on(self, dev: Sequence[Pair]) -> float:
+        docs = self.pipe(example.predicted.copy() for example in dev)
+        scored = [Example(doc, example.reference) for doc, example in zip(docs, dev, strict=True)]
+        score = self.score(scored).get(self.main_score)
+        return score if isinstance(score, float) else 0.0
+
+    def _to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "settings": self._settings.to_dict(),
+            "labels": self._labels,
+            "model": self.model.to_dict(),
+            "counted": self._ledger.to_bytes(),
+        }
+
+    def _restore(self, content: dict[str, Any]) -> None:
+        if content["kind"] != self.kind:
+            raise ValueError(f"it holds a {content['kind']} model, not a {self.kind} model")
+        self._settings = self._settings.from_dict(content["settings"])
+        self._labels = []
+        self._reset()
+        for label in content["labels"]:
+            self._include_labels([label])
+        self.model.restore(content["model"], self._n_outputs())
+        self._ledger = Ledger(content["counted"])
+
+    def _load(self: C, data: bytes, source: str) -> C:
+        before = dict(vars(self))
+        try:
+            self._restore(model_file.load(data))
+        except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+            vars(self).update(before)
+            reason = (
+                str(error).rstrip(".")
+                if isinstance(error, ValueError)
+                else f"it is damaged ({error!r})"
+            )
+            raise ValueError(f"Cannot load {self.name!r} from {source}: {reason}.") from error
+        return self

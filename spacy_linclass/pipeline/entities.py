@@ -1,0 +1,73 @@
+"""Entities on Docs, to and from the arrays of `decoding.schemes`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN
+from spacy_linclass.linear.arrays import Flags, Ids, Positions
+from spacy_linclass.pipeline.examples import Pair
+
+IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
+
+
+def gold_spans(examples: Sequence[Pair], labels: Sequence[str]) -> tuple[Ids, Flags]:
+    """The gold entities on the predicted tokens. What is missing or misaligned is UNKNOWN."""
+    type_of = {label: number for number, label in enumerate(labels)}
+    types, begins = zip(*(_aligned(example, type_of) for example in examples), strict=True)
+    return np.concatenate(types), np.concatenate(begins)
+
+
+def _aligned(pair: Pair, type_of: Mapping[str, int]) -> tuple[Ids, Flags]:
+    predicted, reference = pair
+    types = np.full(len(predicted), UNKNOWN, dtype=np.int32)
+    begins = np.zeros(len(predicted), dtype=bool)
+    if np.array_equal(predicted.to_array(ORTH), reference.to_array(ORTH)):
+        # spaCy's alignment costs more than all the features, and is not needed here.
+        types[reference.to_array(ENT_IOB) == IOB_OUTSIDE] = OUTSIDE
+        entities = reference.ents
+    else:
+        example = Example(predicted, reference)
+        entities, tags = example.get_aligned_ents_and_ner()
+        types[[i for i, tag in enumerate(tags) if tag == "O"]] = OUTSIDE
+        # spaCy calls all white space outside, even in the middle of an unknown stretch.
+        aligned = example.get_aligned("ENT_IOB")
+        types[[i for i, iob in enumerate(aligned) if iob not in (IOB_OUTSIDE, None)]] = UNKNOWN
+    for entity in entities:
+        types[entity.start : entity.end] = type_of[entity.label_]
+        begins[entity.start] = True
+    return types, begins
+
+
+class Presets:
+    """The entities, and blocked tokens, that documents already have.
+
+    A token that is marked as outside is still open: rulers mark all that they did not match.
+    """
+
+    def __init__(self, docs: Sequence[Doc]) -> None:
+        self._docs = docs
+        self._columns = np.concatenate([doc.to_array([ENT_IOB, ENT_TYPE]) for doc in docs])
+        iob = self._columns[:, 0]
+        self.is_closed: Flags = (iob == IOB_INSIDE) | (iob == IOB_BEGIN)
+
+    def add(self, types: Ids, begins: Flags, labels: Sequence[str], starts: Positions) -> None:
+        """Write spans to the open tokens."""
+        label_ids = np.array([*map(get_string_id, labels), 0], dtype=np.uint64)
+        for vocab in {id(doc.vocab): doc.vocab for doc in self._docs}.values():
+            for label in labels:
+                vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
+        columns: Any = np.empty_like(self._columns)
+        columns[:, 0] = np.where(
+            begins, IOB_BEGIN, np.where(types == OUTSIDE, IOB_OUTSIDE, IOB_INSIDE)
+        )
+        columns[:, 1] = label_ids[types]
+        columns[self.is_closed] = self._columns[self.is_closed]
+        for doc, start in zip(self._docs, starts.tolist(), strict=False):
+            if len(doc):
+                doc.from_array([ENT_IOB, ENT_TYPE], columns[start : start + len(doc)])

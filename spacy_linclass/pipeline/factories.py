@@ -1,0 +1,99 @@
+"""The factories. spaCy imports this file for every pipeline in the environment, ours or not,
+so the compiled code is imported only when one of our components is made."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+
+from spacy_linclass.learners.learner import Learner
+from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES
+
+Scorer = Callable[..., Any]
+
+
+@Language.factory(
+    "linclass_ner",
+    assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
+    default_config={
+        "learner": "svm",
+        "multiclass": "joint",
+        "scheme": "biewo",
+        "decoder": "greedy",
+        "objective": "token",
+        "templates": list(DEFAULT_TEMPLATES),
+        "miss_cost": None,
+        "epochs": 10,
+        "seed": 0,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_tagger(
+    nlp: Language,
+    name: str,
+    learner: str | Learner,
+    multiclass: str,
+    scheme: str,
+    decoder: str,
+    objective: str,
+    templates: list[str],
+    miss_cost: float | None,
+    epochs: int,
+    seed: int,
+    scorer: Scorer | None,
+) -> Pipe:
+    from spacy_linclass.learners.catalog import get_learner
+    from spacy_linclass.pipeline.tagger import Tagger, TaggerSettings
+
+    learner = get_learner(learner, {"naive_bayes": {"alpha": 0.01}})
+    if miss_cost is None:
+        miss_cost = 1.0 if learner.counts_once else 2.0
+    settings = TaggerSettings(
+        learner, multiclass, epochs, seed, scheme, decoder, objective, templates, miss_cost
+    )
+    return Tagger(nlp, name, settings, scorer)
+
+
+@Language.factory(
+    "linclass_textcat",
+    assigns=["doc.cats"],
+    default_config={
+        "learner": "svm",
+        "multiclass": "joint",
+        "attribute": "lower",
+        "word_ngrams": [1, 2],
+        "weighting": None,
+        "epochs": 10,
+        "seed": 0,
+        "scorer": {"@scorers": "spacy.textcat_scorer.v2"},
+    },
+    default_score_weights={
+        "cats_score": 1.0,
+        **dict.fromkeys(["cats_score_desc", "cats_macro_auc", "cats_f_per_type"]),
+        **{f"cats_{mean}_{measure}": None for mean in ("micro", "macro") for measure in "prf"},
+    },
+)
+def make_categorizer(
+    nlp: Language,
+    name: str,
+    learner: str | Learner,
+    multiclass: str,
+    attribute: str,
+    word_ngrams: list[int],
+    weighting: str | None,
+    epochs: int,
+    seed: int,
+    scorer: Scorer | None,
+) -> Pipe:
+    from spacy_linclass.learners.catalog import get_learner
+    from spacy_linclass.pipeline.categorizer import Categorizer, CategorizerSettings
+
+    learner = get_learner(learner, {})
+    if weighting is None:
+        weighting = "counts" if learner.counts_once else "tfidf"
+    settings = CategorizerSettings(
+        learner, multiclass, epochs, seed, attribute, word_ngrams, weighting
+    )
+    return Categorizer(nlp, name, settings, scorer)

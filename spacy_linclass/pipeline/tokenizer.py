@@ -1,0 +1,39 @@
+"""A tokenizer under which an entity can end almost anywhere: a token is a run of letters, a run
+of digits, or any one other character. `12:00pm-1pm` is 12 : 00 pm - 1 pm."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from itertools import chain, groupby
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+
+JOINERS = "\u00ad\u200c\u200d"
+"""The soft hyphen, and the zero-width marks that stand inside Persian and Indic words."""
+
+
+@cache
+def token_pattern() -> re.Pattern[str]:
+    # \w misses combining marks, which are the vowels of Indic scripts and accents typed apart.
+    mark = f"[{_combining_marks()}{JOINERS}]"
+    letter = r"[^\W\d_]"
+    return re.compile(rf"{letter}+(?:{mark}+{letter}*)*|(?:\d+|\S){mark}*")
+
+
+def _combining_marks() -> str:
+    """The inside of a character class. Only these planes of Unicode hold marks."""
+    codes = chain(range(0x20000), range(0xE0000, 0xE1000))
+    runs = groupby(codes, lambda code: unicodedata.category(chr(code))[0] == "M")
+    marks = (list(run) for is_mark, run in runs if is_mark)
+    return "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in marks)
+
+
+def create_tokenizer() -> Callable[[Language], Tokenizer]:
+    def make(nlp: Language) -> Tokenizer:
+        # Every token is an infix. spaCy strips prefixes and suffixes one at a time, which takes
+        # quadratic time on a run of punctuation, but finds all infixes in one scan.
+        return Tokenizer(nlp.vocab, rules={}, infix_finditer=token_pattern().finditer)
+
+    return make
