@@ -55,6 +55,10 @@ class Trainer(ABC):
         """Pass over the problem once, and return the loss."""
 
     @abstractmethod
+    def change_course(self) -> None:
+        """New kinds of data are coming, which a long past must not outweigh."""
+
+    @abstractmethod
     def weights(self) -> Floats:
         """The features-by-outputs matrix to predict with. Training can go on afterwards."""
 

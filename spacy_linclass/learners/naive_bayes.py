@@ -86,10 +86,13 @@ class Counter(Trainer):
         self._tables["is_transition"][problem.transitions, 0] = 1
         return 0.0
 
+    def change_course(self) -> None:
+        """Counts keep their worth."""
+
     def weights(self) -> Floats:
         tables = self.state().tables
         counts = tables["counts"].astype(np.float64)
-        is_transition = tables["is_transition"][:, 0] > 0
+        is_transition = tables["is_transition"].any(axis=1)
         if "rest" not in tables:
             return joint_weights(counts, is_transition, self._alpha).astype(np.float32)
         # For each label a model with two classes, whose difference is the log odds.

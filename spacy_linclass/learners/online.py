@@ -61,6 +61,11 @@ class OnlineTrainer(Trainer):
         # Shrinking by 1 - rate · l2 must not pass zero.
         return min(rate, 0.5 / self._l2) if self._l2 else rate
 
+    def change_course(self) -> None:
+        # Go on from the mean, and let it count as one step of a new mean.
+        start = self.weights()
+        self._weights = AveragedWeights(start, np.zeros_like(start), n_steps=1, scale_sum=1.0)
+
     def weights(self) -> Floats:
         return self._weights.mean() if self._average else self._weights.latest()
 

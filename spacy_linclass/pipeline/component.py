@@ -105,6 +105,7 @@ class LinearComponent(Pipe, Generic[S]):
                 self._labels, self.model, self._ledger = deepcopy(
                     (self._labels, self.model, self._ledger)
                 )
+                self.model.trainer.change_course()
             else:
                 self._labels = list(self._added_labels)
                 self._reset()
@@ -194,6 +195,7 @@ class LinearComponent(Pipe, Generic[S]):
         settings = self._settings
         trainer = settings.learner.trainer(settings.multiclass, settings.seed)
         self.model = Model(trainer, drops_idle_features=self.drops_idle_features)
+        self.model.resize(self._n_outputs())
         self._ledger = Ledger()
 
     # The shared machinery
@@ -219,6 +221,8 @@ class LinearComponent(Pipe, Generic[S]):
                 raise ValueError(f"A label must be a string that is not empty, not {label!r}.")
         if new:
             self._labels += sorted(new)
+            if self.model.is_trained:
+                self.model.trainer.change_course()
             self.model.resize(self._n_outputs())
 
     def _prepare(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:

@@ -1,0 +1,72 @@
+title: "Tagging seminar announcements"
+description: >-
+  Trains one pipeline on the CMU seminar announcements: a tagger for the speaker, the location
+  and the start and end times, and a categorizer for the bulletin board.
+
+vars:
+  # A folder or .tar.gz of announcements. If this is empty, the scripts take the environment
+  # variable LINCLASS_CORPUS, then the downloaded asset, then the bundled sample.
+  corpus: ""
+  url: "https://people.cs.umass.edu/~mccallum/data/sa-tagged.tar.gz"
+
+directories: ["assets", "corpus", "metrics", "packages", "report", "training"]
+
+assets:
+  - dest: "assets/sa-tagged.tar.gz"
+    url: "${vars.url}"
+    description: "The CMU seminar announcements, labelled by Dayne Freitag"
+
+workflows:
+  all: [convert, train, evaluate, visualize]
+
+commands:
+  - name: check-download
+    help: "Check what `spacy project assets` fetched, since it reports success either way"
+    script:
+      - "python scripts/check_download.py"
+
+  - name: convert
+    help: "Split the announcements into train (folds 2 to 4), dev (fold 1) and test (fold 0)"
+    script:
+      - 'python scripts/convert.py corpus --corpus "${vars.corpus}"'
+    # The corpus can be anywhere, so this always runs. Later steps rerun if its outputs change.
+    no_skip: true
+    outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/source.json]
+
+  - name: train
+    help: "Train the tagger and the categorizer"
+    script:
+      - >-
+        python -m spacy train configs/seminars.cfg --output training
+        --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
+    deps: [configs/seminars.cfg, corpus/train.spacy, corpus/dev.spacy]
+    outputs: [training/model-best]
+
+  - name: evaluate
+    help: "Score the pipeline on the test fold"
+    script:
+      - "python -m spacy evaluate training/model-best corpus/test.spacy --output metrics/test.json"
+    deps: [training/model-best, corpus/test.spacy]
+    outputs: [metrics/test.json]
+
+  - name: visualize
+    help: "Show the tagged test announcements in one HTML page"
+    script:
+      - "python scripts/visualize.py training/model-best corpus report/index.html"
+    no_skip: true
+    deps: [training/model-best, corpus/test.spacy, corpus/source.json]
+    outputs: [report/index.html]
+
+  - name: package
+    help: "Build a wheel of the trained pipeline"
+    script:
+      - >-
+        python -m spacy package training/model-best packages
+        --name seminars --version 0.1.0 --build wheel --force
+    deps: [training/model-best]
+    outputs: [packages/en_seminars-0.1.0/dist]
+
+  - name: cross-validate
+    help: "Five-fold scores of every learner, and the tagger's speed beside spaCy's ner"
+    script:
+      - 'python scripts/cross_validate.py metrics/cross-validation.json --corpus "${vars.corpus}"'

@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import LinearSVC
+
+from spacy_linclass.learners.learner import MULTICLASS, TrainingState
+from spacy_linclass.learners.logistic import Logistic
+from spacy_linclass.learners.perceptron import Perceptron
+from spacy_linclass.learners.svm import SVM
+from tests.reference import loss, problem_of, random_task, train_slowly, trained
+
+both_multiclass = pytest.mark.parametrize("multiclass", MULTICLASS)
+
+
+@both_multiclass
+@pytest.mark.parametrize("average", [True, False])
+def test_the_perceptron_equals_its_slow_twin(multiclass, average):
+    x, labels = random_task(0)
+    problem = problem_of(x, labels)
+    last, mean = train_slowly("perceptron", multiclass, x, problem.gold, 3, rate=1, l2=0)
+    trainer = trained(Perceptron(average), multiclass, problem, x.shape[1], epochs=3)
+    np.testing.assert_allclose(trainer.weights(), mean if average else last, atol=1e-5)
+
+
+@both_multiclass
+@pytest.mark.parametrize("kind", [SVM, Logistic])
+@pytest.mark.parametrize("l2", [0, 0.01, 2.0])  # the largest renews the scale many times
+def test_lazy_shrinking_and_averaging_equal_the_slow_twin(multiclass, kind, l2):
+    x, labels = random_task(1)
+    x[:, 1:] *= np.random.default_rng(0).uniform(0.5, 1.5, x[:, 1:].shape)  # no ties
+    problem = problem_of(x, labels)
+    rate = 0.7 / np.square(x).sum(axis=1).mean()
+    _, mean = train_slowly(kind.name, multiclass, x, problem.gold, 3, rate, l2)
+    trainer = trained(kind(l2=l2, learn_rate=0.7), multiclass, problem, x.shape[1], epochs=3)
+    np.testing.assert_allclose(trainer.weights(), mean, atol=2e-5)
+
+
+@both_multiclass
+@pytest.mark.parametrize("kind", [SVM, Logistic])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_step_follows_the_finite_difference_gradient(multiclass, kind, seed):
+    x, labels = random_task(seed, n_rows=1)
+    problem, rate, l2 = problem_of(x, labels), 0.1, 0.3
+    start = np.random.default_rng(seed).normal(0, 0.5, (x.shape[1], 4)).astype(np.float32)
+
+    def objective(weights):
+        data_term = loss(kind.name, multiclass, x[0] @ weights, problem.gold[0])
+        return data_term + l2 / 2 * np.square(weights).sum()
+
+    nudges = 1e-6 * np.eye(start.size).reshape(-1, *start.shape)
+    gradient = [(objective(start + nudge) - objective(start - nudge)) / 2e-6 for nudge in nudges]
+
+    trainer = kind(l2=l2).trainer(multiclass, seed=0)
+    tables = {"direction": start.copy(), "excess": np.zeros_like(start)}
+    trainer.restore(TrainingState(tables, {"rate": rate}))
+    reported = trainer.learn(problem)
+    assert reported == pytest.approx(
+        loss(kind.name, multiclass, x[0] @ start, problem.gold[0]), abs=1e-5
+    )
+    np.testing.assert_allclose(((start - trainer.weights()) / rate).ravel(), gradient, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("kind", "multiclass", "peer"),
+    [
+        (Logistic, "joint", LogisticRegression()),
+        (SVM, "joint", LinearSVC(multi_class="crammer_singer", max_iter=100_000)),
+        (SVM, "one_vs_all", LinearSVC(loss="hinge", max_iter=100_000)),
+    ],
+)
+def test_training_approaches_the_optimum_that_scikit_learn_finds(kind, multiclass, peer):
+    x, labels = random_task(2)
+    l2 = 0.1
+    peer.set_params(C=1 / (l2 * len(x)), fit_intercept=False).fit(x, labels)
+    learner = kind(l2=l2, learn_rate=0.005)
+    trainer = trained(learner, multiclass, problem_of(x, labels), x.shape[1], epochs=8000)
+    np.testing.assert_allclose(trainer.weights(), peer.coef_.T, atol=0.03)
+
+
+@both_multiclass
+@pytest.mark.parametrize("kind", [Perceptron, SVM, Logistic])
+def test_nothing_is_learned_about_a_masked_output(multiclass, kind):
+    x, labels = random_task(3, n_labels=3)
+    handicaps = np.zeros((len(x), 4), dtype=np.float32)
+    handicaps[:, 3] = -np.inf
+    problem = problem_of(x, labels, handicaps=handicaps)
+    trainer = trained(kind(), multiclass, problem, x.shape[1])
+    assert np.isfinite(trainer.learn(problem))
+    assert trainer.weights().any(axis=0).tolist() == [True, True, True, False]
+
+
+@pytest.mark.parametrize(
+    "settings", [{"l2": -1}, {"margin": 0}, {"learn_rate": float("nan")}, {"l2": "x"}]
+)
+def test_bad_settings_are_named(settings):
+    with pytest.raises(ValueError, match=f"`{next(iter(settings))}` must be a number"):
+        SVM(**settings)

@@ -1,0 +1,71 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from spacy_linclass.linear.hashing import feature_key, hash_text
+from spacy_linclass.linear.index import Index
+from spacy_linclass.linear.pooling import count_features
+from spacy_linclass.linear.products import add_transposed, score
+from spacy_linclass.linear.rows import Rows, stack_rows, with_bias
+from tests.reference import dense, sparse
+
+
+def test_the_hash_is_pinned_because_saved_models_hold_it():
+    assert hash_text("") == 0xF7E27BEADF4196A5
+    assert hash_text("naïve 日本 🙂") == 0x9211EE6B545DE324
+    assert feature_key("bias") == 0x3C460049BA4F4C31
+    assert feature_key("lower[-1]+lower[0]", "at", "4") == 0x40ED7DBE47A9906D
+
+
+def test_similar_features_have_different_keys():
+    words = [f"{a}{b}" for a in range(30) for b in ("", "a", "b", "\0")]
+    keys = {feature_key(t, a, b) for t in ("x[0]", "x[1]") for a in words for b in words}
+    assert len(keys) == 2 * len(words) ** 2
+
+
+def test_the_index_numbers_keys_as_a_dict_does():
+    rng = np.random.default_rng(0)
+    index, expected = Index(), {}
+    for _ in range(5):
+        keys = rng.integers(1, 5000, 3000).astype(np.uint64) << np.uint64(rng.integers(0, 40))
+        assert index.find(keys).tolist() == [expected.get(key, -1) for key in keys.tolist()]
+        n_before = len(expected)
+        ids, arrivals = index.add(keys)
+        assert ids.tolist() == [expected.setdefault(key, len(expected)) for key in keys.tolist()]
+        assert ids[arrivals].tolist() == list(range(n_before, len(expected)))
+    assert pickle.loads(pickle.dumps(index)).keys().tolist() == list(expected)
+
+
+def test_the_key_zero_is_never_added():
+    index = Index()
+    assert index.add(np.array([0, 7, 0], dtype=np.uint64))[0].tolist() == [-1, 0, -1]
+    assert index.find(np.zeros(1, dtype=np.uint64)).tolist() == [-1]
+
+
+@pytest.mark.parametrize("n_outputs", [1, 3, 4, 16, 17, 39])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_products_equal_dense_ones(n_outputs, dtype):
+    rng = np.random.default_rng(n_outputs)
+    x = rng.normal(size=(9, 20)) * (rng.random((9, 20)) < 0.3)
+    x[[0, -1]] = 0
+    weights = rng.normal(size=(20, n_outputs)).astype(np.float32)
+    scores = score(sparse(x), weights, dtype)
+    np.testing.assert_allclose(scores, x @ weights, atol=1e-5)
+    expected = weights + x.T @ scores
+    add_transposed(sparse(x), scores.astype(np.float32), weights)
+    np.testing.assert_allclose(weights, expected, atol=1e-4)
+
+
+def test_counting_merges_repeats_within_a_row_only():
+    features = np.random.default_rng(0).integers(1, 50, 400).astype(np.int32)
+    rows = Rows(np.array([0, 0, 3, 200, 200, 400]), features)
+    counts = count_features(rows)
+    assert len(counts.features) == np.count_nonzero(dense(rows, 50))
+    np.testing.assert_array_equal(dense(counts, 50), dense(rows, 50))
+
+
+def test_stacking_and_the_bias_keep_empty_rows():
+    x = np.array([[0, 0, 0], [0, 2, 0], [0, 0, 0], [0, 1, 3]])
+    rows = with_bias(stack_rows([sparse(x[:1]), sparse(x[1:])]))
+    np.testing.assert_array_equal(dense(rows, 3), np.add(x, [1, 0, 0]))

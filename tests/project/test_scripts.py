@@ -1,0 +1,98 @@
+import re
+import warnings
+from html import unescape
+
+import pytest
+import srsly
+from spacy.tokens import Span
+
+from tests.toy import COMPONENTS, ROOT
+
+pytestmark = pytest.mark.usefixtures("scripts")
+
+
+def test_the_sample_is_what_its_generator_writes(tmp_path):
+    from make_sample import make_sample
+
+    make_sample(tmp_path)
+    written, bundled = (
+        {file.name: file.read_text() for file in folder.iterdir()}
+        for folder in (tmp_path, ROOT / "project" / "sample")
+    )
+    assert written == bundled
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_line_that_names_the_board_is_dropped_and_mentions_follow(nlp):
+    from seminars import SAMPLE, Corpus, read_announcements
+
+    texts = read_announcements(SAMPLE)
+    for doc, text in zip(Corpus(texts, True).docs_with_boards(nlp), texts, strict=True):
+        assert "campus." in text.text and "campus." not in doc.text
+        assert [e.text for e in doc.ents] == [text.text[m.start : m.end] for m in text.mentions]
+        assert len(doc.cats) == 6 and sum(doc.cats.values()) == 1
+
+
+def test_a_wrong_edge_shows_as_a_miss_and_a_false_alarm():
+    from visualize import render_text
+
+    html = render_text(
+        "Dr. Ann\n  at 4", {(4, 7, "p"), (13, 14, "t")}, {(0, 7, "p"), (13, 14, "t")}
+    )
+    classes = re.findall(r'<mark class="entity ([^"]*)"', html)
+    assert classes == ["missed", "false-alarm missed", "right"]
+    text = re.sub(r"<small>.*?</small>|<[^>]*>", "", html.replace("<br>", "\n"))
+    assert text.strip() == "Dr. Ann\n  at 4"
+
+
+def test_texts_labels_and_titles_stay_text(nlp):
+    from visualize import render_report
+
+    hostile = "<img src=x>{0}"
+    doc = nlp.make_doc(f"{hostile} at noon {hostile}")
+    doc.ents = [Span(doc, 0, 3, hostile)]
+    doc.cats = {hostile: 1.0, "other": 0.0}
+    doc.user_data.update(name=hostile, mentions=[(0, 8, hostile), (18, 22, hostile)])
+    other = nlp.make_doc("plain")
+    other.cats = {"other": 1.0}
+    for factory in COMPONENTS:
+        nlp.add_pipe(factory).fit([doc, other] * 3)
+    html = render_report(nlp, [doc], {"title": hostile, "notice": hostile, "is_cmu": False})
+    assert "<img" not in html and unescape(html).count(hostile) >= 8
+    assert not re.search(r"<script|<link|https?://", html)
+
+
+def test_cross_validation_prints_and_saves_its_tables(tmp_path, capsys, monkeypatch):
+    from cross_validate import cross_validate
+
+    monkeypatch.setattr(warnings, "showwarning", warnings.showwarning)
+    for file in sorted((ROOT / "project" / "sample").iterdir())[::10]:
+        (tmp_path / file.name).write_bytes(file.read_bytes())
+    cross_validate(tmp_path / "out.json", str(tmp_path))
+    results = srsly.read_json(tmp_path / "out.json")
+    assert len(results["learners"]) == 8 and len(results["boards"]) == 4
+    assert all(row["training F1"] > row["test F1"] for row in results["learners"])
+    assert "spaCy ner" in capsys.readouterr().out
+
+
+@pytest.fixture
+def seminars(data):
+    from seminars import Corpus, read_announcements
+
+    return Corpus(read_announcements(data / "cmu-seminars"), is_sample=False)
+
+
+def test_the_tokenizer_expresses_nearly_every_real_mention(seminars, nlp):
+    assert seminars.is_cmu
+    with pytest.warns(UserWarning, match="misses the token edges"):
+        n_expressed = sum(len(text.to_doc(nlp).ents) for text in seminars.announcements)
+    assert n_expressed >= 982 + 433 + 757 + 643 - 5
+
+
+@pytest.mark.filterwarnings("ignore:.*token edges")
+def test_five_fold_scores_on_the_real_corpus(seminars, nlp):
+    from cross_validate import board_accuracy, cross_validate_tagger
+
+    texts = seminars.announcements
+    assert cross_validate_tagger(texts, [t.to_doc(nlp) for t in texts]).test.overall.fscore >= 0.895
+    assert board_accuracy(seminars.docs_with_boards(nlp), "svm") >= 0.70

@@ -1,0 +1,113 @@
+import io
+import os
+import shutil
+import subprocess
+import tarfile
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+import srsly
+
+from tests.toy import ROOT, run_python
+
+SAMPLE = ROOT / "project" / "sample"
+
+
+def archive_of(folder, path):
+    """With a top folder and a file that is no announcement, as a published archive may have."""
+    with tarfile.open(path, "w:gz") as archive:
+        archive.add(folder, "top")
+        readme = tarfile.TarInfo("top/README")
+        readme.size = 1
+        archive.addfile(readme, io.BytesIO(b"\xff"))
+    return path
+
+
+def test_the_workflow_on_the_sample_then_on_another_corpus(project, tmp_path):
+    assert "bundled sample" in project.run("all").output
+    report = project.folder / "report" / "index.html"
+    assert "Sample data" in report.read_text("utf-8") and "make corpus" in report.read_text("utf-8")
+    scores = srsly.read_json(project.folder / "metrics" / "test.json")
+    assert set(scores["ents_per_type"]) == {"stime", "etime", "speaker", "location"}
+    assert scores["ents_f"] > 0.5 and scores["cats_score"] > 0.5
+
+    assert "Skipping 'train'" in project.run("all").output
+
+    other = shutil.copytree(
+        SAMPLE, tmp_path / "it's my $corpus", ignore=lambda _, names: sorted(names)[:10]
+    )
+    output = project.run("all", corpus=other).output
+    assert "Skipping" not in output and "bundled sample" not in output
+    assert "90 announcements" in report.read_text("utf-8")
+
+    project.run("package")
+    [wheel] = project.folder.glob("packages/*/dist/*.whl")
+    run_python(
+        "-m", "pip", "install", "--no-index", "--no-deps", "--target", tmp_path / "site", wheel
+    )
+    program = "import spacy; print(spacy.load('en_seminars')('Time:     3:30 PM\\nAbstract:').ents)"
+    assert "3:30 PM" in run_python("-c", program, cwd=tmp_path / "site").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("typo", "does not exist"), ("", "holds 0 announcements")]
+)
+def test_a_wrong_corpus_is_an_error_and_not_the_sample(project, tmp_path, name, message):
+    (tmp_path / "empty").mkdir()
+    result = project.run("all", corpus=tmp_path / "empty" / name, check=False)
+    assert result.returncode and message in result.output and "Traceback" not in result.output
+
+
+def test_make_passes_any_path_on_as_it_is(tmp_path):
+    recipe = "show: ; @printenv LINCLASS_CORPUS"
+    environment = {"PATH": os.environ["PATH"]}
+    for given, expected in [
+        ("a b/it's $(x) `y`", f"{tmp_path}/a b/it's $(x) `y`"),
+        ("/a b", "/a b"),
+    ]:
+        command = ["make", "-s", "-f", ROOT / "Makefile", "-f", "-", "show", f"CORPUS={given}"]
+        output = subprocess.check_output(
+            command, input=recipe, cwd=tmp_path, env=environment, text=True
+        )
+        assert output == f"{expected}\n"
+
+
+@pytest.fixture
+def download(project, tmp_path):
+    """Serves a folder on loopback, and fetches one of its files as the project's asset."""
+    server = HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+
+    def fetch(name):
+        project.spacy("assets", ".", "--vars.url", f"http://127.0.0.1:{server.server_port}/{name}")
+        return project.run("check-download", check=False)
+
+    yield fetch
+    server.shutdown()
+    server.server_close()
+
+
+def test_a_download_that_did_not_arrive(download):
+    result = download("missing.tar.gz")
+    assert result.returncode and "did not arrive" in result.output
+
+
+def test_a_download_that_is_no_archive(download, project, tmp_path):
+    (tmp_path / "page").write_text("<html>Moved</html>")
+    for result in (download("page"), project.run("convert", check=False)):
+        assert result.returncode and "not a complete tar archive" in result.output
+
+
+def test_a_download_of_other_announcements(download, tmp_path):
+    result = download(archive_of(SAMPLE, tmp_path / "a.tar.gz").name)
+    assert result.returncode and "not the CMU corpus" in result.output
+
+
+def test_the_workflow_on_the_downloaded_corpus(data, download, project, tmp_path):
+    assert download(archive_of(data / "cmu-seminars", tmp_path / "a.tar.gz").name).returncode == 0
+    output = project.run("all").output
+    assert "The 485 CMU seminar announcements" in output and "bundled sample" not in output
+    scores = srsly.read_json(project.folder / "metrics" / "test.json")
+    assert scores["ents_f"] >= 0.86 and len(scores["cats_f_per_type"]) == 10

@@ -1,0 +1,96 @@
+"""A small task that every learner can master, and short ways to say things about it."""
+
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+from spacy.training import Example
+
+from spacy_linclass.formats.inline import TAG, parse_inline
+
+ROOT = Path(__file__).resolve().parent.parent
+LEARNERS = ("naive_bayes", "perceptron", "svm", "logistic")
+COMPONENTS = ("linclass_ner", "linclass_textcat")
+TOKENIZER = {"@tokenizers": "spacy_linclass.Tokenizer.v1"}
+
+SUBJECTS = {
+    "science": ["physics", "biology"],
+    "arts": ["poetry", "opera"],
+    "sport": ["golf", "judo"],
+}
+PROBE = "A talk on opera at 4 pm\nin Oak Hall today"
+PROBE_ENTITIES = [("4 pm", "time"), ("Oak Hall", "place")]
+
+
+def blank():
+    return spacy.blank("en", config={"nlp": {"tokenizer": TOKENIZER}})
+
+
+def tagged(nlp, markup, **cats):
+    doc = parse_inline("toy", markup, {name for _, name in TAG.findall(markup)}).to_doc(nlp)
+    doc.cats = cats
+    return doc
+
+
+def toy_docs(nlp, n=60):
+    rng = random.Random(0)
+    docs = []
+    for i in range(n):
+        label = list(SUBJECTS)[i % 3]
+        time = rng.choice(
+            ["noon", *(f"{hour} {half}" for hour in (3, 4, 9) for half in ("am", "pm"))]
+        )
+        place = f"{rng.choice(['Oak', 'Elm', 'Old Ash'])} {rng.choice(['Hall', 'Annex'])}"
+        markup = (
+            f"A {rng.choice(['talk', 'class'])} on {rng.choice(SUBJECTS[label])} at "
+            f"<time>{time}</time>\nin <place>{place}</place> {rng.choice(['today', 'soon'])}"
+        )
+        docs.append(tagged(nlp, markup, **{name: float(name == label) for name in SUBJECTS}))
+    return docs
+
+
+def examples_of(nlp, docs):
+    return [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+
+
+def entities(doc):
+    return [(entity.text, entity.label_) for entity in doc.ents]
+
+
+def winner(doc):
+    return max(doc.cats, key=doc.cats.get)
+
+
+def answers(doc):
+    return entities(doc), dict(doc.cats)
+
+
+def assert_learned(doc, factory):
+    if factory == "linclass_ner":
+        assert entities(doc) == PROBE_ENTITIES
+    else:
+        assert winner(doc) == "arts"
+
+
+def run_python(*arguments, check=True, **options):
+    command = [sys.executable, *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, text=True, **options)
+    assert result.returncode == 0 or not check, result.stdout + result.stderr
+    return result
+
+
+def spacy_train(folder, config, docs, epochs=6, **training):
+    """Run the stock training loop in this process, and load the last model."""
+    from spacy.cli.train import train
+
+    folder.mkdir(exist_ok=True)
+    DocBin(docs=docs).to_disk(folder / "docs.spacy")
+    config = config.copy()
+    config["paths"].update(train=str(folder / "docs.spacy"), dev=str(folder / "docs.spacy"))
+    config["training"].update(max_epochs=epochs, **training)
+    config.to_disk(folder / "config.cfg")
+    train(folder / "config.cfg", folder / "output")
+    return spacy.load(folder / "output" / "model-last")
