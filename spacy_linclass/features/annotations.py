@@ -27,11 +27,11 @@ def annotation(name: str, tokens: Tokens) -> Ids:
             "earlier in the pipeline. For `spacy train`, also list it under "
             "`annotating_components` in [training]; for `nlp.update`, under `annotates`."
         )
-    return tokens.of_strings(source, "text", str)
+    return tokens.of_words("text", source)
 
 
 def norm(tokens: Tokens) -> Ids:
-    return tokens.of_strings("NORM", "text", str)
+    return tokens.of_words("text", "NORM")
 
 
 def extension(name: str, tokens: Tokens) -> Ids:
@@ -42,7 +42,9 @@ def extension(name: str, tokens: Tokens) -> Ids:
             f'Token.set_extension("{name}", ...) first; `spacy train` takes that code with --code.'
         )
     values = [token._.get(name) for doc in tokens.docs for token in doc]
-    return tokens.lexicon.value_ids("" if value is None else plain(str(value)) for value in values)
+    return tokens.lexicon.value_ids(
+        ["" if value is None else plain(str(value)) for value in values]
+    )
 
 
 ANNOTATIONS: dict[str, Column] = {"norm": norm} | {

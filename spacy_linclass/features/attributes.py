@@ -6,7 +6,7 @@ from spacy_linclass.features.annotations import ANNOTATIONS, EXTENSION_PREFIX, e
 from spacy_linclass.features.context import CONTEXT
 from spacy_linclass.features.layout import LAYOUT
 from spacy_linclass.features.tokens import Column, Tokens
-from spacy_linclass.features.words import FLAGS, SPELLINGS, word_function
+from spacy_linclass.features.words import WORD_ATTRIBUTES, word_function
 
 COMPUTED = {**ANNOTATIONS, **LAYOUT, **CONTEXT}
 
@@ -19,7 +19,7 @@ def get_attribute(name: str) -> Column:
         return partial(Tokens.of_words, name=name)
     if name.startswith(EXTENSION_PREFIX) and name != EXTENSION_PREFIX:
         return partial(extension, name.removeprefix(EXTENSION_PREFIX))
-    valid = ", ".join([*SPELLINGS, *FLAGS, "is_space", *COMPUTED])
+    valid = ", ".join([*WORD_ATTRIBUTES, *COMPUTED])
     raise ValueError(
         f"Unknown attribute {name!r}. The valid names are: {valid}, prefixN and suffixN "
         "(such as suffix3), and _.name for a custom extension."

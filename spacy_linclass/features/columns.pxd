@@ -1,10 +1,12 @@
 from libc.stdint cimport int32_t
 
-# The first value ids of every lexicon.
+# The first value ids of every lexicon. A feature with an absent value does not fire.
 cdef enum:
     ABSENT = 0
     BEFORE_START = 1
     AFTER_END = 2
+    FALSE = 3
+    TRUE = 4
 
 
 cdef inline int32_t value_at(

@@ -12,14 +12,10 @@ import numpy as np
 from spacy_linclass.features.layout import line_head, next_word, previous_word
 from spacy_linclass.features.lexicon import ABSENT
 from spacy_linclass.features.tokens import Column, Tokens
-from spacy_linclass.linear.arrays import Flags, Ids, Positions
+from spacy_linclass.linear.arrays import Ids, Positions
 from spacy_linclass.linear.index import Index
 
 COUNTS = ("0", "1", "2", "3", "many")
-
-
-def could_be_name(tokens: Tokens) -> Flags:
-    return tokens.where("could_be_name", lambda word: word[0].isalpha() and not word[0].islower())
 
 
 def first_mentions(tokens: Tokens) -> Positions:
@@ -31,21 +27,21 @@ def first_mentions(tokens: Tokens) -> Positions:
 
 def at_first_mention(attribute: Column, tokens: Tokens) -> Ids:
     firsts = tokens.shared(first_mentions)
-    fires = tokens.shared(could_be_name) & (firsts != np.arange(len(tokens)))
+    fires = tokens.where("could_be_name") & (firsts != np.arange(len(tokens)))
     return np.where(fires, tokens.shared(attribute)[firsts], ABSENT)
 
 
 def mentions(tokens: Tokens) -> Ids:
     firsts = tokens.shared(first_mentions)
     counts = tokens.lexicon.value_ids(COUNTS).take(np.bincount(firsts)[firsts], mode="clip")
-    return np.where(tokens.shared(could_be_name), counts, ABSENT)
+    return np.where(tokens.where("could_be_name"), counts, ABSENT)
 
 
 def seen_in_lower(tokens: Tokens) -> Ids:
     firsts = tokens.shared(first_mentions)
     seen = np.zeros(len(tokens), dtype=bool)
     seen[firsts[tokens.where("is_lower")]] = True
-    return np.where(tokens.shared(could_be_name), tokens.of_flags(seen[firsts]), ABSENT)
+    return np.where(tokens.where("could_be_name"), tokens.of_flags(seen[firsts]), ABSENT)
 
 
 CONTEXT: dict[str, Column] = {

@@ -4,7 +4,6 @@ import numpy as np
 
 from spacy_linclass.features.lexicon import AFTER_END, BEFORE_START
 from spacy_linclass.features.tokens import Column, Tokens
-from spacy_linclass.features.words import EMPTY_LINE, LINE_BREAK
 from spacy_linclass.linear.arrays import Flags, Ids
 
 
@@ -28,7 +27,7 @@ def first_after(tokens: Tokens, is_marked: Flags, values: Ids) -> Ids:
 def opens_line(tokens: Tokens) -> Flags:
     """A line break belongs to the line that it ends."""
     opens = tokens.is_first.copy()
-    opens[1:] |= tokens.where("is_break", (LINE_BREAK, EMPTY_LINE).__contains__)[:-1]
+    opens[1:] |= tokens.where("is_line_break")[:-1]
     return opens
 
 
@@ -36,10 +35,6 @@ def along_line(tokens: Tokens, values: Ids) -> Ids:
     """For each token, the value of the first token of its line."""
     firsts = np.flatnonzero(tokens.shared(opens_line))
     return np.repeat(values[firsts], np.diff(firsts, append=len(tokens)))
-
-
-def is_word(tokens: Tokens) -> Flags:
-    return tokens.where("is_word", lambda word: word[0].isalnum())
 
 
 def line_head(tokens: Tokens) -> Ids:
@@ -56,11 +51,11 @@ def next_line_head(tokens: Tokens) -> Ids:
 
 
 def previous_word(tokens: Tokens) -> Ids:
-    return last_before(tokens, tokens.shared(is_word), tokens.of_words("lower"))
+    return last_before(tokens, tokens.where("is_word"), tokens.of_words("lower"))
 
 
 def next_word(tokens: Tokens) -> Ids:
-    return first_after(tokens, tokens.shared(is_word), tokens.of_words("lower"))
+    return first_after(tokens, tokens.where("is_word"), tokens.of_words("lower"))
 
 
 def trailing_space(tokens: Tokens) -> Ids:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from spacy_linclass.features.lexicon import FALSE, TRUE, Lexicon
-from spacy_linclass.features.words import WordFunction, word_function
 from spacy_linclass.linear.arrays import Flags, Hashes, Ids, Positions, starts_of
 
 Column = Callable[["Tokens"], NDArray[Any]]
@@ -36,30 +35,22 @@ class Tokens:
         """One of the columns that `Doc.to_array` knows, such as ORTH."""
         return np.concatenate([doc.to_array(source) for doc in self.docs])
 
-    def of_strings(self, source: str, name: str, function: WordFunction) -> Ids:
-        """The values of `function`, known to the cache as `name`, on a stored column of strings."""
+    def of_words(self, name: str, source: str = "ORTH") -> Ids:
+        """One of the attributes in `words`, of the text or of another stored column of strings."""
         if source not in self._computed:
             string_ids = self.stored(source)
             self._computed[source] = self.lexicon.type_ids(
                 string_ids, lambda positions: self._strings(string_ids, positions)
             )
         if (source, name) not in self._computed:
-            by_type = self.lexicon.attribute(name, function)
-            self._computed[source, name] = by_type.take(self._computed[source])
+            self._computed[source, name] = self.lexicon.attribute(name).take(self._computed[source])
         return self._computed[source, name]
-
-    def of_words(self, name: str, function: WordFunction | None = None) -> Ids:
-        """The values of a function of each token's text; by default, the attribute `name`."""
-        function = function or word_function(name)
-        assert function is not None
-        return self.of_strings("ORTH", name, function)
 
     def of_flags(self, flags: Flags | Hashes) -> Ids:
         return np.add(flags, FALSE, dtype=np.int32, casting="unsafe")
 
-    def where(self, name: str, test: WordFunction | None = None) -> Flags:
-        """Like `of_words`, for a function that gives True or False."""
-        return np.equal(self.of_words(name, test), TRUE)
+    def where(self, flag: str) -> Flags:
+        return np.equal(self.of_words(flag), TRUE)
 
     @cached_property
     def is_space(self) -> Flags:

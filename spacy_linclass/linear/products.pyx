@@ -105,6 +105,8 @@ def fill_scores(RowReader rows, const float[:, ::1] weights, cython.floating[:, 
     cdef Py_ssize_t row
     with nogil:
         for row in range(scores.shape[0]):
+            if row + 1 < scores.shape[0]:
+                rows.prefetch_weights(row + 1, weights)
             multiply_row(rows, row, &weights[0, 0], weights.shape[1], &scores[row, 0])
 
 

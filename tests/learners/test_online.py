@@ -72,7 +72,7 @@ def test_training_approaches_the_optimum_that_scikit_learn_finds(kind, multiclas
     x, labels = random_task(2)
     l2 = 0.1
     peer.set_params(C=1 / (l2 * len(x)), fit_intercept=False).fit(x, labels)
-    learner = kind(l2=l2, learn_rate=0.005)
+    learner = kind(l2=l2, learn_rate=0.02)
     trainer = trained(learner, multiclass, problem_of(x, labels), x.shape[1], epochs=8000)
     np.testing.assert_allclose(trainer.weights(), peer.coef_.T, atol=0.03)
 

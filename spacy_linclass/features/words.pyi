@@ -1,0 +1,6 @@
+from collections.abc import Callable
+
+WORD_ATTRIBUTES: tuple[str, ...]
+
+def plain(text: str) -> str: ...
+def word_function(name: str) -> Callable[[str], object] | None: ...

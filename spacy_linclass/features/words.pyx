@@ -1,0 +1,93 @@
+# cython: language_level=3
+"""Attributes that depend on the text of a token alone. Each is computed once per word type."""
+
+from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
+
+import re
+from functools import cache
+
+# White space is a word of three kinds, so that CRLF, LF and indentation make no difference.
+BLANK, LINE_BREAK, EMPTY_LINE = "<blank>", "<newline>", "<emptyline>"
+cdef frozenset SPACES = frozenset({BLANK, LINE_BREAK, EMPTY_LINE})
+
+cdef frozenset TIME_WORDS = frozenset(
+    {"am", "pm", "a.m.", "p.m.", "a.m", "p.m", "noon", "midday", "midnight", "o'clock", "clock"}
+)
+
+
+def plain(str text):
+    """The text with its white space spelled one way."""
+    if text.isspace():
+        n_breaks = len((text + ".").splitlines()) - 1
+        return (BLANK, LINE_BREAK, EMPTY_LINE)[min(n_breaks, 2)]
+    return " ".join(text.split())
+
+
+cdef str shape(str word, Py_ssize_t longest_run):
+    """X for a capital, x for any other letter, d for a digit. Longer runs are cut."""
+    cdef Py_UCS4* kinds = <Py_UCS4*>PyMem_Malloc((len(word) + 1) * sizeof(Py_UCS4))
+    cdef Py_UCS4 kind
+    cdef Py_ssize_t n = 0, run = 0
+    if not kinds:
+        raise MemoryError
+    try:
+        for kind in word:
+            if kind.isalpha():
+                kind = "X" if kind.isupper() else "x"
+            elif kind.isdigit():
+                kind = "d"
+            run = run + 1 if n and kind == kinds[n - 1] else 1
+            if run <= longest_run:
+                kinds[n] = kind
+                n += 1
+        return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, kinds, n)
+    finally:
+        PyMem_Free(kinds)
+
+
+SPELLINGS = {
+    "text": lambda word: word,
+    "lower": str.lower,
+    "shape": lambda word: shape(word, 4),
+    "short_shape": lambda word: shape(word, 1),
+    "length": len,
+}
+
+FLAGS = {
+    "is_alpha": str.isalpha,
+    "is_digit": str.isdigit,
+    "has_digit": lambda word: any(map(str.isdigit, word)),
+    "is_word": lambda str word: word[:1].isalnum(),
+    "is_lower": str.islower,
+    "is_upper": str.isupper,
+    "is_title": str.istitle,
+    "could_be_name": lambda str word: word[:1].isalpha() and not word[:1].islower(),
+    "timeid": lambda word: word.lower() in TIME_WORDS,
+}
+
+SPACE_FLAGS = {
+    "is_space": SPACES.__contains__,
+    "is_line_break": frozenset({LINE_BREAK, EMPTY_LINE}).__contains__,
+}
+
+WORD_ATTRIBUTES = (*SPELLINGS, *FLAGS, *SPACE_FLAGS)
+AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]{0,8})")
+
+
+@cache
+def word_function(name):
+    """The function behind an attribute of this kind, or None if there is none of that name."""
+    cdef Py_ssize_t length
+    if name in FLAGS:
+        flag = FLAGS[name]
+        return lambda word: word not in SPACES and flag(word)
+    if name in SPELLINGS:
+        spelling = SPELLINGS[name]
+        return lambda word: word if word in SPACES else spelling(word)
+    if affix := AFFIX.fullmatch(name):
+        length = int(affix[2])
+        if affix[1] == "prefix":
+            return lambda str word: word if word in SPACES else word.lower()[:length]
+        return lambda str word: word if word in SPACES else word.lower()[-length:]
+    return SPACE_FLAGS.get(name)
