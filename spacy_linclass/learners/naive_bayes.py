@@ -92,7 +92,7 @@ class Counter(Trainer):
     def weights(self) -> Floats:
         tables = self.state().tables
         counts = tables["counts"].astype(np.float64)
-        is_transition = tables["is_transition"].any(axis=1)
+        is_transition = tables["is_transition"].sum(axis=1) > 0
         if "rest" not in tables:
             return joint_weights(counts, is_transition, self._alpha).astype(np.float32)
         # For each label a model with two classes, whose difference is the log odds.
