@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.toy import COMPONENTS, LEARNERS, blank, toy_docs
+from tests.toy import CATEGORIZERS, COMPONENTS, LEARNERS, blank, toy_docs
 
 
 @pytest.fixture
@@ -23,6 +23,11 @@ def learner(request):
 
 @pytest.fixture(params=COMPONENTS)
 def factory(request):
+    return request.param
+
+
+@pytest.fixture(params=CATEGORIZERS)
+def categorizer_factory(request):
     return request.param
 
 

@@ -13,7 +13,8 @@ from spacy_linclass.formats.inline import TAG, parse_inline
 
 ROOT = Path(__file__).resolve().parent.parent
 LEARNERS = ("naive_bayes", "perceptron", "svm", "logistic")
-COMPONENTS = ("linclass_ner", "linclass_textcat")
+CATEGORIZERS = ("linclass_textcat", "linclass_textcat_multilabel")
+COMPONENTS = ("linclass_ner", *CATEGORIZERS)
 TOKENIZER = {"@tokenizers": "spacy_linclass.Tokenizer.v1"}
 
 SUBJECTS = {
@@ -49,6 +50,20 @@ def toy_docs(nlp, n=60):
             f"<time>{time}</time>\nin <place>{place}</place> {rng.choice(['today', 'soon'])}"
         )
         docs.append(tagged(nlp, markup, **{name: float(name == label) for name in SUBJECTS}))
+    return docs
+
+
+def noisy_docs(nlp, n, seed=0, shares=(1, 1, 1)):
+    """Texts whose words only lean towards their label, so that no model is always right."""
+    rng = random.Random(seed)
+    words = [first + second for first in "bdfgklmnprst" for second in ("a", "e", "i", "o", "u")]
+    labels = list(SUBJECTS)
+    docs = []
+    for column in rng.choices(range(3), shares, k=n):
+        leaning = [2 if i % 3 == column else 1 for i in range(len(words))]
+        doc = nlp.make_doc(" ".join(rng.choices(words, leaning, k=12)))
+        doc.cats = {label: float(label == labels[column]) for label in labels}
+        docs.append(doc)
     return docs
 
 

@@ -54,9 +54,8 @@ class TagSet:
         self._penalties = _penalty(self._allowed_by_situation())
 
     def encode(self, types: Ids, begins: Flags) -> Ids:
-        ends = np.ones_like(begins)
-        ends[:-1] = begins[1:] | (types[1:] != types[:-1])
-        tags = 1 + types * self._n_letters + self._letter_at_place[2 * begins + ends]
+        places = 2 * begins + _ends(types, begins)
+        tags = 1 + types * self._n_letters + self._letter_at_place[places]
         tags[types == OUTSIDE] = 0
         tags[types == UNKNOWN] = UNKNOWN
         return np.asarray(tags, dtype=np.int32)
@@ -108,6 +107,20 @@ def trim_spaces(types: Ids, begins: Flags, is_space: Flags) -> tuple[Ids, Flags]
     types[inside[~is_kept]] = OUTSIDE
     begins[inside] = is_word & (rank == 1)
     return types, begins
+
+
+def spans_of(types: Ids, begins: Flags) -> set[tuple[int, int, int]]:
+    """The first token, the last token and the type of each span."""
+    lasts = np.flatnonzero(_ends(types, begins) & (types >= 0))
+    return set(
+        zip(np.flatnonzero(begins).tolist(), lasts.tolist(), types[lasts].tolist(), strict=True)
+    )
+
+
+def _ends(types: Ids, begins: Flags) -> Flags:
+    ends = np.ones_like(begins)
+    ends[:-1] = begins[1:] | (types[1:] != types[:-1])
+    return ends
 
 
 def _penalty(allowed: Flags) -> Floats:

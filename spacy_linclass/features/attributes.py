@@ -5,10 +5,11 @@ from functools import cache, partial
 from spacy_linclass.features.annotations import ANNOTATIONS, EXTENSION_PREFIX, extension
 from spacy_linclass.features.context import CONTEXT
 from spacy_linclass.features.layout import LAYOUT
+from spacy_linclass.features.times import timeid
 from spacy_linclass.features.tokens import Column, Tokens
 from spacy_linclass.features.words import WORD_ATTRIBUTES, word_function
 
-COMPUTED = {**ANNOTATIONS, **LAYOUT, **CONTEXT}
+COMPUTED = {**ANNOTATIONS, **LAYOUT, **CONTEXT, "timeid": timeid}
 
 
 @cache

@@ -1,25 +1,38 @@
-"""A row of features for each document: the n-grams of a token attribute."""
+"""Word n-grams, over any token attribute."""
 
 import numpy as np
 
 from spacy_linclass.features.attributes import get_attribute
+from spacy_linclass.features.lexicon import ABSENT, AFTER_END, BEFORE_START
 from spacy_linclass.features.slots import Slots
 from spacy_linclass.features.tokens import Tokens
-from spacy_linclass.linear.arrays import starts_of
 from spacy_linclass.linear.feature_table import KeyedRows
+
+WORDS, WORDS_AND_EDGES = range(2)
 
 
 class WordNgrams:
-    """Features such as `lower=new york`. White space is skipped, so line breaks do not matter."""
+    """Features such as `lower=york`, `lower=<start> new` and, with a word skipped,
+    `lower/skip1=not good`. White space is left out, so line breaks do not matter."""
 
-    def __init__(self, attribute: str, sizes: range) -> None:
-        self._attribute = get_attribute(attribute)
-        self._slots = Slots((attribute, [(0, i) for i in range(size)], False) for size in sizes)
+    def __init__(self, attribute: str, sizes: range, max_skip: int) -> None:
+        self._attribute = attribute
+        shapes = [(attribute, list(range(size))) for size in sizes]
+        shapes += [(f"{attribute}/skip{skip}", [0, skip + 1]) for skip in range(1, max_skip + 1)]
+        self._slots = Slots(
+            (name, [(WORDS_AND_EDGES if len(offsets) > 1 else WORDS, i) for i in offsets], False)
+            for name, offsets in shapes
+        )
 
     def __call__(self, tokens: Tokens) -> KeyedRows:
-        is_kept = ~tokens.is_space
-        columns = tokens.shared(self._attribute)[None, is_kept].astype(np.int32, copy=False)
-        starts = starts_of(is_kept)[tokens.starts]
+        words, starts = tokens.without_spaces(tokens.shared(get_attribute(self._attribute)))
+        # Give each document two more places, for the marks at its edges.
+        starts = starts + 2 * np.arange(len(starts))
+        columns = np.full((2, starts[-1]), ABSENT, dtype=np.int32)
+        columns[WORDS_AND_EDGES, starts[:-1]] = BEFORE_START
+        columns[WORDS_AND_EDGES, starts[1:] - 1] = AFTER_END
+        is_word = columns[WORDS_AND_EDGES] == ABSENT
+        columns[WORDS, is_word] = columns[WORDS_AND_EDGES, is_word] = words
         return KeyedRows(
             starts * len(self._slots),
             self._slots.keys(columns, starts, tokens.lexicon.hashes),

@@ -56,6 +56,11 @@ class Tokens:
     def is_space(self) -> Flags:
         return self.where("is_space")
 
+    def without_spaces(self, column: Ids) -> tuple[Ids, Positions]:
+        """The column without its white space tokens, and where each document now starts."""
+        is_kept = ~self.is_space
+        return column[is_kept], starts_of(is_kept)[self.starts]
+
     @cached_property
     def is_first(self) -> Flags:
         """Whether each token opens its document."""

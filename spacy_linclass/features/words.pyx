@@ -12,7 +12,7 @@ BLANK, LINE_BREAK, EMPTY_LINE = "<blank>", "<newline>", "<emptyline>"
 cdef frozenset SPACES = frozenset({BLANK, LINE_BREAK, EMPTY_LINE})
 
 cdef frozenset TIME_WORDS = frozenset(
-    {"am", "pm", "a.m.", "p.m.", "a.m", "p.m", "noon", "midday", "midnight", "o'clock", "clock"}
+    {"am", "pm", "a.m.", "p.m.", "a.m", "p.m", "noon", "midday", "midnight", "o'clock"}
 )
 
 
@@ -63,7 +63,7 @@ FLAGS = {
     "is_upper": str.isupper,
     "is_title": str.istitle,
     "could_be_name": lambda str word: word[:1].isalpha() and not word[:1].islower(),
-    "timeid": lambda word: word.lower() in TIME_WORDS,
+    "is_time_word": lambda word: word.lower() in TIME_WORDS,
 }
 
 SPACE_FLAGS = {

@@ -2,6 +2,7 @@
 
 import io
 import tarfile
+import warnings
 import zlib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -13,7 +14,7 @@ LEFTOVERS = (
 )
 """What editors and file managers leave behind, as a file or a folder."""
 
-ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar")
+ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 
 
 def read_texts(path: Path, pattern: str, encoding: str) -> dict[str, str]:
@@ -24,6 +25,8 @@ def read_texts(path: Path, pattern: str, encoding: str) -> dict[str, str]:
         files = _from_folder(path, pattern)
     elif path.name.lower().endswith(ARCHIVE_ENDINGS):
         files = _from_archive(path, pattern)
+    elif path.suffix.lower() in (".zip", ".gz", ".7z"):
+        raise ValueError(f"{path} is not a tar archive. Unpack it, and give the folder.")
     else:
         files = iter([(path.name, path.read_bytes())])
     return {name: _decode(data, name, encoding) for name, data in sorted(files)}
@@ -37,7 +40,9 @@ def _is_wanted(name: PurePath, pattern: str) -> bool:
 def _from_folder(folder: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
     for file in folder.rglob("*"):
         name = file.relative_to(folder)
-        if file.is_file() and _is_wanted(name, pattern):
+        if file.is_symlink() and file.is_dir():
+            warnings.warn(f"{name} is a link to a folder, and is left out.", stacklevel=2)
+        elif file.is_file() and _is_wanted(name, pattern):
             yield name.as_posix(), file.read_bytes()
 
 

@@ -12,7 +12,8 @@ from spacy.tokens import Doc, Span
 
 from spacy_linclass.formats.files import read_texts
 
-NAME = r"[\w-]+"
+# Beyond ASCII any sign counts as a letter, since \w misses the vowels of Indic scripts.
+NAME = r"(?:[A-Za-z0-9_-]|[^\x00-\x7f\s])+"
 TAG = re.compile(rf"<(/?)({NAME})>")
 
 STRUCTURE = frozenset({"sentence", "paragraph"})
@@ -124,10 +125,10 @@ def write_inline(doc: Doc) -> str:
     text, pieces, position = doc.text, [], 0
     for entity in doc.ents:
         label, start, end = entity.label_, entity.start_char, entity.end_char
-        if not re.fullmatch(NAME, label):
+        if not re.fullmatch(NAME, label) or label in STRUCTURE:
             raise ValueError(
                 f"The label {label!r} cannot be a tag, whose name holds only letters, digits, "
-                "_ and -. Rename it before writing."
+                "_ and -, and is not sentence or paragraph. Rename it before writing."
             )
         pieces += [text[position:start], f"<{label}>", text[start:end], f"</{label}>"]
         position = end

@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -11,6 +12,10 @@ from spacy_linclass.linear.arrays import Floats, Ids, Positions
 from spacy_linclass.linear.rows import Rows
 
 MULTICLASS = ("joint", "one_vs_all")
+INDEPENDENT = "independent"
+"""Trained as one against all, but any number of labels may be true."""
+
+MAX_IMPORTANCE = 1000
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,9 @@ class Problem:
     """Added to the scores in training. Gold must beat a wrong output by its handicap too, and an
     output with -inf is out of the question, so that nothing is learned about it."""
     importance: Floats | None = None
-    """How much each instance counts."""
+    """How much each row counts, as a column; or each row and output, as a matrix."""
+    step_scales: Floats | None = None
+    """For each feature and output, a factor on the steps of that weight."""
     transitions: Ids = field(default_factory=lambda: np.empty(0, dtype=np.int32))
     """The features that stand for the previous label."""
 
@@ -77,16 +84,41 @@ class Learner(ABC):
     """Whether to show it each document only once, however many epochs there are."""
 
     @abstractmethod
-    def trainer(self, multiclass: str, seed: int) -> Trainer: ...
+    def trainer(self, structure: str, seed: int) -> Trainer: ...
+
+    def but(self, changes: Mapping[str, float]) -> "Learner":
+        """A copy with those of `changes` that are among its settings."""
+        return type(self)(**{name: changes.get(name, old) for name, old in vars(self).items()})
+
+    def passes(self, epochs: int) -> int:
+        return 1 if self.counts_once else epochs
+
+    def alternatives(self) -> list[dict[str, float]]:
+        """The settings to try on held-out data, starting with the present ones."""
+        return [{}]
 
 
-def checked_number(name: str, value: Any, *, low: float, low_allowed: bool = True) -> float:
+def around(name: str, value: float, factors: tuple[float, ...]) -> list[dict[str, float]]:
+    """Alternatives for one setting."""
+    values = dict.fromkeys(float(f"{value * factor:.6g}") for factor in factors)
+    return [{name: value}, *({name: other} for other in values if other != value)]
+
+
+def checked_number(
+    name: str,
+    value: Any,
+    *,
+    low: float = -math.inf,
+    high: float = math.inf,
+    low_allowed: bool = True,
+) -> float:
     """Return a setting as a float. spaCy's config lets "1e-3" through as a string."""
     try:
         number = float(value)
     except (TypeError, ValueError):
         number = math.nan
-    if not math.isfinite(number) or number < low or (number == low and not low_allowed):
-        bound = f"of {low:g} or more" if low_allowed else f"above {low:g}"
-        raise ValueError(f"`{name}` must be a number {bound}, not {value!r}.")
+    if not (math.isfinite(number) and low <= number <= high) or (number == low and not low_allowed):
+        bounds = f"{'from' if low_allowed else 'above'} {low:g}"
+        bounds += f" up to {high:g}" if math.isfinite(high) else " up" * low_allowed
+        raise ValueError(f"`{name}` must be a number {bounds}, not {value!r}.")
     return number

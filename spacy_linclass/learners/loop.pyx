@@ -39,11 +39,16 @@ def correct_weights(
     cdef const int64_t[::1] starts = problem.starts
     cdef const float[:, ::1] gold = problem.gold
     cdef const float[:, ::1] handicaps = problem.handicaps
-    cdef const float[::1] importance = problem.importance
+    cdef const float[:, ::1] step_scales = problem.step_scales
+    cdef const float* scales = NULL
+    if problem.step_scales is not None:
+        scales = &step_scales[0, 0]
+    cdef const float[:, :] importance = np.broadcast_to(
+        np.float32(1) if problem.importance is None else problem.importance, problem.gold.shape
+    )
     cdef bint has_handicaps = problem.handicaps is not None
-    cdef bint has_importance = problem.importance is not None
     cdef Py_ssize_t i, row, k, first, n_outputs = gold.shape[1]
-    cdef double share, loss = 0
+    cdef double loss = 0
 
     picked = np.asarray(instances)
     longest = np.max(problem.starts[picked + 1] - problem.starts[picked], initial=1)
@@ -60,7 +65,6 @@ def correct_weights(
                 rows.prefetch_row(starts[instances[i + 2]])
                 rows.prefetch_weights(starts[instances[i + 1]], weights.direction)
             first = starts[instances[i]]
-            share = importance[instances[i]] if has_importance else 1
             decision.shape.n_rows = starts[instances[i] + 1] - first
             decision.gold = &gold[first, 0]
             for row in range(decision.shape.n_rows):
@@ -68,11 +72,13 @@ def correct_weights(
                 if has_handicaps:
                     for k in range(n_outputs):
                         scores[row, k] += handicaps[first + row, k]
-            loss += share * rule.answer(structure, decision)
+            loss += rule.answer(structure, decision)
             weights.shrink(1 - rate * l2)
             for row in range(decision.shape.n_rows):
                 if to_correction(&answer[row, 0], &gold[first + row, 0], n_outputs):
-                    weights.add(rows, first + row, &answer[row, 0], share * rate)
+                    for k in range(n_outputs):
+                        answer[row, k] *= importance[first + row, k]
+                    weights.add(rows, first + row, &answer[row, 0], rate, scales)
             weights.end_step()
     return loss
 

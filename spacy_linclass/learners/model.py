@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from spacy_linclass.learners.learner import Problem, Trainer, TrainingState
+from spacy_linclass.learners.learner import Learner, Problem, TrainingState
 from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
@@ -20,15 +20,28 @@ class Weights:
 
 
 class Model:
-    def __init__(self, trainer: Trainer, *, drops_idle_features: bool) -> None:
+    def __init__(
+        self, learner: Learner, structure: str, seed: int, *, drops_idle_features: bool
+    ) -> None:
         """A feature is idle if training never moved its weights. Dropping those makes a model
         smaller and faster, but is wrong where rows are scaled by the features that it knows."""
         self.features = FeatureTable()
-        self.trainer = trainer
+        self.learner = learner
+        self.seed = seed
+        self.trainer = learner.trainer(structure, seed)
+        self._structure = structure
         self.is_trained = False
         self._drops_idle_features = drops_idle_features
         self._n_outputs = 0
         self._weights: Weights | None = None
+
+    def untrained(self, learner: Learner) -> "Model":
+        """A model that shares these features, and starts from nothing with `learner`."""
+        model = Model(
+            learner, self._structure, self.seed, drops_idle_features=self._drops_idle_features
+        )
+        model.features = self.features
+        return model
 
     def learn(self, problem: Problem) -> float:
         self.resize(problem.gold.shape[1])

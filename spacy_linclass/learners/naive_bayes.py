@@ -17,6 +17,7 @@ from spacy_linclass.learners.learner import (
     Problem,
     Trainer,
     TrainingState,
+    around,
     checked_number,
 )
 from spacy_linclass.linear.arrays import Doubles, Flags, Floats, with_room
@@ -36,8 +37,11 @@ class NaiveBayes(Learner):
     def __post_init__(self) -> None:
         self.alpha = checked_number("alpha", self.alpha, low=0, low_allowed=False)
 
-    def trainer(self, multiclass: str, seed: int) -> Trainer:
-        return Counter(self.alpha, multiclass)
+    def alternatives(self) -> list[dict[str, float]]:
+        return around("alpha", self.alpha, (0.003, 0.01, 0.03, 0.1, 0.3, 3, 10))
+
+    def trainer(self, structure: str, seed: int) -> Trainer:
+        return Counter(self.alpha, structure)
 
 
 def joint_weights(counts: Doubles, is_transition: Flags, alpha: float) -> Doubles:
@@ -59,9 +63,10 @@ def joint_weights(counts: Doubles, is_transition: Flags, alpha: float) -> Double
 class Counter(Trainer):
     """Counts each feature with each label and, for one against all, with each label's rest."""
 
-    def __init__(self, alpha: float, multiclass: str) -> None:
+    def __init__(self, alpha: float, structure: str) -> None:
         self._alpha = alpha
-        self._gold_counted_in = {"counts": 1} if multiclass == "joint" else {"counts": 1, "rest": 0}
+        self._structure = structure
+        self._gold_counted_in = {"counts": 1} if structure == "joint" else {"counts": 1, "rest": 0}
         nothing = np.zeros((0, 0), dtype=np.float32)
         names = [*self._gold_counted_in, "is_transition"]
         self._tables: dict[str, Floats] = dict.fromkeys(names, nothing)
@@ -72,16 +77,20 @@ class Counter(Trainer):
         for name, table in self._tables.items():
             self._tables[name] = with_room(table, n_features, n_outputs)
         self._n_features = n_features
-        if "rest" in self._tables and 0 < old_outputs < n_outputs:
+        if self._structure == "one_vs_all" and 0 < old_outputs < n_outputs:
             # Every row so far belongs to the rest of a new label.
             counts = self._tables["counts"]
             self._tables["rest"][:, old_outputs:] = counts.sum(axis=1, keepdims=True)
 
     def learn(self, problem: Problem) -> float:
+        if problem.rows.values is not None and (problem.rows.values < 0).any():
+            raise ValueError("Naive Bayes counts features, so their values cannot be negative.")
         for name, gold in self._gold_counted_in.items():
             chosen = (problem.gold == gold).astype(np.float32)
             if problem.importance is not None:
-                chosen *= problem.importance.repeat(np.diff(problem.starts))[:, None]
+                chosen *= problem.importance
+            if problem.handicaps is not None:
+                chosen *= np.isfinite(problem.handicaps)
             add_transposed(problem.rows, chosen, self._tables[name])
         self._tables["is_transition"][problem.transitions, 0] = 1
         return 0.0

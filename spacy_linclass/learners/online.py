@@ -1,19 +1,23 @@
 """A run of any learner that corrects its weights one instance at a time."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from spacy_linclass.decoding.exclusive import Exclusive
 from spacy_linclass.decoding.independent import Independent
-from spacy_linclass.learners.learner import Problem, Trainer, TrainingState
+from spacy_linclass.learners.learner import INDEPENDENT, Problem, Trainer, TrainingState
 from spacy_linclass.learners.loop import Rule, correct_weights
-from spacy_linclass.linear.arrays import Floats
+from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.averaged_weights import AveragedWeights
 
-STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent}
+STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent, INDEPENDENT: Independent}
 
-ROWS_PER_CALL = 20_000
+HEAVIEST_STEP = 2
+"""An instance of more importance is repeated instead, since one huge step would overshoot."""
+
+PRODUCTS_PER_CALL = 50_000_000
 """Python answers Ctrl-C only between calls of the kernel."""
 
 
@@ -21,7 +25,7 @@ class OnlineTrainer(Trainer):
     def __init__(
         self,
         rule: Rule,
-        multiclass: str,
+        structure: str,
         seed: int,
         *,
         learn_rate: float | None = None,
@@ -29,7 +33,7 @@ class OnlineTrainer(Trainer):
         average: bool = True,
     ) -> None:
         self._rule = rule
-        self._structure = STRUCTURES[multiclass]()
+        self._structure = STRUCTURES[structure]()
         self._seed = seed
         self._learn_rate = learn_rate
         self._l2 = l2
@@ -38,18 +42,26 @@ class OnlineTrainer(Trainer):
         self._weights = AveragedWeights(*np.zeros((2, 0, 0), dtype=np.float32))
 
     def resize(self, n_features: int, n_outputs: int) -> None:
+        n_old = self._weights.tables()["direction"].shape[1]
         self._weights.resize(n_features, n_outputs)
+        if self._weights.n_steps and n_old < n_outputs:
+            # A new output starts as the mean of the others, which never wins. Zero would win
+            # wherever every binary model says no.
+            for table in self._weights.tables().values():
+                table[:, n_old:] = table[:, :n_old].mean(axis=1, keepdims=True)
 
     def learn(self, problem: Problem) -> float:
         if not self._rate:
             self._rate = self._choose_rate(problem)
+        problem, instances = _with_repeats(problem)
         # Seeding by the step makes a run that was saved and loaded equal one that never stopped.
-        order = np.random.default_rng([self._seed, self._weights.n_steps]).permutation(len(problem))
+        order = np.random.default_rng([self._seed, self._weights.n_steps]).permutation(instances)
+        work = len(problem.rows.features) * problem.gold.shape[1] * len(order) // len(problem)
         return sum(
             correct_weights(
                 self._weights, self._rule, self._structure, problem, part, self._rate, self._l2
             )
-            for part in np.array_split(order, 1 + len(problem.rows) // ROWS_PER_CALL)
+            for part in np.array_split(order, min(len(order), 1 + work // PRODUCTS_PER_CALL))
         )
 
     def _choose_rate(self, problem: Problem) -> float:
@@ -78,3 +90,15 @@ class OnlineTrainer(Trainer):
         arguments: dict[str, Any] = {**state.tables, **state.scalars}
         self._rate = float(arguments.pop("rate"))
         self._weights = AveragedWeights(**arguments)
+
+
+def _with_repeats(problem: Problem) -> tuple[Problem, Positions]:
+    """The instances of one epoch, and the problem with its importance shared among the repeats."""
+    instances = np.arange(len(problem), dtype=np.int64)
+    if problem.importance is None or problem.importance.max() <= HEAVIEST_STEP:
+        return problem, instances
+    heaviest = np.maximum.reduceat(problem.importance.max(axis=1), problem.starts[:-1])
+    repeats = np.ceil(heaviest / HEAVIEST_STEP)
+    shares = 1 / repeats.repeat(np.diff(problem.starts))[:, None]
+    importance = (problem.importance * shares).astype(np.float32)
+    return replace(problem, importance=importance), instances.repeat(repeats.astype(np.intp))

@@ -32,5 +32,5 @@ class Perceptron(Learner):
 
     average: bool = True
 
-    def trainer(self, multiclass, seed):
-        return OnlineTrainer(PerceptronRule(), multiclass, seed, average=self.average)
+    def trainer(self, structure, seed):
+        return OnlineTrainer(PerceptronRule(), structure, seed, average=self.average)

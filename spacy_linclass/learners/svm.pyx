@@ -12,7 +12,7 @@ from spacy_linclass.learners.loop cimport Decision, Rule, total_score
 
 from dataclasses import dataclass
 
-from spacy_linclass.learners.learner import Learner, checked_number
+from spacy_linclass.learners.learner import Learner, around, checked_number
 from spacy_linclass.learners.online import OnlineTrainer
 
 
@@ -41,7 +41,10 @@ class SVM(Learner):
         self.margin = checked_number("margin", self.margin, low=0, low_allowed=False)
         self.learn_rate = checked_number("learn_rate", self.learn_rate, low=0, low_allowed=False)
 
-    def trainer(self, multiclass, seed):
+    def alternatives(self):
+        return around("l2", self.l2, (0.1, 5, 20))
+
+    def trainer(self, structure, seed):
         return OnlineTrainer(
-            HingeRule(self.margin), multiclass, seed, learn_rate=self.learn_rate, l2=self.l2
+            HingeRule(self.margin), structure, seed, learn_rate=self.learn_rate, l2=self.l2
         )

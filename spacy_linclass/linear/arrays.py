@@ -14,8 +14,8 @@ Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
 
-def with_room(array: NDArray[Any], *shape: int) -> NDArray[Any]:
-    """Return `array` if it holds `shape`, or else a copy padded with zeros.
+def with_room(array: NDArray[Any], *shape: int, fill: int = 0) -> NDArray[Any]:
+    """Return `array` if it holds `shape`, or else a copy padded with `fill`.
 
     The first axis at least doubles, so that growing row by row takes linear time.
     """
@@ -23,6 +23,8 @@ def with_room(array: NDArray[Any], *shape: int) -> NDArray[Any]:
         return array
     n_rows = len(array) if len(array) >= shape[0] else max(shape[0], 2 * len(array))
     larger = np.zeros((n_rows, *shape[1:]), dtype=array.dtype)
+    if fill:
+        larger.fill(fill)
     larger[tuple(map(slice, array.shape))] = array
     return larger
 

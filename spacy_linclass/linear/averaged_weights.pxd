@@ -11,7 +11,7 @@ cdef class AveragedWeights:
 
     cdef void score(self, RowReader rows, Py_ssize_t row, float* scores) noexcept nogil
     cdef void add(
-        self, RowReader rows, Py_ssize_t row, const float* vector, double rate
+        self, RowReader rows, Py_ssize_t row, const float* vector, double rate, const float* scales
     ) noexcept nogil
     cdef void shrink(self, double factor) noexcept nogil
     cdef void end_step(self) noexcept nogil

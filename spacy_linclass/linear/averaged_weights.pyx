@@ -65,11 +65,11 @@ cdef class AveragedWeights:
             scores[k] *= scale
 
     cdef void add(
-        self, RowReader rows, Py_ssize_t row, const float* vector, double rate
+        self, RowReader rows, Py_ssize_t row, const float* vector, double rate, const float* scales
     ) noexcept nogil:
-        """weights += rate · rowᵀ vector"""
-        rows.add_outer(row, vector, rate / self.scale, self.direction)
-        rows.add_outer(row, vector, rate / self.scale * self.scale_sum, self.excess)
+        """weights += rate · rowᵀ vector, times `scales` cell by cell unless that is NULL."""
+        rows.add_outer(row, vector, rate / self.scale, self.direction, scales)
+        rows.add_outer(row, vector, rate / self.scale * self.scale_sum, self.excess, scales)
 
     cdef void shrink(self, double factor) noexcept nogil:
         """weights *= factor"""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_linclass.linear.arrays import Hashes, Ids, Positions
+from spacy_linclass.linear.arrays import Floats, Hashes, Ids, Positions
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.linear.index import Index
 from spacy_linclass.linear.products import drop_unknown
@@ -23,6 +23,20 @@ class KeyedRows:
     keys: Hashes
     names_at: Callable[[Positions], list[str]]
     """Spells out the keys at some positions. Names cost time, so only new features get one."""
+    values: Floats | None = None
+
+    def numbered(self, ids: Ids) -> Rows:
+        return _without_unknown(Rows(self.starts, ids, self.values))
+
+
+def renumber(rows: Rows, new_ids: Ids) -> Rows:
+    """The rows under another table, in which each feature has a new id, or -1."""
+    return _without_unknown(Rows(rows.starts, new_ids[rows.features], rows.values))
+
+
+def _without_unknown(rows: Rows) -> Rows:
+    values = None if rows.values is None else rows.values[rows.features >= 0]
+    return Rows(*drop_unknown(rows.starts, rows.features), values)
 
 
 class FeatureTable:
@@ -37,13 +51,18 @@ class FeatureTable:
 
     def find(self, keyed: KeyedRows) -> Rows:
         """Number the features, and leave out those that the table lacks."""
-        return Rows(*drop_unknown(keyed.starts, self.index.find(keyed.keys)))
+        return keyed.numbered(self.index.find(keyed.keys))
 
     def add(self, keyed: KeyedRows) -> Rows:
         """Number the features, and take in those that the table lacks."""
         ids, arrivals = self.index.add(keyed.keys)
         self.names += keyed.names_at(arrivals)
-        return Rows(*drop_unknown(keyed.starts, ids))
+        return keyed.numbered(ids)
+
+    def as_row(self) -> KeyedRows:
+        """All the features in one row, to be added to another table."""
+        starts = np.array([0, len(self)], dtype=np.int64)
+        return KeyedRows(starts, self.index.keys(), lambda at: [self.names[i] for i in at.tolist()])
 
     def select(self, ids: Ids | Positions) -> "FeatureTable":
         """A table of these features alone, in this order."""

@@ -3,7 +3,7 @@
 
 
 cpdef uint64_t hash_text(str text):
-    cdef uint64_t key = 0x243F6A8885A308D3ULL
+    cdef uint64_t key = EMPTY
     cdef Py_UCS4 character
     for character in text:
         key = extend(key, <uint64_t>character)

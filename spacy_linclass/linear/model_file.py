@@ -1,5 +1,6 @@
 """The model file: versioned msgpack with a checksum, and never a pickle."""
 
+import math
 import zlib
 from typing import Any
 
@@ -54,14 +55,15 @@ def pack_matrix(matrix: Floats) -> dict[str, bytes]:
     }
 
 
-def unpack_matrix(packed: dict[str, bytes], n_rows: int, n_columns: int) -> Floats:
+def unpack_matrix(packed: dict[str, bytes], *shape: int) -> Floats:
     bits = np.frombuffer(packed["is_set"], dtype=np.uint8)
     values = np.frombuffer(packed["values"], dtype="<f4")
-    if len(bits) != (n_rows * n_columns + 7) // 8:
+    size = math.prod(shape)
+    if len(bits) != (size + 7) // 8:
         raise ValueError("its weights do not match its features and labels")
-    is_set = np.unpackbits(bits, count=n_rows * n_columns).view(bool).reshape(n_rows, n_columns)
+    is_set = np.unpackbits(bits, count=size).view(bool).reshape(shape)
     if np.count_nonzero(is_set) != len(values) or not np.isfinite(values).all():
         raise ValueError("its weights are incomplete or not finite")
-    matrix = np.zeros((n_rows, n_columns), dtype=np.float32)
+    matrix = np.zeros(shape, dtype=np.float32)
     matrix[is_set] = values
     return matrix

@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+
 from spacy_linclass.linear.rows import Rows
 
 def count_features(rows: Rows) -> Rows: ...
+def side_by_side(blocks: Sequence[Rows]) -> Rows: ...

@@ -1,10 +1,13 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
-"""From a list of occurrences to a bag with counts."""
+"""Making a document's row: counting occurrences, and joining blocks of features."""
 
 from libc.stdint cimport int32_t, int64_t
 
+from spacy_linclass.linear.products cimport RowReader
+
 import numpy as np
 
+from spacy_linclass.linear.arrays import starts_of
 from spacy_linclass.linear.rows import Rows
 
 
@@ -39,3 +42,24 @@ def count_features(rows):
                     n += 1
             new_starts[row + 1] = n
     return Rows(result.starts, result.features[:n], result.values[:n])
+
+
+def side_by_side(blocks):
+    """Join the blocks row by row, behind the bias: feature 0, with the value 1."""
+    lengths = 1 + sum(np.diff(block.starts) for block in blocks)
+    total = lengths.sum()
+    result = Rows(starts_of(lengths), np.zeros(total, np.int32), np.ones(total, np.float32))
+    cdef int32_t[::1] features = result.features
+    cdef float[::1] values = result.values
+    cdef int64_t[::1] ends = result.starts[: len(lengths)] + 1
+    cdef RowReader block
+    cdef Py_ssize_t row, i, shift
+    for block in map(RowReader, blocks):
+        with nogil:
+            for row in range(ends.shape[0]):
+                shift = ends[row] - block.starts[row]
+                for i in range(block.starts[row], block.starts[row + 1]):
+                    features[i + shift] = block.features[i]
+                    values[i + shift] = block.values[i] if block.has_values else 1
+                ends[row] = block.starts[row + 1] + shift
+    return result

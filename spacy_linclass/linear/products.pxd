@@ -13,5 +13,10 @@ cdef class RowReader:
     cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil
     cdef void prefetch_weights(self, Py_ssize_t row, const float[:, ::1] weights) noexcept nogil
     cdef void add_outer(
-        self, Py_ssize_t row, const float* vector, double scale, float[:, ::1] matrix
+        self,
+        Py_ssize_t row,
+        const float* vector,
+        double scale,
+        float[:, ::1] matrix,
+        const float* factors,
     ) noexcept nogil

@@ -81,17 +81,31 @@ cdef class RowReader:
             prefetch(&weights[self.features[i], weights.shape[1] - 1])
 
     cdef void add_outer(
-        self, Py_ssize_t row, const float* vector, double scale, float[:, ::1] matrix
+        self,
+        Py_ssize_t row,
+        const float* vector,
+        double scale,
+        float[:, ::1] matrix,
+        const float* factors,
     ) noexcept nogil:
-        """matrix += scale · rowᵀ vector"""
-        cdef Py_ssize_t i, k
-        cdef float* line
+        """matrix += scale · rowᵀ vector, times `factors` cell by cell unless that is NULL."""
+        cdef Py_ssize_t i, k, at, first = 0, last, n_outputs = matrix.shape[1]
+        cdef float* cells = &matrix[0, 0]
         cdef float value
-        for i in range(self.starts[row], self.starts[row + 1]):
-            line = &matrix[self.features[i], 0]
-            value = scale * self.values[i] if self.has_values else scale
-            for k in range(matrix.shape[1]):
-                line[k] += value * vector[k]
+        # Most corrections touch two outputs, so only the runs that are not zero are written.
+        while first < n_outputs:
+            last = first
+            while last < n_outputs and vector[last] != 0:
+                last += 1
+            if last == first:
+                first += 1
+                continue
+            for i in range(self.starts[row], self.starts[row + 1]):
+                at = self.features[i] * n_outputs
+                value = scale * self.values[i] if self.has_values else scale
+                for k in range(first, last):
+                    cells[at + k] += value * vector[k] * (factors[at + k] if factors else 1)
+            first = last + 1
 
 
 def score(rows, const float[:, ::1] weights, dtype=np.float32):
@@ -116,7 +130,7 @@ def add_transposed(rows, const float[:, ::1] vectors, float[:, ::1] matrix):
     cdef Py_ssize_t row
     with nogil:
         for row in range(vectors.shape[0]):
-            reader.add_outer(row, &vectors[row, 0], 1, matrix)
+            reader.add_outer(row, &vectors[row, 0], 1, matrix, NULL)
 
 
 def drop_unknown(const int64_t[::1] starts, const int32_t[::1] features):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_linclass.linear.arrays import Floats, Ids, Positions, starts_of
+from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions, starts_of
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class Rows:
 
 def stack_rows(parts: Sequence[Rows]) -> Rows:
     """One part below the other. Either all have values or none has."""
+    if len(parts) == 1:
+        return parts[0]
     values = [part.values for part in parts if part.values is not None]
     return Rows(
         starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
@@ -36,11 +38,8 @@ def stack_rows(parts: Sequence[Rows]) -> Rows:
     )
 
 
-def with_bias(rows: Rows) -> Rows:
-    """Put feature 0, with the value 1, at the start of each row."""
-    at = rows.starts[:-1]
-    return Rows(
-        rows.starts + np.arange(len(rows.starts)),
-        np.insert(rows.features, at, 0),
-        None if rows.values is None else np.insert(rows.values, at, 1),
-    )
+def pick_rows(rows: Rows, is_kept: Flags) -> Rows:
+    lengths = np.diff(rows.starts)
+    entries = is_kept.repeat(lengths)
+    values = None if rows.values is None else rows.values[entries]
+    return Rows(starts_of(lengths[is_kept]), rows.features[entries], values)

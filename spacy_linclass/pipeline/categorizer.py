@@ -1,119 +1,203 @@
-"""`linclass_textcat`: one row of n-grams for each document, and one label for each row."""
+"""`linclass_textcat`: one row of features for each document, and a score for each label."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+import warnings
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from itertools import compress
+from typing import Any, ClassVar
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.features.attributes import get_attribute
-from spacy_linclass.features.ngrams import WordNgrams
-from spacy_linclass.features.weighting import WEIGHTINGS, inverse_document_frequency, weigh
-from spacy_linclass.learners.learner import Problem
-from spacy_linclass.linear.arrays import Floats, one_hot
-from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
-from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
-from spacy_linclass.linear.pooling import count_features
+from spacy_linclass.decoding.calibration import Calibration
+from spacy_linclass.features.annotations import EXTENSION_PREFIX
+from spacy_linclass.features.extras import Extractor
+from spacy_linclass.learners.holdout import held_out_scores
+from spacy_linclass.learners.learner import MAX_IMPORTANCE, Problem, checked_number
+from spacy_linclass.learners.model import Weights
+from spacy_linclass.learners.naive_bayes import NEVER
+from spacy_linclass.learners.ratios import count_presence
+from spacy_linclass.learners.tuning import Judge
+from spacy_linclass.linear.arrays import Doubles, Floats
+from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.products import score
-from spacy_linclass.linear.rows import Rows, stack_rows, with_bias
+from spacy_linclass.linear.rows import Rows
+from spacy_linclass.pipeline.categories import Categories, Exclusive, Gold
+from spacy_linclass.pipeline.categorizer_settings import CategorizerSettings
 from spacy_linclass.pipeline.component import LinearComponent
-from spacy_linclass.pipeline.examples import Pair, after_earlier_components, batches, describe
-from spacy_linclass.pipeline.settings import Settings, check_choice
+from spacy_linclass.pipeline.examples import Pair, prepared
+from spacy_linclass.pipeline.statistics import Statistics, inverse_document_frequency
+from spacy_linclass.pipeline.vectorizer import Vectorizer
 
-MAX_NGRAM = 10
-
-
-@dataclass
-class CategorizerSettings(Settings):
-    attribute: str
-    word_ngrams: list[int]
-    weighting: str
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        get_attribute(self.attribute)
-        check_choice("weighting", self.weighting, WEIGHTINGS)
-        sizes = self.word_ngrams = [int(size) for size in self.word_ngrams]
-        if len(sizes) != 2 or not 1 <= sizes[0] <= sizes[1] <= MAX_NGRAM:
-            raise ValueError(
-                f"`word_ngrams` must be the shortest and the longest n-gram, from 1 to "
-                f"{MAX_NGRAM}, such as [1, 2]; not {sizes}."
-            )
+FEWEST_DEV_DOCS = 50
+FEWEST_TRAINING_DOCS = 200
+"""Calibration uses dev if that is large enough, else held-out training data, else nothing."""
 
 
 class Categorizer(LinearComponent[CategorizerSettings]):
     kind = "linclass_textcat"
-    main_score = "cats_micro_f"
     drops_idle_features = False
+    categories: ClassVar[Categories] = Exclusive()
 
-    def features(self, doc: Doc) -> dict[str, int]:
+    def __init__(self, nlp: Language, name: str, config: dict[str, Any]) -> None:
+        self._extractor: Extractor | None = config["extra_features"]
+        settings = CategorizerSettings.from_config(config)
+        super().__init__(nlp, name, settings, config["scorer"])
+
+    def features(self, doc: Doc) -> dict[str, float]:
         """How often each feature occurs, by name."""
         table = FeatureTable()
-        counts = self._counts([doc], table.add)
-        assert counts.values is not None
-        return {table.names[f]: int(n) for f, n in zip(counts.features, counts.values, strict=True)}
+        counts = self._vectorizer.count([doc], self._current_lexicon(), table.add)
+        row = counts.weighted("counts", self._statistics.idf)
+        assert row.values is not None
+        return {
+            table.names[f]: float(n) for f, n in zip(row.features[1:], row.values[1:], strict=True)
+        }
+
+    def raw_scores(self, doc: Doc) -> dict[str, float]:
+        """Each label's score before it becomes a probability: a margin or a log-probability."""
+        self._require_training()
+        return dict(zip(self._labels, self._scores([doc])[0].tolist(), strict=True))
 
     def _reset(self) -> None:
         super()._reset()
-        shortest, longest = self._settings.word_ngrams
-        self._ngrams = WordNgrams(self._settings.attribute, range(shortest, longest + 1))
-        self._idf: Floats = np.ones(1, dtype=np.float32)
+        self._vectorizer = Vectorizer(self._settings, self._extractor)
+        self._statistics = Statistics()
+        self._calibration = Calibration()
 
     def _n_outputs(self) -> int:
         return len(self._labels)
 
-    def _gold_labels(self, examples: Sequence[Pair]) -> set[str]:
-        return {label for example in examples for label in example.reference.cats}
+    def _runs_user_code(self) -> bool:
+        return bool(self._extractor) or self._settings.attribute.startswith(EXTENSION_PREFIX)
 
-    def _study_corpus(self, examples: Sequence[Pair], *, prepared: bool) -> None:
-        annotated = [example for example in examples if example.reference.cats]
-        if annotated and self._settings.weighting == "tfidf":
-            if not prepared:
-                annotated = after_earlier_components(self._nlp, self, annotated)
-            counts = self._counts(
-                [example.predicted for example in annotated], self.model.features.add
-            )
-            self._idf = inverse_document_frequency(counts, len(self.model.features) + 1)
-
-    def _problem(self, examples: Sequence[Pair]) -> Problem | None:
-        column_of = {label: column for column, label in enumerate(self._labels)}
-        docs, columns = [], []
-        for number, example in enumerate(examples):
-            true = [label for label, value in example.reference.cats.items() if value >= 0.5]
-            if len(true) > 1:
-                raise ValueError(f"{describe(number, example)} has several true labels: {true}.")
-            if true:
-                docs.append(example.predicted)
-                columns.append(column_of[true[0]])
-        if not docs:
-            return None
-        gold = one_hot(columns, len(self._labels))
-        rows = self._rows(docs, self.model.features.add)
-        return Problem(rows, gold, np.arange(len(docs) + 1, dtype=np.int64))
+    # Prediction
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
+        probabilities = self.categories.probabilities(self._scores(docs), self._calibration)
+        for doc, row in zip(docs, probabilities.tolist(), strict=True):
+            doc.cats.update(zip(self._labels, row, strict=True))
+
+    def _scores(self, docs: Sequence[Doc]) -> Doubles:
         weights = self.model.weights
-        scores = score(self._rows(docs, weights.features.find), weights.matrix, np.float64)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        for doc, shares in zip(
-            docs, (odds / odds.sum(axis=1, keepdims=True)).tolist(), strict=True
-        ):
-            doc.cats.update(zip(self._labels, shares, strict=True))
+        return score(self._known_rows(docs, weights.features), weights.matrix, np.float64)
 
-    def _counts(self, docs: Sequence[Doc], number: Callable[[KeyedRows], Rows]) -> Rows:
-        parts = [
-            count_features(number(self._ngrams(self._tokens(batch)))) for batch in batches(docs)
-        ]
-        return stack_rows(parts)
+    def _known_rows(self, docs: Sequence[Doc], table: FeatureTable) -> Rows:
+        counts = self._vectorizer.count(docs, self._current_lexicon(), table.find)
+        return counts.weighted(self._settings.weighting, self._statistics.idf)
 
-    def _rows(self, docs: Sequence[Doc], number: Callable[[KeyedRows], Rows]) -> Rows:
-        return with_bias(weigh(self._counts(docs, number), self._settings.weighting, self._idf))
+    # Training
+
+    def _gold_labels(self, examples: Sequence[Pair]) -> set[str]:
+        self.categories.check(examples)
+        return {label for example in examples for label in example.reference.cats}
+
+    def _annotated(self, examples: Sequence[Pair]) -> tuple[list[Doc], Gold]:
+        gold = self.categories.gold(examples, self._labels)
+        is_kept = gold.is_known.sum(axis=1) > 0
+        return [example.predicted for example in compress(examples, is_kept)], gold[is_kept]
+
+    def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
+        settings, table = self._settings, self.model.features
+        docs, gold = self._annotated(examples)
+        if not docs:
+            return None
+        counts = self._vectorizer.count_and_admit(docs, self._current_lexicon(), table)
+        idf = self._statistics.idf
+        if is_corpus:
+            idf = inverse_document_frequency(counts.document_frequency(len(table)), len(docs))
+        rows, answers = counts.weighted(settings.weighting, idf), gold.is_true.astype(np.float32)
+        if is_corpus:
+            self._statistics = Statistics(idf, self.categories.balanced_weights(gold))
+            if settings.log_count_ratios:
+                self._statistics.presence = count_presence(rows, answers, len(table))
+        scales = None
+        if settings.log_count_ratios:
+            scales = self._statistics.step_scales(len(table), len(self._labels))
+        return Problem(
+            rows,
+            answers,
+            starts=np.arange(len(docs) + 1, dtype=np.int64),
+            handicaps=np.where(gold.is_known, np.float32(0), np.float32(-np.inf)),
+            importance=self._importance(gold),
+            step_scales=scales,
+        )
+
+    def _importance(self, gold: Gold) -> Floats:
+        setting = self._settings.class_weights
+        weights = np.ones(len(self._labels), dtype=np.float32)
+        if isinstance(setting, dict):
+            weights[:] = [setting.get(label, 1) for label in self._labels]
+        elif setting == "balanced":
+            balanced = self._statistics.balanced_weights
+            weights[: len(balanced)] = np.minimum(balanced, MAX_IMPORTANCE)
+        return self.categories.importance(gold, weights)
+
+    def _check_corpus(self, examples: Sequence[Pair]) -> None:
+        self.categories.require_two_classes(examples, self._labels)
+        weights = self._settings.class_weights
+        if isinstance(weights, dict) and (strangers := sorted(set(weights) - set(self._labels))):
+            warnings.warn(
+                f"`class_weights` names labels that the data lacks: {strangers}.", stacklevel=2
+            )
+
+    def _study_corpus(self, examples: Sequence[Pair]) -> None:
+        annotated = [example for example in examples if example.reference.cats]
+        # The start of a stream may well hold one class, but then its `cats` must name the others.
+        if len(self._labels) == 1:
+            self._check_corpus(examples)
+        annotated = prepared(self._nlp, self, annotated, hide_gold=self._runs_user_code())
+        if problem := self._problem(annotated, is_corpus=True):
+            self._calibrate_on_holdout(problem)
+
+    def _judge(self, dev: Sequence[Pair]) -> Judge:
+        self.categories.check(dev)
+        docs, gold = self._annotated(dev)
+        if not docs:
+            raise ValueError(f"No dev example has one of the labels of {self.name!r}.")
+        rows, importance = self._known_rows(docs, self.model.features), self._importance(gold)
+
+        def judge(weights: Weights) -> float:
+            return self.categories.quality(
+                score(rows, weights.matrix, np.float64), gold, importance
+            )
+
+        return judge
+
+    def _finish_fit(self, corpus: Problem | None, dev: Sequence[Pair]) -> None:
+        docs, gold = self._annotated(dev)
+        if len(docs) >= FEWEST_DEV_DOCS:
+            self._calibrate(self._scores(docs), gold)
+        elif corpus:
+            self._calibrate_on_holdout(corpus)
+
+    def _calibrate_on_holdout(self, corpus: Problem) -> None:
+        if self._settings.calibrate and len(corpus) >= FEWEST_TRAINING_DOCS:
+            epochs = int(self._tuned.get("epochs", self._settings.epochs))
+            is_held_out, scores = held_out_scores(self.model, corpus, epochs)
+            assert corpus.handicaps is not None
+            self._calibrate(scores, Gold(corpus.gold > 0, corpus.handicaps == 0)[is_held_out])
+
+    def _calibrate(self, scores: Doubles, gold: Gold) -> None:
+        # Naive Bayes is certain about a class that it never saw, and no slope can mend that.
+        gold = replace(gold, is_known=gold.is_known & (np.abs(scores) < -NEVER / 2))
+        if self._settings.calibrate and (gold.is_true & gold.is_known).any():
+            self._calibration = self.categories.calibrate(scores, gold, self._importance(gold))
+
+    # Saving
 
     def _to_dict(self) -> dict[str, Any]:
-        return super()._to_dict() | {"idf": [len(self._idf), pack_matrix(self._idf)]}
+        own = {"statistics": self._statistics.to_dict(), "calibration": asdict(self._calibration)}
+        return super()._to_dict() | own
 
     def _restore(self, content: dict[str, Any]) -> None:
         super()._restore(content)
-        length, packed = content["idf"]
-        self._idf = unpack_matrix(packed, 1, length)[0]
+        if self._settings.has_extra_features and not self._extractor:
+            raise ValueError("it was trained with `extra_features`, which the config does not name")
+        sizes = len(self.model.features), len(self._labels)
+        self._statistics = Statistics.from_dict(content["statistics"], *sizes)
+        line = content["calibration"]
+        self._calibration = Calibration(
+            checked_number("slope", line["slope"], low=0), checked_number("offset", line["offset"])
+        )

@@ -11,11 +11,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_linclass.features.lexicon import Lexicon
-from spacy_linclass.features.tokens import Tokens
-from spacy_linclass.learners.learner import Problem
+from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.model import Model
+from spacy_linclass.learners.tuning import Judge, train, tune
 from spacy_linclass.linear import model_file
-from spacy_linclass.pipeline.examples import Pair, after_earlier_components, as_pairs, batches
+from spacy_linclass.pipeline.examples import Pair, as_pairs, batches, prepared
 from spacy_linclass.pipeline.ledger import Ledger
 from spacy_linclass.pipeline.settings import Settings
 
@@ -30,12 +30,11 @@ class LinearComponent(Pipe, Generic[S]):
 
     kind: ClassVar[str]
     """The factory's name, which a model file must match."""
-    main_score: ClassVar[str]
-    """The score that picks the epoch on dev."""
     drops_idle_features: ClassVar[bool]
 
     model: Model
     _ledger: Ledger
+    _tuned: dict[str, float]
 
     def __init__(
         self, nlp: Language, name: str, settings: S, scorer: Callable[..., dict[str, Any]] | None
@@ -63,6 +62,11 @@ class LinearComponent(Pipe, Generic[S]):
     def label_data(self) -> list[str]:
         return list(self._labels)
 
+    @property
+    def tuned(self) -> dict[str, float]:
+        """What `fit` chose on dev."""
+        return dict(self._tuned)
+
     def add_label(self, label: str) -> int:
         """Return 1 if the label is new, else 0. Training adds those that it meets by itself."""
         n_before = len(self._labels)
@@ -72,13 +76,15 @@ class LinearComponent(Pipe, Generic[S]):
         return len(self._labels) - n_before
 
     def __call__(self, doc: Doc) -> Doc:
-        self._annotate_batch([doc])
+        self._require_training()
+        self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         for batch in batches(stream, batch_size):
             try:
-                self._annotate_batch(batch)
+                self._require_training()
+                self._annotate(batch)
             except Exception:
                 # Once more one by one, so that the error handler gets only the Docs that fail.
                 yield from super().pipe(batch)
@@ -91,27 +97,23 @@ class LinearComponent(Pipe, Generic[S]):
         *,
         dev: Iterable[Example | Doc] | None = None,
         resume: bool = False,
+        nlp: Language | None = None,
     ) -> C:
         """Train on Examples or annotated Docs, afresh unless `resume` is set.
 
-        With `dev`, keep the epoch that scores best there. If training fails, the component stays
-        as it was.
+        With `dev`, choose the learner's smoothing or penalty and the epoch there. If training
+        fails, the component stays as it was. A sourced component needs `nlp`, its new pipeline,
+        to find the components before it.
         """
+        self._nlp = nlp or self._nlp
         training = self._prepare(examples, "examples")
-        held_out = None if dev is None else self._prepare(dev, "dev examples")
+        held_out = [] if dev is None else self._prepare(dev, "dev examples")
         before = dict(vars(self))
         try:
             if resume and self.model.is_trained:
-                self._labels, self.model, self._ledger = deepcopy(
-                    (self._labels, self.model, self._ledger)
-                )
-                self.model.trainer.change_course()
+                self._resume(training, held_out)
             else:
-                self._labels = list(self._added_labels)
-                self._reset()
-                self._include_labels(self._gold_labels(training))
-                self._study_corpus(training, prepared=True)
-            self._fit(training, held_out)
+                self._fit_afresh(training, held_out)
         except BaseException:
             vars(self).update(before)
             raise
@@ -131,7 +133,7 @@ class LinearComponent(Pipe, Generic[S]):
         for label in labels or ():
             self.add_label(label)
         self._include_labels(self._gold_labels(examples))
-        self._study_corpus(examples, prepared=False)
+        self._study_corpus(examples)
         if self._settings.learner.counts_once:
             self._ledger.expect(examples)
 
@@ -148,6 +150,8 @@ class LinearComponent(Pipe, Generic[S]):
         losses.setdefault(self.name, 0.0)
         if problem := self._next_problem(as_pairs(examples)):
             losses[self.name] += self.model.learn(problem)
+        # spaCy evaluates after the first batch, which may have had no annotation.
+        self.model.is_trained |= bool(self._labels)
         return losses
 
     def finish_update(self, sgd: object) -> None:
@@ -179,40 +183,61 @@ class LinearComponent(Pipe, Generic[S]):
     def _n_outputs(self) -> int:
         raise NotImplementedError
 
-    def _problem(self, examples: Sequence[Pair]) -> Problem | None:
-        """Encode examples, and add their features to the model. None if none is annotated."""
+    def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
+        """Encode examples, and add their features to the model. None if none is annotated.
+
+        If they are the whole corpus, take its statistics first.
+        """
+        raise NotImplementedError
+
+    def _judge(self, dev: Sequence[Pair]) -> Judge:
         raise NotImplementedError
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         raise NotImplementedError
 
-    def _study_corpus(self, examples: Sequence[Pair], *, prepared: bool) -> None:
-        """Take the statistics that need the whole corpus. `prepared` says whether the earlier
-        components have run."""
+    def _runs_user_code(self) -> bool:
+        """Whether features call the user's functions, which could read gold from a Doc."""
+        raise NotImplementedError
+
+    def _structure(self) -> str:
+        return self._settings.multiclass
+
+    def _check_corpus(self, examples: Sequence[Pair]) -> None:
+        """Refuse a corpus from which nothing can be learned."""
+
+    def _study_corpus(self, examples: Sequence[Pair]) -> None:
+        """In `initialize`: take what `update` will need to know of the whole corpus."""
+
+    def _finish_fit(self, corpus: Problem | None, dev: Sequence[Pair]) -> None:
+        """After the last epoch. `corpus` is None if training was resumed."""
 
     def _reset(self) -> None:
         """Start an empty model from the settings and labels. Assign attributes; never mutate."""
-        settings = self._settings
-        trainer = settings.learner.trainer(settings.multiclass, settings.seed)
-        self.model = Model(trainer, drops_idle_features=self.drops_idle_features)
+        self.model = Model(
+            self._settings.learner,
+            self._structure(),
+            self._settings.seed,
+            drops_idle_features=self.drops_idle_features,
+        )
         self.model.resize(self._n_outputs())
         self._ledger = Ledger()
+        self._tuned = {}
 
     # The shared machinery
 
-    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
+    def _current_lexicon(self) -> Lexicon:
         if self._lexicon.is_full:
             self._lexicon = Lexicon()
-        return Tokens(docs, self._lexicon)
+        return self._lexicon
 
-    def _annotate_batch(self, docs: Sequence[Doc]) -> None:
+    def _require_training(self) -> None:
         if not self.model.is_trained:
             raise ValueError(
                 f"The component {self.name!r} is not trained. Call "
                 f"nlp.get_pipe({self.name!r}).fit(examples), or train it with `spacy train` or "
-                "nlp.update on annotated examples."
+                "nlp.update. The examples must hold gold labels for it."
             )
-        self._annotate(docs)
 
     def _include_labels(self, labels: Iterable[str]) -> None:
         new = set(labels).difference(self._labels)
@@ -229,42 +254,53 @@ class LinearComponent(Pipe, Generic[S]):
         examples = as_pairs(items)
         if not examples:
             raise ValueError(f"{self.name}.fit was given no {what}.")
-        return after_earlier_components(self._nlp, self, examples)
+        return prepared(self._nlp, self, examples, hide_gold=self._runs_user_code())
 
-    def _next_problem(self, examples: Sequence[Pair]) -> Problem | None:
+    def _next_problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
         self._include_labels(self._gold_labels(examples))
         if not self._settings.learner.counts_once:
-            return self._problem(examples)
+            return self._problem(examples, is_corpus=is_corpus)
         uncounted = self._ledger.uncounted(examples)
-        problem = self._problem([examples[position] for position in uncounted])
+        problem = self._problem([examples[i] for i in uncounted], is_corpus=is_corpus)
         self._ledger.record(uncounted.values())
         return problem
 
-    def _fit(self, examples: Sequence[Pair], dev: Sequence[Pair] | None) -> None:
-        problem = self._next_problem(examples)
-        if not self._labels or not (problem or self.model.is_trained):
+    def _fit_afresh(self, examples: Sequence[Pair], dev: Sequence[Pair]) -> None:
+        self._labels = list(self._added_labels)
+        self._reset()
+        problem = self._next_problem(examples, is_corpus=True)
+        if not (problem and self._labels):
             raise ValueError(f"None of the examples for {self.name!r} has a gold label.")
-        if not problem:
-            return
-        best_score, best_trainer = -1.0, self.model.trainer
-        for _ in range(1 if self._settings.learner.counts_once else self._settings.epochs):
-            self.model.learn(problem)
-            if dev and (score := self._score_on(dev)) >= best_score:
-                best_score, best_trainer = score, deepcopy(self.model.trainer)
-        self.model.trainer = best_trainer
-        self.model.resize(self._n_outputs())
+        self._check_corpus(examples)
+        learner, epochs = self._settings.learner, self._settings.epochs
+        if dev:
+            options = learner.alternatives()
+            models = (self.model.untrained(learner.but(option)) for option in options)
+            self.model, epoch = tune(models, problem, epochs, self._judge(dev))
+            chosen = {name: getattr(self.model.learner, name) for name in options[0]}
+            self._tuned = chosen | {"epochs": epoch}
+        else:
+            train(self.model, problem, epochs)
+        self._finish_fit(problem, dev)
 
-    def _score_on(self, dev: Sequence[Pair]) -> float:
-        docs = self.pipe(example.predicted.copy() for example in dev)
-        scored = [Example(doc, example.reference) for doc, example in zip(docs, dev, strict=True)]
-        score = self.score(scored).get(self.main_score)
-        return score if isinstance(score, float) else 0.0
+    def _resume(self, examples: Sequence[Pair], dev: Sequence[Pair]) -> None:
+        self._labels, self.model, self._ledger = deepcopy((self._labels, self.model, self._ledger))
+        self.model.trainer.change_course()
+        problem, epochs = self._next_problem(examples), self._settings.epochs
+        if problem and dev:
+            self.model, epoch = tune([self.model], problem, epochs, self._judge(dev))
+            self._tuned = self._tuned | {"epochs": epoch}
+        elif problem:
+            train(self.model, problem, epochs)
+        self._finish_fit(None, dev)
 
     def _to_dict(self) -> dict[str, Any]:
         return {
             "kind": self.kind,
             "settings": self._settings.to_dict(),
             "labels": self._labels,
+            "added_labels": self._added_labels,
+            "tuned": self._tuned,
             "model": self.model.to_dict(),
             "counted": self._ledger.to_bytes(),
         }
@@ -272,11 +308,16 @@ class LinearComponent(Pipe, Generic[S]):
     def _restore(self, content: dict[str, Any]) -> None:
         if content["kind"] != self.kind:
             raise ValueError(f"it holds a {content['kind']} model, not a {self.kind} model")
-        self._settings = self._settings.from_dict(content["settings"])
+        self._settings = self._settings.as_saved(content["settings"])
         self._labels = []
         self._reset()
         for label in content["labels"]:
             self._include_labels([label])
+        self._added_labels = [label for label in self._labels if label in content["added_labels"]]
+        self._tuned = dict(content["tuned"])
+        for name, value in self._tuned.items():
+            checked_number(name, value, low=0)
+        self.model = self.model.untrained(self._settings.learner.but(self._tuned))
         self.model.restore(content["model"], self._n_outputs())
         self._ledger = Ledger(content["counted"])
 

@@ -1,4 +1,12 @@
-"""The tagger's default templates. None of them names a domain."""
+"""Defaults that were chosen by measurement. None of them names a domain."""
+
+# What a learner that is given by name takes in place of its own defaults.
+TAGGER_LEARNERS = {"naive_bayes": {"alpha": 0.01}}
+CATEGORIZER_LEARNERS = {
+    "naive_bayes": {"alpha": 0.1},
+    "svm": {"l2": 2e-4, "learn_rate": 1.0},
+    "logistic": {"l2": 2e-5, "learn_rate": 4.0},
+}
 
 DEFAULT_TEMPLATES = (
     "label[-1]",

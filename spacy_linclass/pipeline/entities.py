@@ -32,6 +32,8 @@ def _aligned(pair: Pair, type_of: Mapping[str, int]) -> tuple[Ids, Flags]:
         types[reference.to_array(ENT_IOB) == IOB_OUTSIDE] = OUTSIDE
         entities = reference.ents
     else:
+        for entity in reference.ents:
+            predicted.vocab.strings.add(entity.label_)
         example = Example(predicted, reference)
         entities, tags = example.get_aligned_ents_and_ner()
         types[[i for i, tag in enumerate(tags) if tag == "O"]] = OUTSIDE

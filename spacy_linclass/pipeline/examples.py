@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
@@ -10,6 +11,8 @@ from spacy.training import Example
 from thinc.api import Model
 
 T = TypeVar("T")
+
+ANNOTATIONS = ("LEMMA", "POS", "TAG", "MORPH")
 
 DOCS_PER_BATCH = 1000
 TOKENS_PER_BATCH = 10_000
@@ -42,11 +45,11 @@ def batches(
 
 
 def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
-    """A Doc keeps its tokens. Its entities and categories become gold, and nothing else."""
+    """A Doc stands on both sides, until `prepared` parts them."""
     pairs = []
     for number, item in enumerate(items):
         if isinstance(item, Doc):
-            pairs.append(Pair(_without_answers(item), item))
+            pairs.append(Pair(item, item))
         elif isinstance(item, Example):
             pairs.append(Pair(item.predicted, item.reference))
         else:
@@ -57,23 +60,39 @@ def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
     return pairs
 
 
-def _without_answers(doc: Doc) -> Doc:
-    copy = doc.copy()
-    copy.set_ents([], default="missing")
-    copy.cats = {}
-    return copy
+def prepared(nlp: Language, pipe: Pipe, examples: Sequence[Pair], *, hide_gold: bool) -> list[Pair]:
+    """Run what comes before `pipe` on copies of the predicted side.
 
-
-def after_earlier_components(nlp: Language, pipe: Pipe, examples: Sequence[Pair]) -> list[Pair]:
-    """Run what comes before `pipe` on copies of the predicted side."""
+    Copies are slow to make. With nothing to run, they are made only if `hide_gold` asks for them.
+    """
     names = [name for name, component in nlp.components if component is pipe]
     earlier = nlp.component_names[: nlp.component_names.index(names[0])] if names else []
     ready = [name for name, component in nlp.pipeline if name in earlier and _can_run(component)]
-    if not ready:
+    if not (ready or hide_gold):
         return list(examples)
-    others = [name for name in nlp.pipe_names if name not in ready]
-    docs = nlp.pipe((example.predicted.copy() for example in examples), disable=others)
-    return [Pair(doc, eg.reference) for doc, eg in zip(docs, examples, strict=True)]
+    assigned = {attribute for name in ready for attribute in nlp.get_pipe_meta(name).assigns}
+    stale = [column for column in ANNOTATIONS if f"token.{column.lower()}" in assigned]
+    copies = (_fresh_copy(example, nlp, stale) for example in examples)
+    docs = nlp.pipe(copies, disable=[name for name in nlp.pipe_names if name not in ready])
+    return [Pair(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]
+
+
+def _fresh_copy(example: Pair, nlp: Language, stale: list[str]) -> Doc:
+    """The predicted side in the pipeline's vocab, without gold, and without the columns that the
+    pipeline will fill: some components keep what they find there."""
+    doc = example.predicted
+    if doc.vocab is nlp.vocab:
+        copy = doc.copy()
+    else:
+        copy = Doc(nlp.vocab).from_bytes(doc.to_bytes(exclude=["user_data"]))
+        copy.user_data = dict(doc.user_data)
+    if doc is example.reference:
+        copy.set_ents([], default="missing")
+        copy.cats = {}
+    if stale and len(copy):
+        nothing: Any = np.zeros((len(copy), len(stale)), dtype=np.uint64)
+        copy.from_array([*stale], nothing)
+    return copy
 
 
 def _can_run(component: Callable[[Doc], Doc]) -> bool:

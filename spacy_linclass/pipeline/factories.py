@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 
 from spacy_linclass.learners.learner import Learner
-from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES
+from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES, TAGGER_LEARNERS
 
 Scorer = Callable[..., Any]
 
@@ -47,7 +47,7 @@ def make_tagger(
     from spacy_linclass.learners.catalog import get_learner
     from spacy_linclass.pipeline.tagger import Tagger, TaggerSettings
 
-    learner = get_learner(learner, {"naive_bayes": {"alpha": 0.01}})
+    learner = get_learner(learner, TAGGER_LEARNERS)
     if miss_cost is None:
         miss_cost = 1.0 if learner.counts_once else 2.0
     settings = TaggerSettings(
@@ -56,24 +56,34 @@ def make_tagger(
     return Tagger(nlp, name, settings, scorer)
 
 
+CATEGORIZER_CONFIG = {
+    "learner": "svm",
+    "attribute": "lower",
+    "word_ngrams": [1, 2],
+    "word_skips": 1,
+    "char_ngrams": [1, 5],
+    "extra_features": None,
+    "weighting": None,
+    "min_count": 1,
+    "log_count_ratios": None,
+    "class_weights": None,
+    "calibrate": True,
+    "epochs": 10,
+    "seed": 0,
+}
+CATEGORIZER_SCORE_WEIGHTS = {
+    "cats_score": 1.0,
+    **dict.fromkeys(["cats_score_desc", "cats_macro_auc", "cats_f_per_type"]),
+    **{f"cats_{mean}_{measure}": None for mean in ("micro", "macro") for measure in "prf"},
+}
+
+
 @Language.factory(
     "linclass_textcat",
     assigns=["doc.cats"],
-    default_config={
-        "learner": "svm",
-        "multiclass": "joint",
-        "attribute": "lower",
-        "word_ngrams": [1, 2],
-        "weighting": None,
-        "epochs": 10,
-        "seed": 0,
-        "scorer": {"@scorers": "spacy.textcat_scorer.v2"},
-    },
-    default_score_weights={
-        "cats_score": 1.0,
-        **dict.fromkeys(["cats_score_desc", "cats_macro_auc", "cats_f_per_type"]),
-        **{f"cats_{mean}_{measure}": None for mean in ("micro", "macro") for measure in "prf"},
-    },
+    default_config=CATEGORIZER_CONFIG
+    | {"multiclass": "joint", "scorer": {"@scorers": "spacy.textcat_scorer.v2"}},
+    default_score_weights=CATEGORIZER_SCORE_WEIGHTS,
 )
 def make_categorizer(
     nlp: Language,
@@ -82,18 +92,51 @@ def make_categorizer(
     multiclass: str,
     attribute: str,
     word_ngrams: list[int],
+    word_skips: int,
+    char_ngrams: list[int],
+    extra_features: Callable[..., Any] | None,
     weighting: str | None,
+    min_count: int,
+    log_count_ratios: bool | None,
+    class_weights: str | dict[str, float] | None,
+    calibrate: bool,
     epochs: int,
     seed: int,
     scorer: Scorer | None,
 ) -> Pipe:
-    from spacy_linclass.learners.catalog import get_learner
-    from spacy_linclass.pipeline.categorizer import Categorizer, CategorizerSettings
+    config = dict(locals())
+    from spacy_linclass.pipeline.categorizer import Categorizer
 
-    learner = get_learner(learner, {})
-    if weighting is None:
-        weighting = "counts" if learner.counts_once else "tfidf"
-    settings = CategorizerSettings(
-        learner, multiclass, epochs, seed, attribute, word_ngrams, weighting
-    )
-    return Categorizer(nlp, name, settings, scorer)
+    return Categorizer(nlp, name, config)
+
+
+@Language.factory(
+    "linclass_textcat_multilabel",
+    assigns=["doc.cats"],
+    default_config=CATEGORIZER_CONFIG
+    | {"threshold": None, "scorer": {"@scorers": "spacy.textcat_multilabel_scorer.v2"}},
+    default_score_weights=CATEGORIZER_SCORE_WEIGHTS,
+)
+def make_multilabel_categorizer(
+    nlp: Language,
+    name: str,
+    learner: str | Learner,
+    attribute: str,
+    word_ngrams: list[int],
+    word_skips: int,
+    char_ngrams: list[int],
+    extra_features: Callable[..., Any] | None,
+    weighting: str | None,
+    min_count: int,
+    log_count_ratios: bool | None,
+    class_weights: str | dict[str, float] | None,
+    calibrate: bool,
+    threshold: float | None,
+    epochs: int,
+    seed: int,
+    scorer: Scorer | None,
+) -> Pipe:
+    config = dict(locals())
+    from spacy_linclass.pipeline.multilabel import MultilabelCategorizer
+
+    return MultilabelCategorizer(nlp, name, config)

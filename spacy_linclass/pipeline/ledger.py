@@ -16,7 +16,8 @@ from spacy_linclass.pipeline.examples import Pair
 def fingerprint(example: Pair) -> int:
     gold = example.reference
     digest = blake2b(gold.to_array(["ORTH", "ENT_IOB", "ENT_TYPE"]).tobytes(), digest_size=8)
-    digest.update(ascii(sorted((str(k), float(v)) for k, v in gold.cats.items())).encode())
+    cats = sorted((label, float(value)) for label, value in gold.cats.items() if value is not None)
+    digest.update(ascii(cats).encode())
     return int.from_bytes(digest.digest(), "little")
 
 

@@ -1,12 +1,14 @@
 """The settings that shape a model's weights. They are saved with it, and win on loading."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, replace
 from typing import Any, TypeVar
 
 from spacy_linclass.learners.catalog import LEARNERS
 from spacy_linclass.learners.learner import MULTICLASS, Learner, checked_number
 
 S = TypeVar("S", bound="Settings")
+
+FOLLOW_THE_CONFIG = {"epochs"}
 
 
 @dataclass
@@ -22,14 +24,14 @@ class Settings:
         self.seed = int(checked_number("seed", self.seed, low=0))
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"learner": {"name": self.learner.name, **vars(self.learner)}}
+        content = asdict(self) | {"learner": {"name": self.learner.name, **vars(self.learner)}}
+        return {name: value for name, value in content.items() if name not in FOLLOW_THE_CONFIG}
 
-    @classmethod
-    def from_dict(cls: type[S], content: dict[str, Any]) -> S:
-        learner = dict(content["learner"])
-        values = {field.name: content[field.name] for field in fields(cls)}
+    def as_saved(self: S, content: dict[str, Any]) -> S:
+        values = {name: content[name] for name in self.to_dict()}
+        learner = dict(values["learner"])
         values["learner"] = LEARNERS[learner.pop("name")](**learner)
-        return cls(**values)
+        return replace(self, **values)
 
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -98,7 +98,7 @@ def test_a_custom_extension(nlp):
 @pytest.mark.parametrize(
     ("templates", "message"),
     [
-        (["lowr[0]"], "Unknown attribute 'lowr'.*lower.*timeid.*lemma.*line_head"),
+        (["lowr[0]"], "Unknown attribute 'lowr'.*lower.*lemma.*line_head.*timeid"),
         (["suffix0[0]"], "Unknown attribute"),
         (["lower"], r"as in lower\[-1\]"),
         (["lower[0]+"], r"as in lower\[-1\]"),
@@ -160,3 +160,9 @@ def test_the_cache_of_words_is_bounded(nlp, docs, monkeypatch):
     for number in range(500):
         assert entities(nlp(f"{PROBE} {number}")) == PROBE_ENTITIES
     assert len(tagger._lexicon.values) < 300
+
+
+def test_timeid_finds_a_time_word_that_the_tokenizer_cut(nlp):
+    doc = nlp.make_doc("4 P.M. or 5 o'clock, a.b. clock a.m")
+    flags = values(nlp, "timeid[0]", doc)
+    assert [token.text for token in doc if flags[token.i] == "True"] == ["P", "o", "a"]

@@ -133,8 +133,27 @@ def test_a_broken_archive_is_an_error(folder, tmp_path, spoil):
         read_inline(path)
 
 
-def test_a_label_that_cannot_be_a_tag_is_refused(nlp):
+@pytest.mark.parametrize("label", ["a><script", "a b", "sentence"])
+def test_a_label_that_cannot_be_a_tag_is_refused(nlp, label):
     doc = nlp("x")
-    doc.ents = [Span(doc, 0, 1, "a><script")]
+    doc.ents = [Span(doc, 0, 1, label)]
     with pytest.raises(ValueError, match="cannot be a tag"):
         write_inline(doc)
+
+
+def test_a_tag_name_with_combining_marks(nlp, tmp_path):
+    markup = "<नाम>राम</नाम>"
+    doc = read(tmp_path, markup)[0].to_doc(nlp)
+    assert entities(doc) == [("राम", "नाम")] and write_inline(doc) == markup
+
+
+def test_a_zip_file_is_refused_by_name(tmp_path):
+    (tmp_path / "a.zip").write_bytes(b"PK\xff")
+    with pytest.raises(ValueError, match="Unpack it"):
+        read_inline(tmp_path / "a.zip")
+
+
+def test_a_linked_folder_is_not_passed_over_in_silence(folder):
+    (folder / "link").symlink_to(folder / "sub")
+    with pytest.warns(UserWarning, match="link is a link to a folder"):
+        read_inline(folder)

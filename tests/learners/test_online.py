@@ -95,3 +95,27 @@ def test_nothing_is_learned_about_a_masked_output(multiclass, kind):
 def test_bad_settings_are_named(settings):
     with pytest.raises(ValueError, match=f"`{next(iter(settings))}` must be a number"):
         SVM(**settings)
+
+
+def test_step_scales_are_the_same_as_scaled_features():
+    x, labels = random_task(4)
+    factors = np.random.default_rng(0).uniform(0.5, 2, (x.shape[1], 1))
+    scales = np.repeat(factors**2, 4, axis=1).astype(np.float32)
+    with_scales, on_scaled = (
+        trained(Perceptron(), "joint", problem, x.shape[1]).weights()
+        for problem in (
+            problem_of(x, labels, step_scales=scales),
+            problem_of(x * factors.T, labels),
+        )
+    )
+    np.testing.assert_allclose(with_scales, factors * on_scaled, atol=1e-4)
+
+
+def test_importance_approaches_the_weighted_optimum():
+    x, labels = random_task(5)
+    importance = np.where(labels == 0, 7, 1).astype(np.float32)
+    problem = problem_of(x, labels, importance=importance[:, None])
+    n_steps = np.ceil(importance / 2).sum()
+    peer = LogisticRegression(C=1 / (0.1 * n_steps), fit_intercept=False).fit(x, labels, importance)
+    trainer = trained(Logistic(l2=0.1, learn_rate=0.02), "joint", problem, x.shape[1], epochs=4000)
+    np.testing.assert_allclose(trainer.weights(), peer.coef_.T, atol=0.03)

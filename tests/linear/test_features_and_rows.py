@@ -5,9 +5,9 @@ import pytest
 
 from spacy_linclass.linear.hashing import feature_key, hash_text
 from spacy_linclass.linear.index import Index
-from spacy_linclass.linear.pooling import count_features
+from spacy_linclass.linear.pooling import count_features, side_by_side
 from spacy_linclass.linear.products import add_transposed, score
-from spacy_linclass.linear.rows import Rows, stack_rows, with_bias
+from spacy_linclass.linear.rows import Rows, pick_rows, stack_rows
 from tests.reference import dense, sparse
 
 
@@ -65,7 +65,10 @@ def test_counting_merges_repeats_within_a_row_only():
     np.testing.assert_array_equal(dense(counts, 50), dense(rows, 50))
 
 
-def test_stacking_and_the_bias_keep_empty_rows():
+def test_stacking_joining_and_picking_keep_empty_rows():
     x = np.array([[0, 0, 0], [0, 2, 0], [0, 0, 0], [0, 1, 3]])
-    rows = with_bias(stack_rows([sparse(x[:1]), sparse(x[1:])]))
-    np.testing.assert_array_equal(dense(rows, 3), np.add(x, [1, 0, 0]))
+    rows = side_by_side([stack_rows([sparse(x[:1]), sparse(x[1:])]), sparse(x[::-1])])
+    expected = x + x[::-1] + [1, 0, 0]
+    np.testing.assert_array_equal(dense(rows, 3), expected)
+    is_kept = np.array([False, True, False, True])
+    np.testing.assert_array_equal(dense(pick_rows(rows, is_kept), 3), expected[is_kept])

@@ -1,10 +1,10 @@
 import pytest
 import spacy
 from spacy.lookups import Lookups
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
-from tests.toy import PROBE, PROBE_ENTITIES, entities, examples_of, spacy_train, tagged
+from tests.toy import PROBE, PROBE_ENTITIES, blank, entities, examples_of, spacy_train, tagged
 
 
 @pytest.mark.parametrize("scheme", ["BIO", "biewo"])
@@ -82,7 +82,8 @@ def test_gold_tokens_that_differ_are_aligned_and_what_cannot_be_is_unknown(nlp):
     cut = Doc(
         nlp.vocab, ["at", "4p", "m", "now"], [True, False, True, True], ents=["O", "B-t", "O", "O"]
     )
-    nlp.add_pipe("linclass_ner").fit(examples_of(nlp, [whole] * 3 + [cut] * 40))
+    with pytest.warns(UserWarning, match="40 of 43 gold entities miss the token edges"):
+        nlp.add_pipe("linclass_ner").fit(examples_of(nlp, [whole] * 3 + [cut] * 40))
     assert entities(nlp("at 4pm now")) == [("4pm", "t")]
 
 
@@ -138,3 +139,40 @@ def test_lemma_templates_through_spacy_train(nlp, lemma_docs, tmp_path):
         spacy_train(tmp_path, nlp.config, lemma_docs)
     trained = spacy_train(tmp_path, nlp.config, lemma_docs, annotating_components=["lemmatizer"])
     assert entities(trained("he met Bob")) == [("Bob", "p")]
+
+
+def test_gold_lemmas_do_not_stand_in_for_the_lemmatizers(nlp, lemma_docs):
+    for doc in lemma_docs:
+        for token in doc:
+            token.lemma_ = "gold"
+    nlp.get_pipe("linclass_ner").fit(lemma_docs)
+    assert entities(nlp("he met Bob")) == [("Bob", "p")]
+
+
+def test_a_sourced_tagger_is_told_its_new_pipeline(nlp, lemma_docs):
+    source = blank()
+    source.add_pipe("linclass_ner", config={"templates": ["lemma[-1]"]})
+    nlp.remove_pipe("linclass_ner")
+    nlp.add_pipe("linclass_ner", source=source).fit(lemma_docs, nlp=nlp)
+    assert entities(nlp("he met Bob")) == [("Bob", "p")]
+
+
+@pytest.mark.parametrize("as_examples", [False, True])
+def test_gold_from_another_vocab_and_tokenizer(docs, as_examples):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "WHEN", "pattern": "soon"}])
+    docs.append(tagged(blank(), "in <place>Room 12b</place>"))
+    nlp.add_pipe("linclass_ner").fit(examples_of(nlp, docs) if as_examples else docs)
+    assert entities(nlp(PROBE)) == PROBE_ENTITIES
+
+
+def test_an_extension_cannot_read_the_gold_of_a_doc(nlp, docs):
+    Token.set_extension("peek", getter=lambda token: token.ent_type_)
+    try:
+        nlp.add_pipe(
+            "linclass_ner", config={"templates": ["_.peek[0]", "lower[-1]", "lower[0]"]}
+        ).fit(docs)
+        assert entities(nlp(PROBE)) == PROBE_ENTITIES
+        assert not any("peek" in name for name in nlp.get_pipe("linclass_ner").model.features.names)
+    finally:
+        Token.remove_extension("peek")

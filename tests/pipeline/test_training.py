@@ -6,6 +6,7 @@ from spacy.util import minibatch
 
 from tests.toy import (
     PROBE,
+    SUBJECTS,
     answers,
     assert_learned,
     blank,
@@ -37,19 +38,33 @@ def test_fit_starts_afresh_unless_it_resumes(nlp, docs, factory, learner):
     pipe = nlp.add_pipe(factory, config={"learner": learner})
     fresh = pipe.fit(docs).to_bytes()
     later = [tagged(nlp, f"Soup by <cook>Ann Lee</cook> {n}", food=1.0) for n in range(20)]
+    for doc in later:
+        doc.cats |= dict.fromkeys(SUBJECTS, 0.0)
+    for doc in docs:
+        doc.cats["food"] = 0.0
     pipe.fit(later + docs[:10], resume=True)
     assert_learned(nlp(PROBE), factory)
     doc = nlp("Soup by Ann Lee 3")
     assert winner(doc) == "food" if doc.cats else entities(doc) == [("Ann Lee", "cook")]
-    assert pipe.fit(docs).to_bytes() == fresh
+    assert pipe.fit(toy_docs(nlp)).to_bytes() == fresh
 
 
-def test_dev_picks_the_epoch(nlp, docs, factory, monkeypatch):
-    pipe = nlp.add_pipe(factory, config={"epochs": 4})
-    scores = iter([0.2, 0.9, 0.5, 0.1])
-    monkeypatch.setattr(pipe, "scorer", lambda *_, **__: {pipe.main_score: next(scores)})
-    two_epochs = nlp.create_pipe(factory, config={"epochs": 2}).fit(docs)
-    assert pipe.fit(docs, dev=docs[:5]).model.to_dict() == two_epochs.model.to_dict()
+def test_dev_picks_the_penalty_and_the_epoch(nlp, docs, factory, monkeypatch):
+    def svm(l2):
+        return {"@misc": "spacy_linclass.SVM.v1", "l2": l2}
+
+    pipe = nlp.add_pipe(factory, config={"learner": svm(0.01), "epochs": 3})
+    scores = iter([0.2, 0.5, 0.1, 0.3, 0.9, 0.4, 0.9, 0.1, 0.1, 0.1, 0.1, 0.1])
+    monkeypatch.setattr(pipe, "_judge", lambda dev: lambda weights: next(scores))
+    pipe.fit(docs, dev=docs[:5])
+    assert (pipe.tuned["l2"], pipe.tuned["epochs"]) == (0.001, 2)
+    chosen = nlp.create_pipe(factory, config={"learner": svm(0.001), "epochs": 2}).fit(docs)
+    loaded = nlp.create_pipe(factory).from_bytes(pipe.to_bytes())
+    assert loaded.tuned == pipe.tuned
+    for each in (chosen, loaded):
+        each.update(examples_of(nlp, docs))
+    assert loaded.model.to_dict()["scalars"] == chosen.model.to_dict()["scalars"]
+    assert pipe.fit(docs).tuned == {}
 
 
 def test_dev_with_the_real_scorer(nlp, docs, factory, learner):
@@ -168,10 +183,39 @@ def test_both_work_behind_the_stock_tokenizer(factory):
     [
         ({"learner": "forest"}, "naive_bayes, perceptron, svm, logistic"),
         ({"learner": {"@misc": "spacy_linclass.NaiveBayes.v1", "alpha": 0}}, "`alpha` must be"),
-        ({"multiclass": "ovr"}, "joint, one_vs_all"),
+        ({"multiclass": "ovr"}, "joint, one_vs_all|multiclass"),
         ({"epochs": 0}, "`epochs` must be"),
     ],
 )
 def test_bad_settings_are_refused_when_the_pipe_is_added(nlp, factory, config, message):
     with pytest.raises(ValueError, match=message):
         nlp.add_pipe(factory, config=config)
+
+
+def test_spacy_can_evaluate_after_a_first_batch_without_annotation(nlp, docs, factory, learner):
+    nlp.add_pipe(factory, config={"learner": learner})
+    nlp.initialize(lambda: examples_of(nlp, docs))
+    nlp.update(examples_of(nlp, [nlp.make_doc("bare")]))
+    doc = nlp(PROBE)
+    assert not doc.ents and len(set(doc.cats.values())) <= 1
+
+
+@pytest.mark.parametrize("name", ["linclass_ner", "linclass_textcat"])
+def test_a_label_without_examples_never_wins_one_against_all(nlp, docs, name, learner):
+    pipe = nlp.add_pipe(name, config={"learner": learner, "multiclass": "one_vs_all"}).fit(docs)
+    texts = [PROBE, "Qq zz 77 , !", "Hall 9 on"]
+    before = [(entities(doc), doc.cats and winner(doc)) for doc in nlp.pipe(texts)]
+    pipe.add_label("new")
+    assert [(entities(doc), doc.cats and winner(doc)) for doc in nlp.pipe(texts)] == before
+
+
+def test_added_labels_outlast_saving_and_epochs_follow_the_config(nlp, docs, factory):
+    pipe = nlp.add_pipe(factory)
+    pipe.add_label("z")
+    saved = pipe.fit(docs).to_bytes()
+    short = nlp.create_pipe(factory, config={"epochs": 1}).from_bytes(saved).fit(docs)
+    assert short.labels == pipe.labels
+    assert (
+        short.model.to_dict()["scalars"]["n_steps"] * 10
+        == pipe.model.to_dict()["scalars"]["n_steps"]
+    )

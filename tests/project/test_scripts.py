@@ -6,7 +6,7 @@ import pytest
 import srsly
 from spacy.tokens import Span
 
-from tests.toy import COMPONENTS, ROOT
+from tests.toy import ROOT
 
 pytestmark = pytest.mark.usefixtures("scripts")
 
@@ -55,7 +55,7 @@ def test_texts_labels_and_titles_stay_text(nlp):
     doc.user_data.update(name=hostile, mentions=[(0, 8, hostile), (18, 22, hostile)])
     other = nlp.make_doc("plain")
     other.cats = {"other": 1.0}
-    for factory in COMPONENTS:
+    for factory in ("linclass_ner", "linclass_textcat"):
         nlp.add_pipe(factory).fit([doc, other] * 3)
     html = render_report(nlp, [doc], {"title": hostile, "notice": hostile, "is_cmu": False})
     assert "<img" not in html and unescape(html).count(hostile) >= 8

@@ -111,3 +111,9 @@ def test_the_workflow_on_the_downloaded_corpus(data, download, project, tmp_path
     assert "The 485 CMU seminar announcements" in output and "bundled sample" not in output
     scores = srsly.read_json(project.folder / "metrics" / "test.json")
     assert scores["ents_f"] >= 0.86 and len(scores["cats_f_per_type"]) == 10
+
+
+def test_spacy_accepts_the_config_as_it_stands():
+    config = ROOT / "project" / "configs" / "seminars.cfg"
+    paths = ["--paths.train", "a.spacy", "--paths.dev", "b.spacy"]
+    assert "Config is valid" in run_python("-m", "spacy", "debug", "config", config, *paths).stdout

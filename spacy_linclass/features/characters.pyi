@@ -1,0 +1,6 @@
+from spacy_linclass.features.tokens import Tokens
+from spacy_linclass.linear.feature_table import KeyedRows
+
+class CharacterNgrams:
+    def __init__(self, sizes: range) -> None: ...
+    def __call__(self, tokens: Tokens) -> KeyedRows: ...

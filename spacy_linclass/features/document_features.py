@@ -1,0 +1,50 @@
+"""A row of features for each document, in blocks: words, characters, and the user's own."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from spacy_linclass.features.extras import Extractor, extra_features
+from spacy_linclass.features.tokens import Tokens
+from spacy_linclass.features.weighting import WEIGHTINGS
+from spacy_linclass.linear.arrays import Floats, Positions
+from spacy_linclass.linear.feature_table import KeyedRows
+from spacy_linclass.linear.pooling import count_features, side_by_side
+from spacy_linclass.linear.rows import Rows
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Some documents' features, before any weighting. Each block has a row for each document."""
+
+    counted: list[Rows]
+    valued: list[Rows]
+    """Blocks whose values are used as they are."""
+
+    def map(self, function: Callable[[Rows], Rows]) -> "Counts":
+        return Counts(list(map(function, self.counted)), list(map(function, self.valued)))
+
+    def document_frequency(self, n_features: int) -> Positions:
+        features = np.concatenate([block.features for block in self.counted + self.valued])
+        return np.bincount(features, minlength=n_features)
+
+    def weighted(self, weighting: str, idf: Floats) -> Rows:
+        """Each block is weighted alone, so that many characters do not drown few words."""
+        blocks = [WEIGHTINGS[weighting](block, idf) for block in self.counted]
+        return side_by_side(blocks + self.valued)
+
+
+def count_blocks(
+    tokens: Tokens,
+    ngrams: Sequence[Callable[[Tokens], KeyedRows]],
+    extractor: Extractor | None,
+    number: Callable[[KeyedRows], Rows],
+) -> Counts:
+    """`number` is the `find` or the `add` of a feature table."""
+    counted, valued = [block(tokens) for block in ngrams], []
+    if extractor:
+        named, with_values = extra_features(extractor, tokens.docs)
+        counted.append(named)
+        valued.append(with_values)
+    return Counts([count_features(number(block)) for block in counted], list(map(number, valued)))

@@ -1,0 +1,41 @@
+"""Naive Bayes as advice to another learner (Wang and Manning 2012).
+
+    ratio[f, k] = log P(f | label k) / P(f | any other label)
+
+A weight whose feature says much about its label takes larger steps. That is the same as scaling
+the feature for that label, or penalising the weight less.
+"""
+
+import numpy as np
+
+from spacy_linclass.linear.arrays import Floats
+from spacy_linclass.linear.products import add_transposed
+from spacy_linclass.linear.rows import Rows
+
+PRIOR_DOCUMENTS = 1.0
+"""Smoothing: each feature is also seen this often, shared out as the labels are."""
+
+FLOOR = 0.2
+"""The least step. A feature that says nothing alone may still matter beside others."""
+
+
+def count_presence(rows: Rows, gold: Floats, n_features: int) -> Floats:
+    """In how many rows each feature stands: with each label, and in a last column at all."""
+    counts = np.zeros((n_features, gold.shape[1] + 1), dtype=np.float32)
+    labelled = np.hstack([gold, np.ones((len(gold), 1), dtype=np.float32)])
+    add_transposed(Rows(rows.starts, rows.features), labelled, counts)
+    return counts
+
+
+def step_scales(presence: Floats) -> Floats:
+    """|ratio|, scaled so that a feature's mean occurrence takes a step of 1."""
+    with_label, in_all = presence[:, :-1], presence[:, -1:]
+    share = (with_label.sum(axis=0) + 1) / (in_all.sum() + 2)
+    scales = with_label / share + PRIOR_DOCUMENTS
+    scales /= (in_all - with_label) / (1 - share) + PRIOR_DOCUMENTS
+    np.abs(np.log(scales, out=scales), out=scales)
+    mean = np.einsum("f,fk->k", in_all[1:, 0], scales[1:]) / max(in_all[1:].sum(), 1)
+    scales *= (1 - FLOOR) / np.maximum(mean, 0.1)
+    scales += FLOOR
+    scales[0] = 1  # the bias
+    return np.asarray(scales, dtype=np.float32)

@@ -1,0 +1,54 @@
+"""What the categorizer takes from a whole corpus once, and keeps fixed while training goes on."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+import numpy as np
+
+from spacy_linclass.learners.ratios import step_scales
+from spacy_linclass.linear.arrays import Floats, Positions, with_room
+from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
+
+
+def inverse_document_frequency(frequency: Positions, n_documents: int) -> Floats:
+    """1 + log (1 + documents) / (1 + documents with the feature); last, a new feature's."""
+    idf = 1 + np.log((1 + n_documents) / (1 + np.append(frequency, 0)))
+    return np.asarray(idf, dtype=np.float32)
+
+
+@dataclass
+class Statistics:
+    """The defaults are those of no corpus. Later features and labels get neutral values."""
+
+    idf: Floats = field(default_factory=lambda: np.ones(1, dtype=np.float32))
+    balanced_weights: Floats = field(default_factory=lambda: np.ones(0, dtype=np.float32))
+    presence: Floats = field(default_factory=lambda: np.zeros((1, 1), dtype=np.float32))
+    """The counts behind the log-count ratios, which are far smaller on disk than the ratios."""
+
+    def __post_init__(self) -> None:
+        self._scales: Floats | None = None
+
+    def step_scales(self, n_features: int, n_labels: int) -> Floats:
+        scales = step_scales(self.presence) if self._scales is None else self._scales
+        self._scales = with_room(scales, n_features, n_labels, fill=1)
+        return self._scales
+
+    def to_dict(self) -> dict[str, Any]:
+        arrays = {each.name: getattr(self, each.name) for each in fields(self)}
+        return {name: [array.shape, pack_matrix(array)] for name, array in arrays.items()}
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any], n_features: int, n_labels: int) -> "Statistics":
+        result = cls(
+            **{name: unpack_matrix(packed, *shape) for name, (shape, packed) in content.items()}
+        )
+        n_counted, n_columns = result.presence.shape
+        if not (
+            result.idf.ndim == result.balanced_weights.ndim == 1
+            and len(result.idf) >= 1
+            and len(result.balanced_weights) <= n_labels
+            and 1 <= n_counted <= n_features
+            and 1 <= n_columns <= n_labels + 1
+        ):
+            raise ValueError("its statistics do not match its features and labels")
+        return result
