@@ -70,3 +70,8 @@ commands:
     help: "Five-fold scores of every learner, and the tagger's speed beside spaCy's ner"
     script:
       - 'python scripts/cross_validate.py metrics/cross-validation.json --corpus "${vars.corpus}"'
+
+  - name: benchmark-textcat
+    help: "The categorizer beside scikit-learn and fastText, on the sets in LINCLASS_DATA"
+    script:
+      - "python scripts/benchmark_textcat.py metrics/textcat.json"

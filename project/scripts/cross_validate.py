@@ -11,12 +11,12 @@ from exact_spans import SpanScores, found_in
 from seminars import N_FOLDS, Corpus, blank_pipeline, in_folds, load_corpus, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
-from speed import compare_speed, hardware
+from speed import compare_speed
+from tables import LEARNERS, hardware, percent, show
 from wasabi import msg
 
 from spacy_linclass import TaggedText
 
-LEARNERS = ("naive_bayes", "perceptron", "svm", "logistic")
 SCHEMES = ("bio", "biewo")
 
 
@@ -59,16 +59,6 @@ def board_accuracy(docs: list[Doc], learner: str) -> float:
             cats = nlp(reference.text).cats
             n_right += reference.cats[max(cats, key=cats.__getitem__)] == 1
     return n_right / len(docs)
-
-
-def percent(share: float) -> float:
-    return round(100 * share, 1)
-
-
-def show(title: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    msg.divider(title)
-    msg.table([list(row.values()) for row in rows], header=list(rows[0]), divider=True)
-    return rows
 
 
 def default_tagger_table(texts: list[TaggedText], docs: list[Doc]) -> list[dict[str, Any]]:

@@ -1,14 +1,9 @@
 """The tagger's speed beside that of spaCy's ner, in one run, in CPU time."""
 
 import gc
-import os
-import platform
-import re
 import time
-from pathlib import Path
 from typing import Any
 
-import spacy
 from seminars import N_FOLDS, blank_pipeline, in_folds, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -18,14 +13,6 @@ BATCH_SIZES = (4, 16, 64, 256)
 PEER = "spaCy ner"
 UNSEEN = "linclass_ner, new text"
 SEEN = "linclass_ner, known text"
-
-
-def hardware() -> str:
-    cpu_info = Path("/proc/cpuinfo")
-    model = re.search(r"model name\s*: (.*)", cpu_info.read_text()) if cpu_info.exists() else None
-    processor = model[1] if model else platform.machine()
-    versions = f"Python {platform.python_version()}, spaCy {spacy.about.__version__}"
-    return f"{processor}, {os.cpu_count()} cores, {versions}"
 
 
 def seconds_to_tag(nlp: Language, references: list[Doc], batch_size: int | None = None) -> float:
