@@ -75,3 +75,8 @@ commands:
     help: "The categorizer beside scikit-learn and fastText, on the sets in LINCLASS_DATA"
     script:
       - "python scripts/benchmark_textcat.py metrics/textcat.json"
+
+  - name: benchmark-ner
+    help: "Every model of the tagger beside CRFsuite and a decision tree, on the sets in LINCLASS_DATA"
+    script:
+      - "python scripts/benchmark_ner.py metrics/ner.json"

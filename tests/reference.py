@@ -1,5 +1,7 @@
 """Slow, plain versions of what the kernels do, and dense matrices as their input."""
 
+import itertools
+
 import numpy as np
 
 from spacy_linclass.learners.learner import Problem
@@ -69,3 +71,14 @@ def train_slowly(name, multiclass, x, gold, epochs, rate, l2):
             weights = (1 - rate * l2) * weights + rate * np.outer(x[i], correction)
             history.append(weights)
     return weights, np.mean(history, axis=0)
+
+
+def all_paths(scores, transitions):
+    """Every path with its score, and its answer matrix: its tags, and below them its moves."""
+    n, n_tags = scores.shape
+    stacked = np.vstack([scores, transitions]).astype(float)
+    for path in itertools.product(range(n_tags), repeat=n):
+        used = np.zeros_like(stacked)
+        used[range(n), path] = 1
+        np.add.at(used, (n + np.array([n_tags, *path[:-1]]), path), 1)
+        yield path, stacked[used > 0] @ used[used > 0], used

@@ -11,7 +11,7 @@ MAY_IMPORT = {
     "learners": {"linear", "decoding"},
     "features": {"linear", "spacy"},
     "formats": {"spacy"},
-    "pipeline": {"linear", "decoding", "learners", "features", "spacy"},
+    "pipeline": {"linear", "decoding", "learners", "features", "formats", "spacy"},
 }
 IMPORT = re.compile(r"^\s*(?:from|c?import) (?:spacy_linclass\.(\w+)|(spacy)\b)", re.MULTILINE)
 PACKAGE = ROOT / "spacy_linclass"
@@ -23,7 +23,7 @@ def test_every_layer_has_a_rule():
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
-    for file in (PACKAGE / layer).iterdir():
+    for file in (PACKAGE / layer).rglob("*"):
         if file.suffix in (".py", ".pyx", ".pxd"):
             imported = {ours or spacy for ours, spacy in IMPORT.findall(file.read_text("utf-8"))}
             assert imported <= MAY_IMPORT[layer] | {layer}, file
@@ -44,7 +44,14 @@ def test_the_project_uses_only_the_public_interface():
 
 
 def test_the_public_names():
-    public = ["DEFAULT_TEMPLATES", "Mention", "TaggedText", "read_inline", "write_inline"]
+    public = [
+        "DEFAULT_TEMPLATES",
+        "Mention",
+        "TaggedText",
+        "best_answers",
+        "read_inline",
+        "write_inline",
+    ]
     assert spacy_linclass.__all__ == public
 
 

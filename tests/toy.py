@@ -14,6 +14,17 @@ from spacy_linclass.formats.inline import TAG, parse_inline
 ROOT = Path(__file__).resolve().parent.parent
 LEARNERS = ("naive_bayes", "perceptron", "svm", "logistic")
 CATEGORIZERS = ("linclass_textcat", "linclass_textcat_multilabel")
+TAGGERS = [
+    *(
+        {"learner": name, "decoder": d}
+        for name in LEARNERS
+        for d in ("greedy", "viterbi", "boundary")
+    ),
+    *({"learner": name, "decoder": "viterbi", "objective": "sequence"} for name in LEARNERS[1:]),
+    {"decoder": "viterbi", "objective": "sequence", "scheme": "bio"},
+    {"decoder": "viterbi", "multiclass": "one_vs_all", "learner": "logistic"},
+    {"decoder": "boundary", "no_tag": True},
+]
 COMPONENTS = ("linclass_ner", *CATEGORIZERS)
 TOKENIZER = {"@tokenizers": "spacy_linclass.Tokenizer.v1"}
 

@@ -1,7 +1,6 @@
 """The categorizer beside scikit-learn and fastText, in one run, on one thread."""
 
 import argparse
-import os
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ import numpy as np
 import spacy
 import srsly
 from numpy.typing import NDArray
-from seminars import blank_pipeline, fail
+from seminars import blank_pipeline, data_folder
 from sklearn.metrics import f1_score
 from spacy.cli.train import train
 from spacy.language import Language
@@ -97,14 +96,14 @@ def measure(training: Callable[[TextSet], Predictor], data: TextSet) -> Result:
     return Result(is_right.mean(), error, *times)
 
 
-def measure_all(data_folder: Path) -> dict[str, dict[str, Result]]:
+def measure_all(folder: Path) -> dict[str, dict[str, Result]]:
     systems: dict[str, Callable[[TextSet], Predictor]] = {
         **{f"linclass {learner}": partial(with_fit, learner) for learner in LEARNERS},
         "linclass svm, spacy train": with_spacy_train,
         **PEERS,
     }
     results: dict[str, dict[str, Result]] = {system: {} for system in systems}
-    for name, data in [(name, read(data_folder)) for name, read in TEXT_SETS.items()]:
+    for name, data in [(name, read(folder)) for name, read in TEXT_SETS.items()]:
         for system, training in systems.items():
             if training is with_spacy_train and name != "Banking77":
                 continue
@@ -119,13 +118,9 @@ def measure_all(data_folder: Path) -> dict[str, dict[str, Result]]:
 
 
 def benchmark(output: Path) -> None:
-    if not os.environ.get("LINCLASS_DATA"):
-        fail("Set LINCLASS_DATA to the folder of the data sets.", "See docs/development.md.")
-    try:
-        with threadpool_limits(1):
-            results = measure_all(Path(os.environ["LINCLASS_DATA"]).expanduser())
-    except FileNotFoundError as error:
-        fail(f"{error.filename} is missing.", "docs/development.md says where to get it.")
+    data = data_folder("sst2", "trec", "banking77", "tatoeba-langid", "goemotions")
+    with threadpool_limits(1):
+        results = measure_all(data)
 
     def table(title: str, cell: Callable[[Result], float | None]) -> list[dict[str, Any]]:
         rows = (

@@ -146,5 +146,16 @@ def blank_pipeline() -> Language:
     return spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
 
 
+def data_folder(*needed: str) -> Path:
+    """The folder of public corpora that the benchmarks read."""
+    folder = Path(os.environ.get("LINCLASS_DATA", "")).expanduser()
+    if missing := [name for name in needed if not (folder / name).is_dir()]:
+        fail(
+            f"Set LINCLASS_DATA to a folder that holds {', '.join(missing)}.",
+            "See docs/development.md.",
+        )
+    return folder
+
+
 def fail(problem: str, advice: str = "") -> NoReturn:
     raise SystemExit(f"Error: {problem} {advice}".strip())

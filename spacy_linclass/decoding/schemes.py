@@ -54,7 +54,7 @@ class TagSet:
         self._penalties = _penalty(self._allowed_by_situation())
 
     def encode(self, types: Ids, begins: Flags) -> Ids:
-        places = 2 * begins + _ends(types, begins)
+        places = 2 * begins + ends_of(types, begins)
         tags = 1 + types * self._n_letters + self._letter_at_place[places]
         tags[types == OUTSIDE] = 0
         tags[types == UNKNOWN] = UNKNOWN
@@ -111,13 +111,26 @@ def trim_spaces(types: Ids, begins: Flags, is_space: Flags) -> tuple[Ids, Flags]
 
 def spans_of(types: Ids, begins: Flags) -> set[tuple[int, int, int]]:
     """The first token, the last token and the type of each span."""
-    lasts = np.flatnonzero(_ends(types, begins) & (types >= 0))
+    lasts = np.flatnonzero(ends_of(types, begins) & (types >= 0))
     return set(
         zip(np.flatnonzero(begins).tolist(), lasts.tolist(), types[lasts].tolist(), strict=True)
     )
 
 
-def _ends(types: Ids, begins: Flags) -> Flags:
+def sure_spans(
+    types: Ids, begins: Flags, confidence: Floats, threshold: float
+) -> tuple[Ids, Flags, Floats]:
+    """Keep the spans whose least sure token reaches the threshold, and return that for each."""
+    inside = np.flatnonzero(types >= 0)
+    least = np.minimum.reduceat(confidence[inside], np.flatnonzero(begins[inside])).clip(0, 1)
+    is_sure = least.astype(np.float64) >= threshold
+    doubtful = inside[~is_sure[np.cumsum(begins[inside]) - 1]]
+    types, begins = types.copy(), begins.copy()
+    types[doubtful], begins[doubtful] = OUTSIDE, False
+    return types, begins, least[is_sure]
+
+
+def ends_of(types: Ids, begins: Flags) -> Flags:
     ends = np.ones_like(begins)
     ends[:-1] = begins[1:] | (types[1:] != types[:-1])
     return ends

@@ -4,6 +4,7 @@ cdef struct Shape:
 
 
 cdef class Structure:
+    cdef Py_ssize_t n_inputs(self, Shape shape) noexcept nogil
     cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil
     cdef double marginals(self, Shape shape, const float* scores, float* out) noexcept nogil
     cdef void favour_wrong(

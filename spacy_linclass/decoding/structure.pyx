@@ -7,6 +7,13 @@ output. An answer holds 1 for the outputs that it uses, so its score is the sum 
 
 
 cdef class Structure:
+    def reserve(self, n_rows, n_outputs):
+        """Make room for matrices up to this size, before the methods below run without the GIL."""
+
+    cdef Py_ssize_t n_inputs(self, Shape shape) noexcept nogil:
+        """How many of the rows are tokens or documents."""
+        return shape.n_rows
+
     cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil:
         """Write the answer with the highest score."""
 

@@ -1,6 +1,6 @@
 """The tokens of several documents, laid end to end and read as columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,10 @@ Column = Callable[["Tokens"], NDArray[Any]]
 
 
 class Tokens:
-    def __init__(self, docs: Sequence[Doc], lexicon: Lexicon) -> None:
+    def __init__(
+        self, docs: Sequence[Doc], lexicon: Lexicon, resources: Mapping[str, Column] | None = None
+    ) -> None:
+        self.resources = resources or {}
         self.docs = docs
         self.lexicon = lexicon
         self.starts = starts_of([len(doc) for doc in docs])

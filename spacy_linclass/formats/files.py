@@ -32,6 +32,12 @@ def read_texts(path: Path, pattern: str, encoding: str) -> dict[str, str]:
     return {name: _decode(data, name, encoding) for name, data in sorted(files)}
 
 
+def read_lines(path: Path) -> list[str]:
+    """The lines of a UTF-8 file, without the white space around them."""
+    text = _decode(path.read_bytes(), str(path), "utf-8", advice="Save it as UTF-8.")
+    return [line.strip() for line in text.splitlines()]
+
+
 def _is_wanted(name: PurePath, pattern: str) -> bool:
     is_leftover = any(fnmatchcase(part.lower(), junk) for part in name.parts for junk in LEFTOVERS)
     return not is_leftover and fnmatchcase(name.name, pattern)
@@ -62,11 +68,11 @@ def _from_archive(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
         ) from error
 
 
-def _decode(data: bytes, name: str, encoding: str) -> str:
+def _decode(
+    data: bytes, name: str, encoding: str, advice: str = "Save it so, or give its `encoding`."
+) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(
-            f"{name}, line {line}: the text is not {encoding}. Save it so, or give its `encoding`."
-        ) from error
+        raise ValueError(f"{name}, line {line}: the text is not {encoding}. {advice}") from error

@@ -14,6 +14,8 @@ from spacy_linclass.linear.rows import Rows
 MULTICLASS = ("joint", "one_vs_all")
 INDEPENDENT = "independent"
 """Trained as one against all, but any number of labels may be true."""
+CHAIN = "chain"
+"""A whole sequence of tags."""
 
 MAX_IMPORTANCE = 1000
 
@@ -33,7 +35,7 @@ class Problem:
     importance: Floats | None = None
     """How much each row counts, as a column; or each row and output, as a matrix."""
     step_scales: Floats | None = None
-    """For each feature and output, a factor on the steps of that weight."""
+    """A factor on the steps of each feature, as a column; or of each weight, as a matrix."""
     transitions: Ids = field(default_factory=lambda: np.empty(0, dtype=np.int32))
     """The features that stand for the previous label."""
 
@@ -82,9 +84,15 @@ class Learner(ABC):
     name: ClassVar[str]
     counts_once: ClassVar[bool] = False
     """Whether to show it each document only once, however many epochs there are."""
+    is_conditional: ClassVar[bool] = False
+    """Whether its scores are log P(output | row), up to a constant for each row."""
 
     @abstractmethod
     def trainer(self, structure: str, seed: int) -> Trainer: ...
+
+    @abstractmethod
+    def slope(self, n_features: int) -> float:
+        """Roughly what turns its scores into log-odds, for rows of so many indicator features."""
 
     def but(self, changes: Mapping[str, float]) -> "Learner":
         """A copy with those of `changes` that are among its settings."""

@@ -1,7 +1,7 @@
 # cython: language_level=3
 """Logistic regression, or maximum entropy: P(answer | x) = exp(its score) / Z.
 
-    loss = log Z - score of gold  +  l2/2 · |weights|²
+    loss = log Z - score of gold  +  l2/2 · |weights|²  +  l1 · sum of |weight|
 
 The gradient of log Z is the mean answer, so the correction is gold minus the marginals
 (Berger, Della Pietra and Della Pietra 1996).
@@ -25,18 +25,23 @@ cdef class LogisticRule(Rule):
 @dataclass
 class Logistic(Learner):
     name = "logistic"
+    is_conditional = True
 
     l2: float = 1e-5
     learn_rate: float = 8.0
+    l1: float = 0.0
 
     def __post_init__(self):
         self.l2 = checked_number("l2", self.l2, low=0)
+        self.l1 = checked_number("l1", self.l1, low=0)
         self.learn_rate = checked_number("learn_rate", self.learn_rate, low=0, low_allowed=False)
+
+    def slope(self, n_features):
+        return 1.0
 
     def alternatives(self):
         return around("l2", self.l2, (0.1, 5, 20))
 
     def trainer(self, structure, seed):
-        return OnlineTrainer(
-            LogisticRule(), structure, seed, learn_rate=self.learn_rate, l2=self.l2
-        )
+        steps = {"learn_rate": self.learn_rate, "l2": self.l2, "l1": self.l1}
+        return OnlineTrainer(LogisticRule(), structure, seed, **steps)

@@ -4,14 +4,15 @@
     weights = (1 - rate · l2) · weights + rate · xᵀ (gold - answer)
 
 The learners differ only in the answer that they set against gold, which their `Rule` gives.
+An instance of several rows shrinks the weights once for each.
 """
 
-from libc.math cimport fabsf
+from libc.math cimport fabsf, pow
 from libc.stdint cimport int64_t
 
 from spacy_linclass.linear.averaged_weights cimport AveragedWeights
 from spacy_linclass.linear.prefetch cimport prefetch
-from spacy_linclass.linear.products cimport RowReader
+from spacy_linclass.linear.products cimport Factors, RowReader
 
 import numpy as np
 
@@ -40,9 +41,9 @@ def correct_weights(
     cdef const float[:, ::1] gold = problem.gold
     cdef const float[:, ::1] handicaps = problem.handicaps
     cdef const float[:, ::1] step_scales = problem.step_scales
-    cdef const float* scales = NULL
+    cdef Factors scales = Factors(NULL, 0, 0)
     if problem.step_scales is not None:
-        scales = &step_scales[0, 0]
+        scales = Factors(&step_scales[0, 0], step_scales.shape[1], step_scales.shape[1] > 1)
     cdef const float[:, :] importance = np.broadcast_to(
         np.float32(1) if problem.importance is None else problem.importance, problem.gold.shape
     )
@@ -55,6 +56,8 @@ def correct_weights(
     cdef float[:, ::1] scores = np.empty((longest, n_outputs), dtype=np.float32)
     cdef float[:, ::1] answer = np.empty((longest, n_outputs), dtype=np.float32)
     cdef Decision decision = Decision(Shape(0, n_outputs), &scores[0, 0], NULL, &answer[0, 0])
+
+    structure.reserve(longest, n_outputs)
 
     with nogil:
         for i in range(instances.shape[0]):
@@ -73,7 +76,7 @@ def correct_weights(
                     for k in range(n_outputs):
                         scores[row, k] += handicaps[first + row, k]
             loss += rule.answer(structure, decision)
-            weights.shrink(1 - rate * l2)
+            weights.shrink(pow(1 - rate * l2, structure.n_inputs(decision.shape)))
             for row in range(decision.shape.n_rows):
                 if to_correction(&answer[row, 0], &gold[first + row, 0], n_outputs):
                     for k in range(n_outputs):

@@ -37,6 +37,10 @@ class NaiveBayes(Learner):
     def __post_init__(self) -> None:
         self.alpha = checked_number("alpha", self.alpha, low=0, low_allowed=False)
 
+    def slope(self, n_features: int) -> float:
+        # Overlapping features count the same evidence many times.
+        return min(1.0, 5 / n_features)
+
     def alternatives(self) -> list[dict[str, float]]:
         return around("alpha", self.alpha, (0.003, 0.01, 0.03, 0.1, 0.3, 3, 10))
 
@@ -79,8 +83,8 @@ class Counter(Trainer):
         self._n_features = n_features
         if self._structure == "one_vs_all" and 0 < old_outputs < n_outputs:
             # Every row so far belongs to the rest of a new label.
-            counts = self._tables["counts"]
-            self._tables["rest"][:, old_outputs:] = counts.sum(axis=1, keepdims=True)
+            counts, rest = self._tables["counts"], self._tables["rest"]
+            rest[:, old_outputs:] = counts[:, :1] + rest[:, :1]
 
     def learn(self, problem: Problem) -> float:
         if problem.rows.values is not None and (problem.rows.values < 0).any():

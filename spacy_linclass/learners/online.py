@@ -5,20 +5,21 @@ from typing import Any
 
 import numpy as np
 
+from spacy_linclass.decoding.chain import Chain
 from spacy_linclass.decoding.exclusive import Exclusive
 from spacy_linclass.decoding.independent import Independent
-from spacy_linclass.learners.learner import INDEPENDENT, Problem, Trainer, TrainingState
+from spacy_linclass.learners.learner import CHAIN, INDEPENDENT, Problem, Trainer, TrainingState
 from spacy_linclass.learners.loop import Rule, correct_weights
 from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.averaged_weights import AveragedWeights
 
-STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent, INDEPENDENT: Independent}
+STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent, INDEPENDENT: Independent, CHAIN: Chain}
 
 HEAVIEST_STEP = 2
 """An instance of more importance is repeated instead, since one huge step would overshoot."""
 
-PRODUCTS_PER_CALL = 50_000_000
-"""Python answers Ctrl-C only between calls of the kernel."""
+PRODUCTS_PER_CALL = 20_000_000
+"""Python answers Ctrl-C only between calls of the kernel, and L1 is applied there."""
 
 
 class OnlineTrainer(Trainer):
@@ -30,6 +31,7 @@ class OnlineTrainer(Trainer):
         *,
         learn_rate: float | None = None,
         l2: float = 0.0,
+        l1: float = 0.0,
         average: bool = True,
     ) -> None:
         self._rule = rule
@@ -37,6 +39,7 @@ class OnlineTrainer(Trainer):
         self._seed = seed
         self._learn_rate = learn_rate
         self._l2 = l2
+        self._l1 = l1
         self._average = average
         self._rate = 0.0
         self._weights = AveragedWeights(*np.zeros((2, 0, 0), dtype=np.float32))
@@ -57,12 +60,14 @@ class OnlineTrainer(Trainer):
         # Seeding by the step makes a run that was saved and loaded equal one that never stopped.
         order = np.random.default_rng([self._seed, self._weights.n_steps]).permutation(instances)
         work = len(problem.rows.features) * problem.gold.shape[1] * len(order) // len(problem)
-        return sum(
-            correct_weights(
+        loss, lengths = 0.0, np.diff(problem.starts)
+        for part in np.array_split(order, min(len(order), 1 + work // PRODUCTS_PER_CALL)):
+            loss += correct_weights(
                 self._weights, self._rule, self._structure, problem, part, self._rate, self._l2
             )
-            for part in np.array_split(order, min(len(order), 1 + work // PRODUCTS_PER_CALL))
-        )
+            if self._l1:
+                self._weights.truncate(self._rate * self._l1 * lengths[part].sum())
+        return loss
 
     def _choose_rate(self, problem: Problem) -> float:
         if self._learn_rate is None:

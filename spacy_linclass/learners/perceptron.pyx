@@ -32,5 +32,9 @@ class Perceptron(Learner):
 
     average: bool = True
 
+    def slope(self, n_features):
+        # One correction moves a score by the number of features.
+        return 3 / n_features
+
     def trainer(self, structure, seed):
         return OnlineTrainer(PerceptronRule(), structure, seed, average=self.average)

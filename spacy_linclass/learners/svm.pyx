@@ -41,6 +41,9 @@ class SVM(Learner):
         self.margin = checked_number("margin", self.margin, low=0, low_allowed=False)
         self.learn_rate = checked_number("learn_rate", self.learn_rate, low=0, low_allowed=False)
 
+    def slope(self, n_features):
+        return 3 / self.margin
+
     def alternatives(self):
         return around("l2", self.l2, (0.1, 5, 20))
 

@@ -1,4 +1,4 @@
-from spacy_linclass.linear.products cimport RowReader
+from spacy_linclass.linear.products cimport Factors, RowReader
 
 
 cdef class AveragedWeights:
@@ -11,7 +11,7 @@ cdef class AveragedWeights:
 
     cdef void score(self, RowReader rows, Py_ssize_t row, float* scores) noexcept nogil
     cdef void add(
-        self, RowReader rows, Py_ssize_t row, const float* vector, double rate, const float* scales
+        self, RowReader rows, Py_ssize_t row, const float* vector, double rate, Factors scales
     ) noexcept nogil
     cdef void shrink(self, double factor) noexcept nogil
     cdef void end_step(self) noexcept nogil

@@ -57,6 +57,20 @@ cdef class AveragedWeights:
         result /= max(self.n_steps, 1)
         return result
 
+    def truncate(self, double amount):
+        """Move every weight towards zero by `amount`. One that gets there leaves the mean too.
+
+        This is the L1 penalty of many steps at once (Langford, Li and Zhang 2009).
+        """
+        cdef Py_ssize_t feature, k
+        cdef float step, most = amount / self.scale
+        for feature in range(self.n_features):
+            for k in range(self.direction.shape[1]):
+                step = min(max(self.direction[feature, k], -most), most)
+                self.direction[feature, k] -= step
+                self.excess[feature, k] -= self.scale_sum * step
+                self.excess[feature, k] *= self.direction[feature, k] != 0
+
     cdef void score(self, RowReader rows, Py_ssize_t row, float* scores) noexcept nogil:
         cdef Py_ssize_t k
         cdef float scale = self.scale
@@ -65,9 +79,9 @@ cdef class AveragedWeights:
             scores[k] *= scale
 
     cdef void add(
-        self, RowReader rows, Py_ssize_t row, const float* vector, double rate, const float* scales
+        self, RowReader rows, Py_ssize_t row, const float* vector, double rate, Factors scales
     ) noexcept nogil:
-        """weights += rate · rowᵀ vector, times `scales` cell by cell unless that is NULL."""
+        """weights += rate · rowᵀ vector, times `scales` cell by cell."""
         rows.add_outer(row, vector, rate / self.scale, self.direction, scales)
         rows.add_outer(row, vector, rate / self.scale * self.scale_sum, self.excess, scales)
 

@@ -2,6 +2,13 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t
 
 
+cdef struct Factors:
+    # A matrix, or with a column step of 0 one number for each row. NULL cells stand for all ones.
+    const float* cells
+    Py_ssize_t row_step
+    Py_ssize_t column_step
+
+
 @cython.final
 cdef class RowReader:
     cdef const int64_t[::1] starts
@@ -18,5 +25,5 @@ cdef class RowReader:
         const float* vector,
         double scale,
         float[:, ::1] matrix,
-        const float* factors,
+        Factors factors,
     ) noexcept nogil

@@ -86,12 +86,12 @@ cdef class RowReader:
         const float* vector,
         double scale,
         float[:, ::1] matrix,
-        const float* factors,
+        Factors factors,
     ) noexcept nogil:
-        """matrix += scale · rowᵀ vector, times `factors` cell by cell unless that is NULL."""
-        cdef Py_ssize_t i, k, at, first = 0, last, n_outputs = matrix.shape[1]
+        """matrix += scale · rowᵀ vector, times `factors` cell by cell."""
+        cdef Py_ssize_t i, k, feature, first = 0, last, n_outputs = matrix.shape[1]
         cdef float* cells = &matrix[0, 0]
-        cdef float value
+        cdef float value, factor = 1
         # Most corrections touch two outputs, so only the runs that are not zero are written.
         while first < n_outputs:
             last = first
@@ -101,10 +101,12 @@ cdef class RowReader:
                 first += 1
                 continue
             for i in range(self.starts[row], self.starts[row + 1]):
-                at = self.features[i] * n_outputs
+                feature = self.features[i]
                 value = scale * self.values[i] if self.has_values else scale
                 for k in range(first, last):
-                    cells[at + k] += value * vector[k] * (factors[at + k] if factors else 1)
+                    if factors.cells:
+                        factor = factors.cells[feature * factors.row_step + k * factors.column_step]
+                    cells[feature * n_outputs + k] += value * vector[k] * factor
             first = last + 1
 
 
@@ -130,7 +132,7 @@ def add_transposed(rows, const float[:, ::1] vectors, float[:, ::1] matrix):
     cdef Py_ssize_t row
     with nogil:
         for row in range(vectors.shape[0]):
-            reader.add_outer(row, &vectors[row, 0], 1, matrix, NULL)
+            reader.add_outer(row, &vectors[row, 0], 1, matrix, Factors(NULL, 0, 0))
 
 
 def drop_unknown(const int64_t[::1] starts, const int32_t[::1] features):

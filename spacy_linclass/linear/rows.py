@@ -22,7 +22,8 @@ class Rows:
 
     def mean_squared_length(self) -> float:
         if self.values is None:
-            return len(self.features) / len(self)
+            # Weighted by length, so that a chain's one-feature transition rows hardly count.
+            return float(np.square(np.diff(self.starts)).sum()) / len(self.features)
         return float(np.square(self.values).sum(dtype=np.float64)) / len(self)
 
 
@@ -43,3 +44,9 @@ def pick_rows(rows: Rows, is_kept: Flags) -> Rows:
     entries = is_kept.repeat(lengths)
     values = None if rows.values is None else rows.values[entries]
     return Rows(starts_of(lengths[is_kept]), rows.features[entries], values)
+
+
+def slice_rows(rows: Rows, start: int, stop: int) -> Rows:
+    entries = slice(rows.starts[start], rows.starts[stop])
+    values = None if rows.values is None else rows.values[entries]
+    return Rows(rows.starts[start : stop + 1] - entries.start, rows.features[entries], values)

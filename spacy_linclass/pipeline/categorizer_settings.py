@@ -4,6 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from spacy_linclass.features.attributes import get_attribute
+from spacy_linclass.features.resources import is_resource
 from spacy_linclass.features.weighting import WEIGHTINGS
 from spacy_linclass.learners.catalog import get_learner
 from spacy_linclass.learners.learner import MAX_IMPORTANCE, checked_number
@@ -43,6 +44,8 @@ class CategorizerSettings(Settings):
     def __post_init__(self) -> None:
         super().__post_init__()
         get_attribute(self.attribute)
+        if is_resource(self.attribute):
+            raise ValueError(f"Only the tagger reads {self.attribute!r}. Use `extra_features`.")
         check_choice("weighting", self.weighting, tuple(WEIGHTINGS))
         self.word_ngrams = _checked_sizes("word_ngrams", self.word_ngrams)
         self.char_ngrams = _checked_sizes("char_ngrams", self.char_ngrams)

@@ -253,7 +253,7 @@ class LinearComponent(Pipe, Generic[S]):
     def _prepare(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:
         examples = as_pairs(items)
         if not examples:
-            raise ValueError(f"{self.name}.fit was given no {what}.")
+            raise ValueError(f"{self.name!r} was given no {what}.")
         return prepared(self._nlp, self, examples, hide_gold=self._runs_user_code())
 
     def _next_problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:

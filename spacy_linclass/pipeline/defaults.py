@@ -1,11 +1,20 @@
 """Defaults that were chosen by measurement. None of them names a domain."""
 
 # What a learner that is given by name takes in place of its own defaults.
-TAGGER_LEARNERS = {"naive_bayes": {"alpha": 0.01}}
+TAGGER_LEARNERS = {
+    "token": {"naive_bayes": {"alpha": 0.01}},
+    "sequence": {"svm": {"learn_rate": 0.3}, "logistic": {"learn_rate": 2.0}},
+}
 CATEGORIZER_LEARNERS = {
     "naive_bayes": {"alpha": 0.1},
     "svm": {"l2": 2e-4, "learn_rate": 1.0},
     "logistic": {"l2": 2e-5, "learn_rate": 4.0},
+}
+
+TAGGER_EPOCHS = {"token": 10, "sequence": 20}
+MISS_COSTS = {
+    "token": {"perceptron": 2.0, "svm": 2.0, "logistic": 2.0},
+    "sequence": {"svm": 1.5, "logistic": 3.0},
 }
 
 DEFAULT_TEMPLATES = (

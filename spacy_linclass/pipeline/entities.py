@@ -9,8 +9,9 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN
-from spacy_linclass.linear.arrays import Flags, Ids, Positions
+from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, ends_of
+from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
+from spacy_linclass.pipeline.confidence import CONFIDENCE, register_confidence
 from spacy_linclass.pipeline.examples import Pair
 
 IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
@@ -58,8 +59,15 @@ class Presets:
         iob = self._columns[:, 0]
         self.is_closed: Flags = (iob == IOB_INSIDE) | (iob == IOB_BEGIN)
 
-    def add(self, types: Ids, begins: Flags, labels: Sequence[str], starts: Positions) -> None:
-        """Write spans to the open tokens."""
+    def add(
+        self,
+        types: Ids,
+        begins: Flags,
+        confidences: Floats,
+        labels: Sequence[str],
+        starts: Positions,
+    ) -> None:
+        """Write spans, each with its confidence, to the open tokens."""
         label_ids = np.array([*map(get_string_id, labels), 0], dtype=np.uint64)
         for vocab in {id(doc.vocab): doc.vocab for doc in self._docs}.values():
             for label in labels:
@@ -73,3 +81,13 @@ class Presets:
         for doc, start in zip(self._docs, starts.tolist(), strict=False):
             if len(doc):
                 doc.from_array([ENT_IOB, ENT_TYPE], columns[start : start + len(doc)])
+
+        register_confidence()  # a pickled component may arrive in a process without it
+        firsts, lasts = (
+            np.flatnonzero(begins),
+            np.flatnonzero(ends_of(types, begins) & (types >= 0)),
+        )
+        owners = np.searchsorted(starts, firsts, side="right") - 1
+        places = np.stack([owners, firsts - starts[owners], lasts + 1 - starts[owners]], axis=1)
+        for (owner, start, end), value in zip(places.tolist(), confidences.tolist(), strict=True):
+            self._docs[owner][start:end]._.set(CONFIDENCE, value)

@@ -8,7 +8,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 
 from spacy_linclass.learners.learner import Learner
-from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES, TAGGER_LEARNERS
+from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES
 
 Scorer = Callable[..., Any]
 
@@ -18,13 +18,16 @@ Scorer = Callable[..., Any]
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
     default_config={
         "learner": "svm",
-        "multiclass": "joint",
+        "multiclass": None,
         "scheme": "biewo",
         "decoder": "greedy",
         "objective": "token",
         "templates": list(DEFAULT_TEMPLATES),
         "miss_cost": None,
-        "epochs": 10,
+        "no_tag": False,
+        "word_lists": None,
+        "threshold": 0.0,
+        "epochs": None,
         "seed": 0,
         "scorer": {"@scorers": "spacy.ner_scorer.v1"},
     },
@@ -34,26 +37,23 @@ def make_tagger(
     nlp: Language,
     name: str,
     learner: str | Learner,
-    multiclass: str,
+    multiclass: str | None,
     scheme: str,
     decoder: str,
     objective: str,
     templates: list[str],
     miss_cost: float | None,
-    epochs: int,
+    no_tag: bool,
+    word_lists: dict[str, str] | None,
+    threshold: float,
+    epochs: int | None,
     seed: int,
     scorer: Scorer | None,
 ) -> Pipe:
-    from spacy_linclass.learners.catalog import get_learner
-    from spacy_linclass.pipeline.tagger import Tagger, TaggerSettings
+    config = dict(locals())
+    from spacy_linclass.pipeline.tagger import Tagger
 
-    learner = get_learner(learner, TAGGER_LEARNERS)
-    if miss_cost is None:
-        miss_cost = 1.0 if learner.counts_once else 2.0
-    settings = TaggerSettings(
-        learner, multiclass, epochs, seed, scheme, decoder, objective, templates, miss_cost
-    )
-    return Tagger(nlp, name, settings, scorer)
+    return Tagger(nlp, name, config)
 
 
 CATEGORIZER_CONFIG = {

@@ -1,91 +1,172 @@
-"""`linclass_ner`: a classifier for each token's tag, applied from left to right."""
+"""`linclass_ner`: templates give a row for each token, and a decoder turns scores into spans."""
 
+import json
 import warnings
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
+from spacy.training import Example
 
-from spacy_linclass.decoding.greedy import decode_greedily
-from spacy_linclass.decoding.schemes import UNKNOWN, TagSet, get_scheme, spans_of, trim_spaces
+from spacy_linclass.decoding.schemes import UNKNOWN, spans_of, sure_spans, trim_spaces
 from spacy_linclass.features.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.known_features import KnownFeatures
-from spacy_linclass.features.lexicon import ABSENT, START, Lexicon
-from spacy_linclass.features.templates import PREVIOUS_LABEL, parse_templates
+from spacy_linclass.features.resources import Resource, resource_from_data
+from spacy_linclass.features.search import Trial, select_conjunctions
 from spacy_linclass.features.token_features import TokenFeatures
 from spacy_linclass.features.tokens import Tokens
-from spacy_linclass.learners.learner import MAX_IMPORTANCE, Problem, checked_number
+from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.model import Weights
 from spacy_linclass.learners.tuning import Judge
-from spacy_linclass.linear.arrays import Flags, Floats, Ids, one_hot
-from spacy_linclass.linear.feature_table import BIAS, FeatureTable, KeyedRows
-from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.arrays import Flags, Floats, Ids
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable
 from spacy_linclass.linear.products import score
-from spacy_linclass.linear.rows import Rows, stack_rows
 from spacy_linclass.pipeline.component import LinearComponent
+from spacy_linclass.pipeline.confidence import register_confidence
 from spacy_linclass.pipeline.entities import Presets, gold_spans
 from spacy_linclass.pipeline.examples import Pair, batches
-from spacy_linclass.pipeline.settings import Settings, check_choice
+from spacy_linclass.pipeline.resources import fetch_resources
+from spacy_linclass.pipeline.tagger_settings import TaggerSettings
+from spacy_linclass.pipeline.tagging.by_boundary import ByBoundary
+from spacy_linclass.pipeline.tagging.by_sequence import BySequence
+from spacy_linclass.pipeline.tagging.by_token import ByToken
+from spacy_linclass.pipeline.tagging.method import Annotated, Decoder, Method
 
-
-@dataclass
-class TaggerSettings(Settings):
-    scheme: str
-    decoder: str
-    objective: str
-    templates: list[str]
-    miss_cost: float
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        check_choice("decoder", self.decoder, ("greedy",))
-        check_choice("objective", self.objective, ("token",))
-        self.miss_cost = checked_number(
-            "miss_cost", self.miss_cost, low=0, low_allowed=False, high=MAX_IMPORTANCE
-        )
-        self.scheme = get_scheme(self.scheme).name
-        self.templates = [str(template) for template in parse_templates(self.templates)]
+SEARCH_FOLDS = 3
 
 
 @dataclass(frozen=True)
 class Tagging:
-    """What decoding needs besides the features, derived once from each version of the weights."""
+    """What is derived once from each version of the weights, and left out of pickles."""
 
     weights: Weights
     features: KnownFeatures
-    tags: TagSet
-    transitions: Floats
+    decode: Decoder
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return tuple, ()
 
 
 class Tagger(LinearComponent[TaggerSettings]):
     kind = "linclass_ner"
     drops_idle_features = True
 
+    def __init__(self, nlp: Language, name: str, config: dict[str, Any]) -> None:
+        self._resources: dict[str, Resource] | None = None
+        self._held_resources: dict[str, Resource] = {}
+        super().__init__(nlp, name, TaggerSettings.from_config(config), config["scorer"])
+        self.cfg["threshold"] = checked_number("threshold", config["threshold"], low=0, high=1)
+        register_confidence()
+
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each token's features, without the bias and the previous label."""
-        table = FeatureTable()
-        rows = table.add(TokenFeatures(self._token_templates)(self._tokens([doc])))
+        table, method = FeatureTable(), self._method()
+        rows = table.add(TokenFeatures(method.templates)(method.places(self._tokens([doc]))))
         names = [table.names[feature] for feature in rows.features.tolist()]
         return [[n for n in names[a:b] if n != BIAS] for a, b in pairwise(rows.starts.tolist())]
 
-    def _reset(self) -> None:
-        super()._reset()
-        templates = parse_templates(self._settings.templates)
-        self._training_features = TokenFeatures(templates)
-        self._token_templates = [t for t in templates if str(t) != PREVIOUS_LABEL]
-        self._tagging: Tagging | None = None
+    def search_templates(
+        self, examples: Iterable[Example | Doc], *, seconds: float = 120
+    ) -> list[str]:
+        """Look for conjunctions that help on held-out parts of the examples.
 
-    def _tag_set(self) -> TagSet:
-        return TagSet(get_scheme(self._settings.scheme), self._labels)
+        Print and return the templates with those added. The component itself does not change.
+        """
+        pairs = self._prepare(examples, "examples")
+        if len(pairs) < SEARCH_FOLDS:
+            raise ValueError(
+                f"The search holds data out, and needs {SEARCH_FOLDS} or more examples."
+            )
+        folds = [pairs[fold::SEARCH_FOLDS] for fold in range(SEARCH_FOLDS)]
+        labels = sorted(self._gold_labels(pairs))
+        tokens, gold_types, gold_begins = self._annotated(
+            [pair for fold in folds for pair in fold], labels
+        )
+        is_unknown = gold_types == UNKNOWN
+
+        def try_out(templates: list[str]) -> Trial:
+            twin, found = copy(self), []
+            twin._settings, twin._added_labels = (
+                replace(self._settings, templates=templates),
+                labels,
+            )
+            for fold in folds:
+                with warnings.catch_warnings():
+                    warnings.simplefilter("ignore")  # or each would be repeated for every trial
+                    twin._fit_afresh([p for other in folds if other is not fold for p in other], [])
+                held_out, types, _ = twin._annotated(fold, labels)
+                found.append(twin._decode(held_out, types == UNKNOWN, twin.model.weights)[:2])
+            types, begins = map(np.concatenate, zip(*found, strict=True))
+            firsts = [
+                span[0] for span in spans_of(types, begins) ^ spans_of(gold_types, gold_begins)
+            ]
+            wrong = np.flatnonzero((types != gold_types) & ~is_unknown)
+            one_of = np.eye(len(labels) + 1)
+            mistakes = np.histogram(firsts, tokens.starts)[0].astype(np.float64)
+            return Trial(mistakes, wrong, one_of[gold_types[wrong]] - one_of[types[wrong]])
+
+        budget = checked_number("seconds", seconds, low=0)
+        templates = select_conjunctions(self._settings.templates, tokens, try_out, budget)
+        print(f"templates = {json.dumps(templates, ensure_ascii=False)}")
+        return templates
+
+    def _reset(self) -> None:
+        self._cached_method: Method | None = None
+        self._tagging: Tagging | None = None
+        self._held_resources, self._resources = self._resources or self._held_resources, None
+        super()._reset()
+
+    def _method(self) -> Method:
+        settings, method = self._settings, self._cached_method
+        if method is None or method.labels != self.labels:
+            by_objective = BySequence if settings.objective == "sequence" else ByToken
+            kind: type[Method] = ByBoundary if settings.decoder == "boundary" else by_objective
+            method = self._cached_method = kind(settings, self._labels)
+        return method
 
     def _n_outputs(self) -> int:
-        return 1 + len(self._labels) * len(set(get_scheme(self._settings.scheme).letters))
+        return self._method().n_outputs
+
+    def _structure(self) -> str:
+        return self._method().structure
 
     def _runs_user_code(self) -> bool:
         return any(EXTENSION_PREFIX in template for template in self._settings.templates)
+
+    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
+        if self._resources is None:
+            settings = self._settings
+            self._resources = fetch_resources(
+                settings.attributes, self._nlp, settings.word_lists, self._held_resources
+            )
+        return Tokens(docs, self._current_lexicon(), self._resources)
+
+    # Prediction
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        tokens, presets = self._tokens(docs), Presets(docs)
+        spans = self._decode(tokens, presets.is_closed, self.model.weights)
+        # `spacy find-threshold` writes to cfg, so it is read at each use.
+        presets.add(*sure_spans(*spans, self.cfg["threshold"]), self._labels, tokens.starts)
+
+    def _decode(
+        self, tokens: Tokens, is_closed: Flags, weights: Weights
+    ) -> tuple[Ids, Flags, Floats]:
+        method, tagging, lexicon = self._method(), self._tagging, tokens.lexicon
+        if not tagging or tagging.weights is not weights or tagging.features.lexicon is not lexicon:
+            features = KnownFeatures(method.templates, weights.features, lexicon)
+            tagging = self._tagging = Tagging(weights, features, method.decoder(weights))
+        scores = score(tagging.features(method.places(tokens)), weights.matrix)
+        types, begins, confidence = tagging.decode(scores, tokens, is_closed)
+        return *trim_spaces(types, begins, tokens.is_space), confidence
+
+    # Training
 
     def _gold_labels(self, examples: Sequence[Pair]) -> set[str]:
         return {entity.label_ for example in examples for entity in example.reference.ents}
@@ -102,79 +183,35 @@ class Tagger(LinearComponent[TaggerSettings]):
     def _study_corpus(self, examples: Sequence[Pair]) -> None:
         self._check_corpus(examples)
 
-    def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
-        tag_set = self._tag_set()
-        parts = [self._encode(batch, tag_set) for batch in batches(examples, length=Pair.n_tokens)]
-        if not any(len(tags) for _, tags in parts):
-            return None
-        tags = np.concatenate([tags for _, tags in parts])
-        transitions = np.zeros(0, dtype=np.int32)
-        if PREVIOUS_LABEL in self._settings.templates:
-            transitions = self.model.features.add(_transition_features(tag_set)).features
-        return Problem(
-            stack_rows([rows for rows, _ in parts]),
-            one_hot(tags, len(tag_set.names)),
-            starts=np.arange(len(tags) + 1, dtype=np.int64),
-            importance=np.where(tags[:, None] > 0, self._settings.miss_cost, 1).astype(np.float32),
-            transitions=transitions,
-        )
-
-    def _encode(self, examples: Sequence[Pair], tag_set: TagSet) -> tuple[Rows, Ids]:
-        """A row and a tag for each token whose gold tag is known."""
+    def _annotated(self, examples: Sequence[Pair], labels: Sequence[str]) -> Annotated:
         tokens = self._tokens([example.predicted for example in examples])
-        tags = tag_set.encode(*trim_spaces(*gold_spans(examples, self._labels), tokens.is_space))
-        known = tags != UNKNOWN
-        labels = np.where(known, tokens.lexicon.value_ids(tag_set.names)[tags * known], ABSENT)
-        keyed = self._training_features(tokens, labels)
-        keyed.keys[~known.repeat(np.diff(keyed.starts))] = 0
-        rows = self.model.features.add(keyed)
-        return Rows(rows.starts[np.append(known, True)], rows.features), tags[known]
+        return tokens, *trim_spaces(*gold_spans(examples, labels), tokens.is_space)
+
+    def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
+        parts = batches(examples, length=Pair.n_tokens)
+        annotated = (self._annotated(part, self._labels) for part in parts)
+        return self._method().problem(annotated, self.model.features)
 
     def _judge(self, dev: Sequence[Pair]) -> Judge:
         """Exact-span F1. spaCy's scorer would take longer over one epoch than training does."""
         labels = self._labels + sorted(self._gold_labels(dev).difference(self._labels))
-        tokens = self._tokens([example.predicted for example in dev])
-        types, begins = trim_spaces(*gold_spans(dev, labels), tokens.is_space)
+        tokens, types, begins = self._annotated(dev, labels)
         gold, is_closed = spans_of(types, begins), types == UNKNOWN
 
         def judge(weights: Weights) -> float:
             counts = PRFScore()
-            counts.score_set(spans_of(*self._decode(tokens, is_closed, weights)), gold)
+            counts.score_set(spans_of(*self._decode(tokens, is_closed, weights)[:2]), gold)
             return counts.fscore
 
         return judge
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        tokens, presets = self._tokens(docs), Presets(docs)
-        types, begins = self._decode(tokens, presets.is_closed, self.model.weights)
-        presets.add(types, begins, self._labels, tokens.starts)
+    # Saving
 
-    def _decode(self, tokens: Tokens, is_closed: Flags, weights: Weights) -> tuple[Ids, Flags]:
-        tagging = self._tagging_for(weights, tokens.lexicon)
-        scores = score(tagging.features(tokens), weights.matrix)
-        scores += tagging.tags.token_mask(tokens.is_space, is_closed, tokens.starts)
-        tags = decode_greedily(scores, tagging.transitions, tokens.starts)
-        return trim_spaces(*tagging.tags.decode(tags), tokens.is_space)
+    def _to_dict(self) -> dict[str, Any]:
+        resources = {name: each.to_data() for name, each in (self._resources or {}).items()}
+        return super()._to_dict() | {"resources": resources}
 
-    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
-        return Tokens(docs, self._current_lexicon())
-
-    def _tagging_for(self, weights: Weights, lexicon: Lexicon) -> Tagging:
-        tagging = self._tagging
-        if not tagging or tagging.weights is not weights or tagging.features.lexicon is not lexicon:
-            tag_set = self._tag_set()
-            learned = score(weights.features.find(_transition_features(tag_set)), weights.matrix)
-            features = KnownFeatures(self._token_templates, weights.features, lexicon)
-            tagging = Tagging(weights, features, tag_set, learned + tag_set.transition_mask())
-            self._tagging = tagging
-        return tagging
-
-
-def _transition_features(tag_set: TagSet) -> KeyedRows:
-    """A row for each previous tag, and last for the start symbol, with that one feature."""
-    previous = [*tag_set.names, START]
-    return KeyedRows(
-        np.arange(len(previous) + 1, dtype=np.int64),
-        np.array([feature_key(PREVIOUS_LABEL, tag) for tag in previous], dtype=np.uint64),
-        lambda positions: [f"{PREVIOUS_LABEL}={previous[i]}" for i in positions],
-    )
+    def _restore(self, content: dict[str, Any]) -> None:
+        super()._restore(content)
+        saved = content["resources"].items()
+        self._resources = {name: resource_from_data(name, data) for name, data in saved} or None

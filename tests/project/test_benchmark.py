@@ -1,6 +1,10 @@
 import numpy as np
 import pytest
 
+from spacy_linclass import best_answers
+from spacy_linclass.formats.inline import parse_inline
+from tests.toy import PROBE, PROBE_ENTITIES, entities, tagged
+
 pytestmark = pytest.mark.usefixtures("scripts")
 
 
@@ -35,3 +39,40 @@ def test_the_defaults_keep_up_with_scikit_learn(data):
     leads = [results[name].score - floor for name, floor in floors.items()]
     assert np.mean(leads[:3]) >= 0 and min(leads[:3]) >= -0.01 and leads[3] >= 0
     assert max(result.calibration_error for result in results.values()) <= 0.05
+
+
+def test_the_measures_of_a_tagger_by_hand(nlp):
+    from benchmark_ner import Tally
+
+    text = parse_inline("a", "<p>Ann Lee</p> at <t>4</t>, yes 4", {"p", "t"})
+    doc = tagged(nlp, "<p>Ann</p> Lee at <t>4</t>, yes <t>4</t>")
+    best_answers(doc)
+    for entity, confidence in zip(doc.ents, (0.5, 0.91, 0.95), strict=True):
+        entity._.confidence = confidence
+    tally = Tally()
+    tally.add(doc, text, fold=1)
+    row = tally.row()
+    assert [row[key] for key in ("all", "token F1", "sure", "sure, right")] == [40, 66.7, 66.7, 50]
+    assert (tally.one_answer["t"].fscore, tally.one_answer["p"].fscore) == (1, 0)
+
+
+@pytest.mark.parametrize("peer", ["crfsuite", "decision_tree"])
+def test_the_peers_of_the_tagger_learn(nlp, docs, peer):
+    import tagging_peers
+
+    annotate = getattr(tagging_peers, peer)(docs)
+    assert entities(annotate(nlp.make_doc(PROBE))) == PROBE_ENTITIES
+
+
+@pytest.mark.filterwarnings("ignore:.*token edges")
+@pytest.mark.parametrize(("model", "floor"), [("CRF", 90.3), ("structured SVM", 90.7)])
+def test_the_sequence_models_on_the_real_corpora(data, nlp, model, floor):
+    from benchmark_ner import MODELS, on_other_domain, on_seminars
+    from seminars import read_announcements
+
+    texts = read_announcements(data / "cmu-seminars")
+    row = on_seminars(MODELS[model], texts, [text.to_doc(nlp) for text in texts]).row()
+    assert row["all"] >= floor and row["token F1"] >= 93
+    assert row["sure"] >= 50 and row["sure, right"] >= 90
+    assert on_other_domain(MODELS[model], data, "WNUT-17") > 15.9
+    assert on_other_domain(MODELS[model], data, "Danish UNER") > 68.8

@@ -1,0 +1,6 @@
+from spacy_linclass.decoding.structure import Structure
+from spacy_linclass.linear.arrays import Floats, Positions
+
+class Chain(Structure): ...
+
+def infer(scores: Floats, transitions: Floats, starts: Positions, *, best: bool) -> Floats: ...

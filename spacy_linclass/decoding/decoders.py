@@ -1,0 +1,50 @@
+"""The decoders that give one tag to each token, and say how sure they are of it.
+
+`transitions` has a last row for the start symbol. Whatever is not allowed scores -inf. `slope`
+turns scores into log-odds, and does not change the tags.
+"""
+
+import numpy as np
+
+from spacy_linclass.decoding.calibration import softmax
+from spacy_linclass.decoding.chain import infer
+from spacy_linclass.decoding.greedy import decode_greedily
+from spacy_linclass.linear.arrays import Floats, Ids, Positions
+
+
+def greedy(
+    scores: Floats, transitions: Floats, starts: Positions, slope: float
+) -> tuple[Ids, Floats]:
+    """A tag's probability is its softmax given the tag before. That of O is not worked out."""
+    tags = decode_greedily(scores, transitions, starts)
+    inside = np.flatnonzero(tags)
+    previous = np.where(np.isin(inside, starts), len(transitions) - 1, tags[inside - 1])
+    probabilities = np.ones(len(tags), dtype=np.float32)
+    probabilities[inside] = softmax(slope * (scores[inside] + transitions[previous])).max(axis=1)
+    return tags, probabilities
+
+
+def viterbi(
+    scores: Floats, transitions: Floats, starts: Positions, slope: float
+) -> tuple[Ids, Floats]:
+    """A tag's probability is its marginal over all paths."""
+    tags = infer(scores, transitions, starts, best=True).argmax(axis=1)
+    marginals = infer(slope * scores, slope * transitions, starts, best=False)
+    return tags.astype(np.int32), marginals[np.arange(len(tags)), tags]
+
+
+def normalise_locally(scores: Floats, transitions: Floats, starts: Positions) -> Floats:
+    """The scores under which a chain is an MEMM, a product of P(tag | previous tag, token).
+
+    The normaliser of each factor depends on the previous tag alone, so it is charged to that tag.
+    """
+    top = scores.max(axis=1, keepdims=True)
+    odds, moves = np.exp(scores - top, dtype=np.float64), np.exp(transitions[:-1], dtype=np.float64)
+    log_z = np.log(np.einsum("tk,pk->tp", odds, moves)) + top
+    log_z[starts[starts < len(scores)]] = 0
+    result = scores.copy()
+    result[:-1] -= log_z[1:]
+    return result
+
+
+DECODERS = {"greedy": greedy, "viterbi": viterbi}

@@ -1,0 +1,43 @@
+"""Fetching the phrase lists and tables that templates name."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from spacy.language import Language
+
+from spacy_linclass.features.resources import (
+    LIST_PREFIX,
+    PhraseList,
+    Resource,
+    WordTable,
+    is_resource,
+)
+from spacy_linclass.formats.files import read_lines
+
+
+def fetch_resources(
+    attributes: Iterable[str],
+    nlp: Language,
+    word_lists: Mapping[str, str],
+    held: Mapping[str, Resource],
+) -> dict[str, Resource]:
+    """Read each from its source. Where that is gone, keep the `held` copy."""
+    resources = dict(held)
+    for attribute in filter(is_resource, attributes):
+        name = attribute.partition(".")[2]
+        if attribute.startswith(LIST_PREFIX):
+            path = Path(word_lists[name])
+            if path.exists() or attribute not in held:
+                docs = map(nlp.make_doc, read_lines(path))
+                phrases = (
+                    [token.text.lower() for token in doc if not token.is_space] for doc in docs
+                )
+                resources[attribute] = PhraseList(filter(None, phrases))
+        elif name in nlp.vocab.lookups:
+            resources[attribute] = WordTable.of(nlp.vocab.lookups.get_table(name))
+        elif attribute not in held:
+            raise ValueError(
+                f"The templates read `{attribute}`, but nlp.vocab.lookups has no table {name!r}, "
+                f"only {nlp.vocab.lookups.tables}. Add it there, or under [initialize.lookups]."
+            )
+    return resources
