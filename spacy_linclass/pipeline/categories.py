@@ -120,7 +120,9 @@ class Exclusive(Categories):
         return softmax(calibration.slope * scores)
 
     def calibrate(self, scores: Doubles, gold: Gold, importance: Floats) -> Calibration:
-        usable = (gold.is_true & gold.is_known).any(axis=1)
+        usable = (gold.is_true & gold.is_known).any(axis=1) & (gold.is_known.sum(axis=1) > 1)
+        if not usable.any():
+            return Calibration()
         weights = importance[usable, 0].astype(np.float64)
         return fit_temperature(scores[usable], gold.is_true[usable], weights)
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
-from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
 from spacy.language import Language
-from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -14,18 +12,16 @@ from spacy_linclass.features.lexicon import Lexicon
 from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.model import Model
 from spacy_linclass.learners.tuning import Judge, train, tune
-from spacy_linclass.linear import model_file
 from spacy_linclass.pipeline.examples import Pair, as_pairs, batches, prepared
 from spacy_linclass.pipeline.ledger import Ledger
+from spacy_linclass.pipeline.saving import SavedPipe
 from spacy_linclass.pipeline.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 C = TypeVar("C", bound="LinearComponent[Any]")
 
-MODEL_FILE = "model"
 
-
-class LinearComponent(Pipe, Generic[S]):
+class LinearComponent(SavedPipe, Generic[S]):
     """Subclasses turn Examples into a Problem, and scores into annotations."""
 
     kind: ClassVar[str]
@@ -156,24 +152,6 @@ class LinearComponent(Pipe, Generic[S]):
 
     def finish_update(self, sgd: object) -> None:
         """spaCy calls this after each step. `update` has left nothing to do."""
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return model_file.dump(self._to_dict())
-
-    def from_bytes(self: C, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> C:
-        return self._load(bytes_data, "these bytes")
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        folder = Path(path)
-        folder.mkdir(parents=True, exist_ok=True)
-        # An interrupted save must leave the earlier file whole.
-        partial = folder / f"{MODEL_FILE}.partial"
-        partial.write_bytes(self.to_bytes())
-        partial.replace(folder / MODEL_FILE)
-
-    def from_disk(self: C, path: str | Path, *, exclude: Iterable[str] = ()) -> C:
-        file = Path(path) / MODEL_FILE
-        return self._load(file.read_bytes(), str(file))
 
     # What a subclass provides
 
@@ -320,17 +298,3 @@ class LinearComponent(Pipe, Generic[S]):
         self.model = self.model.untrained(self._settings.learner.but(self._tuned))
         self.model.restore(content["model"], self._n_outputs())
         self._ledger = Ledger(content["counted"])
-
-    def _load(self: C, data: bytes, source: str) -> C:
-        before = dict(vars(self))
-        try:
-            self._restore(model_file.load(data))
-        except (ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
-            vars(self).update(before)
-            reason = (
-                str(error).rstrip(".")
-                if isinstance(error, ValueError)
-                else f"it is damaged ({error!r})"
-            )
-            raise ValueError(f"Cannot load {self.name!r} from {source}: {reason}.") from error
-        return self

@@ -28,11 +28,7 @@ def fetch_resources(
         if attribute.startswith(LIST_PREFIX):
             path = Path(word_lists[name])
             if path.exists() or attribute not in held:
-                docs = map(nlp.make_doc, read_lines(path))
-                phrases = (
-                    [token.text.lower() for token in doc if not token.is_space] for doc in docs
-                )
-                resources[attribute] = PhraseList(filter(None, phrases))
+                resources[attribute] = _read_phrases(path, nlp)
         elif name in nlp.vocab.lookups:
             resources[attribute] = WordTable.of(nlp.vocab.lookups.get_table(name))
         elif attribute not in held:
@@ -41,3 +37,10 @@ def fetch_resources(
                 f"only {nlp.vocab.lookups.tables}. Add it there, or under [initialize.lookups]."
             )
     return resources
+
+
+def _read_phrases(path: Path, nlp: Language) -> PhraseList:
+    docs = [nlp.make_doc(line) for line in read_lines(path) if line]
+    if not docs:
+        raise ValueError(f"The word list {path} is empty. Give it a word or phrase on each line.")
+    return PhraseList([token.text.lower() for token in doc if not token.is_space] for doc in docs)

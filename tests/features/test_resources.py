@@ -77,6 +77,9 @@ def test_what_is_missing_is_named(nlp, docs, listed):
     path.write_bytes("a\nMalmö".encode("latin-1"))
     with pytest.raises(ValueError, match=r"towns\.txt, line 2: .*Save it as UTF-8"):
         tagger.fit(docs)
+    path.write_text(" \n")
+    with pytest.raises(ValueError, match="is empty"):
+        tagger.fit(docs)
     path.unlink()
     with pytest.raises(FileNotFoundError, match=r"towns\.txt"):
         tagger.fit(docs)

@@ -53,3 +53,9 @@ def test_a_label_with_one_example_does_not_spoil_calibration(nlp, categorizer_fa
         doc.cats.setdefault("rare", 0)
     nlp.add_pipe(categorizer_factory, config={"learner": "naive_bayes"}).fit(training)
     assert abs(overconfidence(nlp, test)) < 0.03
+
+
+def test_a_holdout_that_leaves_one_class_does_not_flatten_the_scores(nlp, learner):
+    docs = [tagged(nlp, "same", common=1)] * 299 + [tagged(nlp, "odd", rare=1)]
+    nlp.add_pipe("linclass_textcat", config={"learner": learner}).fit(docs)
+    assert nlp("same").cats["common"] > 0.95
