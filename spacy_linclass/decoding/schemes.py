@@ -109,12 +109,15 @@ def trim_spaces(types: Ids, begins: Flags, is_space: Flags) -> tuple[Ids, Flags]
     return types, begins
 
 
+def span_edges(types: Ids, begins: Flags) -> tuple[Positions, Positions]:
+    """The first tokens of the spans, and their last tokens."""
+    return np.flatnonzero(begins), np.flatnonzero(ends_of(types, begins) & (types >= 0))
+
+
 def spans_of(types: Ids, begins: Flags) -> set[tuple[int, int, int]]:
     """The first token, the last token and the type of each span."""
-    lasts = np.flatnonzero(ends_of(types, begins) & (types >= 0))
-    return set(
-        zip(np.flatnonzero(begins).tolist(), lasts.tolist(), types[lasts].tolist(), strict=True)
-    )
+    firsts, lasts = span_edges(types, begins)
+    return set(zip(firsts.tolist(), lasts.tolist(), types[lasts].tolist(), strict=True))
 
 
 def sure_spans(

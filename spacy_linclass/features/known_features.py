@@ -24,7 +24,6 @@ class KnownFeatures:
     def __init__(
         self, templates: Sequence[Template], table: FeatureTable, lexicon: Lexicon
     ) -> None:
-        self._arguments = templates, table, lexicon
         self._table = table
         self.lexicon = lexicon
         singles = [template for template in templates if len(template.terms) == 1]
@@ -40,9 +39,6 @@ class KnownFeatures:
         self._feature_of: Ids = np.zeros((0, len(singles)), dtype=np.int32)
         self._n_values = 0
         self._lock = Lock()
-
-    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
-        return KnownFeatures, self._arguments
 
     def __call__(self, tokens: Tokens) -> Rows:
         columns = read_columns(self._attributes, tokens)

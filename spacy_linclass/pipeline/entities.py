@@ -9,7 +9,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, ends_of
+from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, span_edges
 from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
 from spacy_linclass.pipeline.confidence import CONFIDENCE, register_confidence
 from spacy_linclass.pipeline.examples import Pair
@@ -83,10 +83,7 @@ class Presets:
                 doc.from_array([ENT_IOB, ENT_TYPE], columns[start : start + len(doc)])
 
         register_confidence()  # a pickled component may arrive in a process without it
-        firsts, lasts = (
-            np.flatnonzero(begins),
-            np.flatnonzero(ends_of(types, begins) & (types >= 0)),
-        )
+        firsts, lasts = span_edges(types, begins)
         owners = np.searchsorted(starts, firsts, side="right") - 1
         places = np.stack([owners, firsts - starts[owners], lasts + 1 - starts[owners]], axis=1)
         for (owner, start, end), value in zip(places.tolist(), confidences.tolist(), strict=True):
