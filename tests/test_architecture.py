@@ -11,7 +11,8 @@ MAY_IMPORT = {
     "learners": {"linear", "decoding"},
     "features": {"linear", "spacy"},
     "formats": {"spacy"},
-    "pipeline": {"linear", "decoding", "learners", "features", "formats", "spacy"},
+    "display": {"spacy"},
+    "pipeline": {"linear", "decoding", "learners", "features", "formats", "display", "spacy"},
 }
 IMPORT = re.compile(r"^\s*(?:from|c?import) (?:spacy_linclass\.(\w+)|(spacy)\b)", re.MULTILINE)
 PACKAGE = ROOT / "spacy_linclass"

@@ -4,12 +4,16 @@
 turns scores into log-odds, and does not change the tags.
 """
 
+from typing import TypeVar
+
 import numpy as np
 
 from spacy_linclass.decoding.calibration import softmax
 from spacy_linclass.decoding.chain import infer
 from spacy_linclass.decoding.greedy import decode_greedily
-from spacy_linclass.linear.arrays import Floats, Ids, Positions
+from spacy_linclass.linear.arrays import Doubles, Floats, Ids, Positions
+
+Scores = TypeVar("Scores", Floats, Doubles)
 
 
 def greedy(
@@ -33,7 +37,7 @@ def viterbi(
     return tags.astype(np.int32), marginals[np.arange(len(tags)), tags]
 
 
-def normalise_locally(scores: Floats, transitions: Floats, starts: Positions) -> Floats:
+def normalise_locally(scores: Scores, transitions: Scores, starts: Positions) -> Scores:
     """The scores under which a chain is an MEMM, a product of P(tag | previous tag, token).
 
     The normaliser of each factor depends on the previous tag alone, so it is charged to that tag.

@@ -17,8 +17,16 @@ NAME = "chars"
 class CharacterNgrams:
     """Features such as `chars=<sem` and `chars=nar>`, from the words in lower case."""
 
+    templates = [(NAME, [NAME])]
+
     def __init__(self, sizes):
         self._sizes = sizes
+
+    def sources(self, tokens):
+        """For each key of a single document, the token that it was made from."""
+        words = np.flatnonzero(~tokens.is_space)
+        lengths = [len(tokens.lexicon.values[word]) + 2 for word in tokens.of_words("lower")[words]]
+        return words.repeat(np.array(lengths, dtype=np.intp) * len(self._sizes))[:, None].tolist()
 
     def __call__(self, tokens):
         word_ids, doc_starts = tokens.without_spaces(tokens.of_words("lower"))

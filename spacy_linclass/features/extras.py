@@ -14,7 +14,7 @@ from spacy_linclass.linear.hashing import feature_key
 
 Extractor = Callable[[Doc], Iterable[str] | Mapping[str, float]]
 
-NAME = "extra"
+EXTRA = "extra"
 
 
 def extra_features(extractor: Extractor, docs: Sequence[Doc]) -> tuple[KeyedRows, KeyedRows]:
@@ -44,6 +44,6 @@ def _keyed(rows: Sequence[Iterable[str]]) -> KeyedRows:
     names = [name for row in lists for name in row]
     return KeyedRows(
         starts_of([len(row) for row in lists]),
-        np.array([feature_key(NAME, name) for name in names], dtype=np.uint64),
-        lambda positions: [f"{NAME}={names[position]}" for position in positions],
+        np.array([feature_key(EXTRA, name) for name in names], dtype=np.uint64),
+        lambda positions: [f"{EXTRA}={names[position]}" for position in positions],
     )

@@ -62,14 +62,8 @@ def trailing_space(tokens: Tokens) -> Ids:
     return tokens.of_flags(tokens.stored("SPACY"))
 
 
-LAYOUT: dict[str, Column] = {
+OTHER_WORDS: dict[str, Column] = {
     attribute.__name__: attribute
-    for attribute in (
-        line_head,
-        previous_line_head,
-        next_line_head,
-        previous_word,
-        next_word,
-        trailing_space,
-    )
+    for attribute in (line_head, previous_line_head, next_line_head, previous_word, next_word)
 }
+LAYOUT: dict[str, Column] = {**OTHER_WORDS, "trailing_space": trailing_space}

@@ -8,6 +8,7 @@ AFTER_END: int
 FALSE: int
 TRUE: int
 START: str
+END: str
 
 class Lexicon:
     @property

@@ -17,12 +17,23 @@ class WordNgrams:
 
     def __init__(self, attribute: str, sizes: range, max_skip: int) -> None:
         self._attribute = attribute
-        shapes = [(attribute, list(range(size))) for size in sizes]
-        shapes += [(f"{attribute}/skip{skip}", [0, skip + 1]) for skip in range(1, max_skip + 1)]
+        self._shapes = [(attribute, list(range(size))) for size in sizes]
+        self._shapes += [(f"{attribute}/skip{n}", [0, n + 1]) for n in range(1, max_skip + 1)]
         self._slots = Slots(
             (name, [(WORDS_AND_EDGES if len(offsets) > 1 else WORDS, i) for i in offsets], False)
-            for name, offsets in shapes
+            for name, offsets in self._shapes
         )
+        self.templates = [(name, [attribute] * len(offsets)) for name, offsets in self._shapes]
+        """Each name that stands before an =, with the attributes of the values after it."""
+
+    def sources(self, tokens: Tokens) -> list[list[int]]:
+        """For each key of a single document, the tokens that it was made from."""
+        words = np.flatnonzero(~tokens.is_space).tolist()
+        return [
+            [words[first + i] for i in offsets if 0 <= first + i < len(words)]
+            for first in range(-1, len(words) + 1)
+            for _, offsets in self._shapes
+        ]
 
     def __call__(self, tokens: Tokens) -> KeyedRows:
         words, starts = tokens.without_spaces(tokens.shared(get_attribute(self._attribute)))

@@ -37,6 +37,8 @@ class TokenFeatures:
                 slots.append((str(template), list(zip(columns, offsets, strict=True)), sees_edges))
         self._slots = Slots(slots)
         self.n_slots = len(slots)
+        self.reads = [[(self._attributes[c], offset) for c, offset in slot[1]] for slot in slots]
+        """For each slot, the attributes and the offsets that it reads."""
 
     def __call__(self, tokens: Tokens, labels: Ids | int = ABSENT) -> KeyedRows:
         """`labels` holds the value ids that `label[-1]` reads, if that is among the templates."""

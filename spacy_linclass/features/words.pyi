@@ -1,6 +1,8 @@
 from collections.abc import Callable
 
 WORD_ATTRIBUTES: tuple[str, ...]
+FLAGS: dict[str, Callable[[str], bool]]
+SPACE_FLAGS: dict[str, Callable[[str], bool]]
 
 def plain(text: str) -> str: ...
 def word_function(name: str) -> Callable[[str], object] | None: ...

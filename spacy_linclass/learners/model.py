@@ -1,22 +1,17 @@
 """A linear model in training: named features, a learner's run, and the weights that it gives."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from spacy_linclass.learners.learner import Learner, Problem, TrainingState
+from spacy_linclass.learners.learner import CHAIN, Learner, Problem, TrainingState, checked_number
 from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
+from spacy_linclass.linear.weights import Patch, Weights
 
-
-@dataclass(frozen=True)
-class Weights:
-    """All that prediction needs: row i of `matrix` belongs to feature i."""
-
-    features: FeatureTable
-    matrix: Floats
+MAX_WEIGHT = 1e9
+"""Far above any trained weight, and low enough that no sum of weights overflows."""
 
 
 class Model:
@@ -33,7 +28,12 @@ class Model:
         self.is_trained = False
         self._drops_idle_features = drops_idle_features
         self._n_outputs = 0
+        self._patches: dict[tuple[int, int], Patch] = {}
         self._weights: Weights | None = None
+
+    @property
+    def outputs_compete(self) -> bool:
+        return self._structure in ("joint", CHAIN)
 
     def untrained(self, learner: Learner) -> "Model":
         """A model that shares these features, and starts from nothing with `learner`."""
@@ -62,10 +62,17 @@ class Model:
                 raise ValueError("The weights diverged. Lower the learner's `learn_rate`.")
             if self._drops_idle_features:
                 kept = _busy_rows([matrix])
-                self._weights = Weights(self.features.select(kept), matrix[kept])
+                learned = Weights(self.features.select(kept), matrix[kept])
             else:
-                self._weights = Weights(self.features, matrix)
+                learned = Weights(self.features, matrix)
+            self._weights = learned.patched(self._patches.values())
         return self._weights
+
+    def patch(self, patch: Patch) -> None:
+        """Override a weight in prediction. The learner goes on with its own."""
+        self._patches[patch.key, patch.output] = patch
+        self._weights = self.weights.patched([patch])
+        self.is_trained = True
 
     def to_dict(self) -> dict[str, Any]:
         self.resize(self._n_outputs)
@@ -81,6 +88,7 @@ class Model:
             "weights": pack_matrix(matrix[kept]),
             "tables": {name: pack_matrix(table[kept]) for name, table in state.tables.items()},
             "scalars": state.scalars,
+            "patches": [list(patch) for patch in self._patches.values()],
         }
 
     def restore(self, content: dict[str, Any], n_outputs: int) -> None:
@@ -93,6 +101,10 @@ class Model:
         self.is_trained = bool(content["is_trained"])
         self._n_outputs = n_outputs
         self._weights = Weights(self.features, unpack_matrix(content["weights"], *shape))
+        for key, name, output, weight in content["patches"]:
+            weight = checked_number("weight", weight, low=-MAX_WEIGHT, high=MAX_WEIGHT)
+            self._patches[key, output] = Patch(key, str(name), range(n_outputs)[output], weight)
+        self._weights = self._weights.patched(self._patches.values())
 
 
 def _busy_rows(matrices: list[Floats]) -> Positions:

@@ -105,6 +105,8 @@ class Counter(Trainer):
     def weights(self) -> Floats:
         tables = self.state().tables
         counts = tables["counts"].astype(np.float64)
+        if not counts[0].any():
+            return np.zeros_like(tables["counts"])  # nothing is known, so nothing is ruled out
         is_transition = tables["is_transition"].sum(axis=1) > 0
         if "rest" not in tables:
             return joint_weights(counts, is_transition, self._alpha).astype(np.float32)

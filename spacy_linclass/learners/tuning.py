@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from copy import copy, deepcopy
 
 from spacy_linclass.learners.learner import Problem
-from spacy_linclass.learners.model import Model, Weights
+from spacy_linclass.learners.model import Model
+from spacy_linclass.linear.weights import Weights
 
 Judge = Callable[[Weights], float]
 """Scores weights on held-out data. Higher is better."""

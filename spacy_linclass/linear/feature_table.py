@@ -49,6 +49,10 @@ class FeatureTable:
     def __len__(self) -> int:
         return len(self.index)
 
+    def id_of(self, key: int) -> int:
+        """-1 if the table lacks the feature."""
+        return int(self.index.find(np.array([key], dtype=np.uint64))[0])
+
     def find(self, keyed: KeyedRows) -> Rows:
         """Number the features, and leave out those that the table lacks."""
         return keyed.numbered(self.index.find(keyed.keys))

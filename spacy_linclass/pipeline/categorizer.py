@@ -11,22 +11,26 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.decoding.calibration import Calibration
+from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.features.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.extras import Extractor
+from spacy_linclass.features.names import checked_key
+from spacy_linclass.features.tokens import Tokens
 from spacy_linclass.learners.holdout import held_out_scores
 from spacy_linclass.learners.learner import MAX_IMPORTANCE, Problem, checked_number
-from spacy_linclass.learners.model import Weights
 from spacy_linclass.learners.naive_bayes import NEVER
 from spacy_linclass.learners.ratios import count_presence
 from spacy_linclass.learners.tuning import Judge
 from spacy_linclass.linear.arrays import Doubles, Floats
-from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable
 from spacy_linclass.linear.products import score
 from spacy_linclass.linear.rows import Rows
+from spacy_linclass.linear.weights import Weights
 from spacy_linclass.pipeline.categories import Categories, Exclusive, Gold
 from spacy_linclass.pipeline.categorizer_settings import CategorizerSettings
 from spacy_linclass.pipeline.component import LinearComponent
 from spacy_linclass.pipeline.examples import Pair, prepared
+from spacy_linclass.pipeline.explaining.categories import explain_category
 from spacy_linclass.pipeline.statistics import Statistics, inverse_document_frequency
 from spacy_linclass.pipeline.vectorizer import Vectorizer
 
@@ -59,6 +63,37 @@ class Categorizer(LinearComponent[CategorizerSettings]):
         """Each label's score before it becomes a probability: a margin or a log-probability."""
         self._require_training()
         return dict(zip(self._labels, self._scores([doc])[0].tolist(), strict=True))
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.labels
+
+    def explain(self, doc: Doc, label: str | None = None) -> Explanation:
+        """Why `label`, or else the label with the highest score, leads or trails its runner-up."""
+        copy, weights = self._as_it_arrives(doc), self.model.weights
+        return explain_category(
+            doc,
+            self._known_rows([copy], weights.features),
+            self._vectorizer.words_behind(
+                Tokens([copy], self._current_lexicon()), weights.features
+            ),
+            weights,
+            self._labels,
+            None if label is None else self._column(label),
+            is_exclusive=isinstance(self.categories, Exclusive),
+        )
+
+    def _parse_feature(self, template: str, values: str) -> tuple[int, str]:
+        templates = self._vectorizer.templates
+        options = [attributes for name, attributes in templates if name == template]
+        if not options:
+            names = ", ".join(dict.fromkeys(f"{name}=" for name, _ in templates))
+            raise ValueError(
+                f"{self.name!r} has no features named {template!r}. Its are {BIAS}, and those that "
+                f"start with {names}."
+            )
+        attributes = min(options, key=lambda option: abs(len(option) - len(values.split(" "))))
+        return checked_key(template, attributes, values), f"{template}={values}"
 
     def _reset(self) -> None:
         super()._reset()

@@ -14,6 +14,7 @@ from spacy_linclass.learners.model import Model
 from spacy_linclass.learners.tuning import Judge, train, tune
 from spacy_linclass.pipeline.examples import Pair, as_pairs, batches, prepared
 from spacy_linclass.pipeline.ledger import Ledger
+from spacy_linclass.pipeline.named_weights import NamedWeights
 from spacy_linclass.pipeline.saving import SavedPipe
 from spacy_linclass.pipeline.settings import Settings
 
@@ -21,7 +22,7 @@ S = TypeVar("S", bound=Settings)
 C = TypeVar("C", bound="LinearComponent[Any]")
 
 
-class LinearComponent(SavedPipe, Generic[S]):
+class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
     """Subclasses turn Examples into a Problem, and scores into annotations."""
 
     kind: ClassVar[str]
@@ -209,14 +210,6 @@ class LinearComponent(SavedPipe, Generic[S]):
             self._lexicon = Lexicon()
         return self._lexicon
 
-    def _require_training(self) -> None:
-        if not self.model.is_trained:
-            raise ValueError(
-                f"The component {self.name!r} is not trained. Call "
-                f"nlp.get_pipe({self.name!r}).fit(examples), or train it with `spacy train` or "
-                "nlp.update. The examples must hold gold labels for it."
-            )
-
     def _include_labels(self, labels: Iterable[str]) -> None:
         new = set(labels).difference(self._labels)
         for label in new:
@@ -233,6 +226,16 @@ class LinearComponent(SavedPipe, Generic[S]):
         if not examples:
             raise ValueError(f"{self.name!r} was given no {what}.")
         return prepared(self._nlp, self, examples, hide_gold=self._runs_user_code())
+
+    def _as_it_arrives(self, doc: Doc) -> Doc:
+        """The Doc as the pipeline hands it to this component, whatever has been set on it since."""
+        self._require_training()
+        if not isinstance(doc, Doc):
+            raise TypeError(f"Give a Doc, such as nlp(text), not a {type(doc).__name__}.")
+        [(copy, _)] = prepared(self._nlp, self, [Pair(doc, doc)], hide_gold=True)
+        if len(copy) != len(doc):
+            raise ValueError("An earlier component changes the tokens. Give nlp(text) as the Doc.")
+        return copy
 
     def _next_problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
         self._include_labels(self._gold_labels(examples))

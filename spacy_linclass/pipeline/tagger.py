@@ -3,54 +3,41 @@
 import json
 import warnings
 from collections.abc import Iterable, Sequence
-from copy import copy
-from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, overload
 
-import numpy as np
 from spacy.language import Language
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
 from spacy_linclass.decoding.schemes import UNKNOWN, spans_of, sure_spans, trim_spaces
+from spacy_linclass.display.explanation import Explanation, Explanations
 from spacy_linclass.features.annotations import EXTENSION_PREFIX
-from spacy_linclass.features.known_features import KnownFeatures
+from spacy_linclass.features.lexicon import START
+from spacy_linclass.features.names import checked_key
 from spacy_linclass.features.resources import Resource, resource_from_data
-from spacy_linclass.features.search import Trial, select_conjunctions
+from spacy_linclass.features.templates import PREVIOUS_LABEL, parse_template
 from spacy_linclass.features.token_features import TokenFeatures
 from spacy_linclass.features.tokens import Tokens
 from spacy_linclass.learners.learner import Problem, checked_number
-from spacy_linclass.learners.model import Weights
 from spacy_linclass.learners.tuning import Judge
 from spacy_linclass.linear.arrays import Flags, Floats, Ids
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable
-from spacy_linclass.linear.products import score
+from spacy_linclass.linear.weights import Weights
 from spacy_linclass.pipeline.component import LinearComponent
 from spacy_linclass.pipeline.confidence import register_confidence
 from spacy_linclass.pipeline.entities import Presets, gold_spans
 from spacy_linclass.pipeline.examples import Pair, batches
+from spacy_linclass.pipeline.explaining.entities import EntityExplainer, as_span
 from spacy_linclass.pipeline.resources import fetch_resources
 from spacy_linclass.pipeline.tagger_settings import TaggerSettings
 from spacy_linclass.pipeline.tagging.by_boundary import ByBoundary
 from spacy_linclass.pipeline.tagging.by_sequence import BySequence
 from spacy_linclass.pipeline.tagging.by_token import ByToken
-from spacy_linclass.pipeline.tagging.method import Annotated, Decoder, Method
-
-SEARCH_FOLDS = 3
-
-
-@dataclass(frozen=True)
-class Tagging:
-    """What is derived once from each version of the weights, and left out of pickles."""
-
-    weights: Weights
-    features: KnownFeatures
-    decode: Decoder
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return tuple, ()
+from spacy_linclass.pipeline.tagging.method import Annotated, Method
+from spacy_linclass.pipeline.tagging.prediction import Tagging
+from spacy_linclass.pipeline.template_search import search_templates
 
 
 class Tagger(LinearComponent[TaggerSettings]):
@@ -71,6 +58,35 @@ class Tagger(LinearComponent[TaggerSettings]):
         names = [table.names[feature] for feature in rows.features.tolist()]
         return [[n for n in names[a:b] if n != BIAS] for a, b in pairwise(rows.starts.tolist())]
 
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return tuple(self._method().outputs)
+
+    def raw_scores(self, doc: Doc) -> list[dict[str, float]]:
+        """Each token's score for each output, without the previous label's part."""
+        self._require_training()
+        scores = self._tagging_for(self.model.weights, tokens := self._tokens([doc])).score(tokens)
+        return [dict(zip(self.outputs, row, strict=True)) for row in scores.tolist()]
+
+    @overload
+    def explain(self, doc: Doc) -> Explanations: ...
+
+    @overload
+    def explain(self, doc: Doc, at: Span | Token | int) -> Explanation: ...
+
+    def explain(self, doc: Doc, at: Span | Token | int | None = None) -> Explanation | Explanations:
+        """Why a span or a token got its tags. Without `at`, why each entity was found."""
+        copy, weights = self._as_it_arrives(doc), self.model.weights
+        span = None if at is None else as_span(doc, at)
+        if not len(doc):
+            return Explanations()
+        tokens, is_closed = self._tokens([copy]), Presets([copy]).is_closed
+        decoded = self._tagging_for(weights, tokens)(tokens, is_closed)
+        explainer = EntityExplainer(
+            self._method(), weights, tokens, is_closed, decoded, self.cfg["threshold"]
+        )
+        return explainer.explain_entities(doc[:]) if span is None else explainer.explain(span)
+
     def search_templates(
         self, examples: Iterable[Example | Doc], *, seconds: float = 120
     ) -> list[str]:
@@ -78,43 +94,21 @@ class Tagger(LinearComponent[TaggerSettings]):
 
         Print and return the templates with those added. The component itself does not change.
         """
-        pairs = self._prepare(examples, "examples")
-        if len(pairs) < SEARCH_FOLDS:
-            raise ValueError(
-                f"The search holds data out, and needs {SEARCH_FOLDS} or more examples."
-            )
-        folds = [pairs[fold::SEARCH_FOLDS] for fold in range(SEARCH_FOLDS)]
-        labels = sorted(self._gold_labels(pairs))
-        tokens, gold_types, gold_begins = self._annotated(
-            [pair for fold in folds for pair in fold], labels
-        )
-        is_unknown = gold_types == UNKNOWN
-
-        def try_out(templates: list[str]) -> Trial:
-            twin, found = copy(self), []
-            twin._settings, twin._added_labels = (
-                replace(self._settings, templates=templates),
-                labels,
-            )
-            for fold in folds:
-                with warnings.catch_warnings():
-                    warnings.simplefilter("ignore")  # or each would be repeated for every trial
-                    twin._fit_afresh([p for other in folds if other is not fold for p in other], [])
-                held_out, types, _ = twin._annotated(fold, labels)
-                found.append(twin._decode(held_out, types == UNKNOWN, twin.model.weights)[:2])
-            types, begins = map(np.concatenate, zip(*found, strict=True))
-            firsts = [
-                span[0] for span in spans_of(types, begins) ^ spans_of(gold_types, gold_begins)
-            ]
-            wrong = np.flatnonzero((types != gold_types) & ~is_unknown)
-            one_of = np.eye(len(labels) + 1)
-            mistakes = np.histogram(firsts, tokens.starts)[0].astype(np.float64)
-            return Trial(mistakes, wrong, one_of[gold_types[wrong]] - one_of[types[wrong]])
-
         budget = checked_number("seconds", seconds, low=0)
-        templates = select_conjunctions(self._settings.templates, tokens, try_out, budget)
+        templates = search_templates(self, self._prepare(examples, "examples"), budget)
         print(f"templates = {json.dumps(templates, ensure_ascii=False)}")
         return templates
+
+    def _parse_feature(self, template: str, values: str) -> tuple[int, str]:
+        parsed = parse_template(template)
+        if str(parsed) not in self._settings.templates:
+            raise ValueError(
+                f"{parsed} is not among the `templates` of {self.name!r}, so it never fires."
+            )
+        if str(parsed) == PREVIOUS_LABEL and values != START:
+            self._column(values)
+        attributes = [term.attribute for term in parsed.terms]
+        return checked_key(str(parsed), attributes, values), f"{parsed}={values}"
 
     def _reset(self) -> None:
         self._cached_method: Method | None = None
@@ -158,13 +152,14 @@ class Tagger(LinearComponent[TaggerSettings]):
     def _decode(
         self, tokens: Tokens, is_closed: Flags, weights: Weights
     ) -> tuple[Ids, Flags, Floats]:
-        method, tagging, lexicon = self._method(), self._tagging, tokens.lexicon
-        if not tagging or tagging.weights is not weights or tagging.features.lexicon is not lexicon:
-            features = KnownFeatures(method.templates, weights.features, lexicon)
-            tagging = self._tagging = Tagging(weights, features, method.decoder(weights))
-        scores = score(tagging.features(method.places(tokens)), weights.matrix)
-        types, begins, confidence = tagging.decode(scores, tokens, is_closed)
+        types, begins, confidence = self._tagging_for(weights, tokens)(tokens, is_closed)
         return *trim_spaces(types, begins, tokens.is_space), confidence
+
+    def _tagging_for(self, weights: Weights, tokens: Tokens) -> Tagging:
+        tagging = self._tagging
+        if not tagging or tagging.weights is not weights or tagging.lexicon is not tokens.lexicon:
+            tagging = self._tagging = Tagging(self._method(), weights, tokens.lexicon)
+        return tagging
 
     # Training
 

@@ -1,5 +1,6 @@
 """Docs to the categorizer's features, as its settings ask."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -8,7 +9,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.features.characters import CharacterNgrams
 from spacy_linclass.features.document_features import Counts, count_blocks
-from spacy_linclass.features.extras import Extractor
+from spacy_linclass.features.extras import EXTRA, Extractor
 from spacy_linclass.features.lexicon import Lexicon
 from spacy_linclass.features.ngrams import WordNgrams
 from spacy_linclass.features.tokens import Tokens
@@ -22,12 +23,27 @@ class Vectorizer:
     def __init__(self, settings: CategorizerSettings, extractor: Extractor | None) -> None:
         self._extractor = extractor
         self._min_count = settings.min_count
-        self._ngrams: list[Callable[[Tokens], KeyedRows]] = []
+        self._ngrams: list[WordNgrams | CharacterNgrams] = []
         if settings.word_ngrams or settings.word_skips:
             sizes = sizes_of(settings.word_ngrams)
             self._ngrams.append(WordNgrams(settings.attribute, sizes, settings.word_skips))
         if settings.char_ngrams:
             self._ngrams.append(CharacterNgrams(sizes_of(settings.char_ngrams)))
+
+    @property
+    def templates(self) -> list[tuple[str, list[str]]]:
+        """Each name that stands before an =, with the attributes of the values after it."""
+        extra = [(EXTRA, [EXTRA])] if self._extractor else []
+        return [template for block in self._ngrams for template in block.templates] + extra
+
+    def words_behind(self, tokens: Tokens, table: FeatureTable) -> dict[int, list[int]]:
+        """For each feature of a single document, the tokens of all its occurrences."""
+        words: dict[int, list[int]] = defaultdict(list)
+        for block in self._ngrams:
+            features = table.index.find(block(tokens).keys).tolist()
+            for feature, sources in zip(features, block.sources(tokens), strict=True):
+                words[feature] += sources
+        return words
 
     def count(
         self, docs: Sequence[Doc], lexicon: Lexicon, number: Callable[[KeyedRows], Rows]

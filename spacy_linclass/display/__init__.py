@@ -1,0 +1,1 @@
+"""Explanations, scores and predictions as terminal tables and as HTML."""

@@ -1,0 +1,137 @@
+"""Why one answer beat another, and how that is shown."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from html import escape
+
+from spacy.tokens import Doc, Span
+
+from spacy_linclass.display.tables import Row, html_table, text_table, visible
+
+FOR, AGAINST = "0 158 115", "230 97 0"
+"""Green and orange, which colour-blind readers can tell apart."""
+
+CONTEXT = 12
+"""The tokens shown on either side of a tagger's decision."""
+
+
+@dataclass(frozen=True)
+class Contribution:
+    feature: str
+    amount: float
+    """Above zero it speaks for the answer, and below zero for the runner-up."""
+    token: int | None = None
+    """In a tagger, the token whose tag it bears on."""
+    words: tuple[int, ...] = ()
+    """The tokens that the feature was read from."""
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """The amounts of the contributions add up to `lead`."""
+
+    doc: Doc
+    span: Span | None
+    """What was asked about, or None for the whole document."""
+    answer: str
+    runner_up: str | None
+    """None if no other answer is allowed."""
+    lead: float
+    """The answer's raw score less the runner-up's."""
+    contributions: list[Contribution] = field(default_factory=list)
+    """The largest first, whatever their sign."""
+    note: str = ""
+
+    def __post_init__(self) -> None:
+        self.contributions.sort(key=lambda each: -abs(each.amount))
+
+    def __repr__(self) -> str:
+        return self.to_text()
+
+    def _repr_html_(self) -> str:
+        return self.to_html()
+
+    def to_text(self, top: int = 10) -> str:
+        parts = [visible(self._verdict())]
+        if self.contributions:
+            parts.append(text_table(*self._table(top)))
+        return "\n".join(parts)
+
+    def to_html(self, top: int = 10) -> str:
+        """A fragment that needs no style sheet or script."""
+        table = html_table(*self._table(top)) if self.contributions else ""
+        return (
+            f'<div class="explanation"><p>{escape(visible(self._verdict()))}</p>'
+            f'<p style="white-space: pre-wrap; line-height: 1.8">{self._shaded_words()}</p>'
+            f"{table}</div>"
+        )
+
+    def _verdict(self) -> str:
+        subject = "" if self.span is None else f'"{self.span.text}": '
+        if self.runner_up is None:
+            outcome = f"{self.answer}, since nothing else is allowed"
+        else:
+            verb = "leads" if self.lead >= 0 else "trails"
+            outcome = f"{self.answer} {verb} {self.runner_up} by {abs(self.lead):.3f}"
+        return f"{subject}{outcome}. {self.note}".strip()
+
+    def _table(self, top: int) -> tuple[Row, list[Row], str]:
+        shown, rest = self.contributions[:top], self.contributions[top:]
+        rows = [
+            [f"{c.amount:+.3f}", c.feature, "" if c.token is None else self.doc[c.token].text]
+            for c in shown
+        ]
+        if rest:
+            rows.append([f"{sum(c.amount for c in rest):+.3f}", f"({len(rest)} more)", ""])
+        n = 2 if self.span is None else 3
+        return ["Amount", "Feature", "At"][:n], [row[:n] for row in rows], "><<"[:n]
+
+    def _shaded_words(self) -> str:
+        """Each amount is shared equally among the words that its feature was read from."""
+        shares: dict[int, float] = defaultdict(float)
+        for contribution in self.contributions:
+            for word in contribution.words:
+                shares[word] += contribution.amount / len(contribution.words)
+        strongest = max(map(abs, shares.values()), default=0) or 1
+        span, shown = self.span, self.doc[:]
+        if span is not None:
+            shown = self.doc[max(span.start - CONTEXT, 0) : span.end + CONTEXT]
+        pieces = []
+        for token in shown:
+            share = shares.get(token.i, 0)
+            colour = f"{FOR if share > 0 else AGAINST} / {0.7 * abs(share) / strongest:.2f}"
+            style = f"background: rgb({colour}); border-radius: 3px"
+            if span is not None and span.start <= token.i < span.end:
+                style += "; font-weight: 700; text-decoration: underline"
+            text = token.text if token.is_space else visible(token.text)
+            pieces.append(
+                f'<span style="{style}" title="{share:+.3f}">{escape(text)}</span>'
+                f"{token.whitespace_}"
+            )
+        return "".join(pieces)
+
+
+class Explanations(list[Explanation]):
+    def __repr__(self) -> str:
+        return "\n\n".join(map(repr, self)) or "No entities."
+
+    def _repr_html_(self) -> str:
+        return "".join(each.to_html() for each in self) or "<p>No entities.</p>"
+
+
+class TopFeatures(dict[str, list[tuple[str, float]]]):
+    """For each output, the names and the strengths of the features that speak most for it."""
+
+    def __repr__(self) -> str:
+        return text_table(*self._table())
+
+    def _repr_html_(self) -> str:
+        return html_table(*self._table())
+
+    def _table(self) -> tuple[Row, list[Row], str]:
+        rows: list[Row] = [
+            ["" if rank else output, f"{strength:+.3f}", name]
+            for output, features in self.items()
+            for rank, (name, strength) in enumerate(features)
+        ]
+        return ["For", "Strength", "Feature"], rows, "<><"

@@ -1,0 +1,1 @@
+"""A decision's lead over its runner-up, split among the features."""
