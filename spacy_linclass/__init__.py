@@ -1,14 +1,34 @@
 """Fast linear models for spaCy. The components need no import: use `nlp.add_pipe`."""
 
-from spacy_linclass.formats.inline import Mention, TaggedText, read_inline, write_inline
+from spacy_linclass.display.explanation import Explanation
+from spacy_linclass.display.scores import Scores
+from spacy_linclass.formats.dataset import read_docs
+from spacy_linclass.formats.inline import TaggedText, read_inline, write_inline
+from spacy_linclass.formats.mentions import Mention
+from spacy_linclass.formats.source import ReadOptions
 from spacy_linclass.pipeline.confidence import best_answers
 from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES
+from spacy_linclass.recipes.evaluation import cross_validate, evaluate
+from spacy_linclass.recipes.setup import add_components, blank_pipeline
+from spacy_linclass.recipes.storage import save_pipeline
+from spacy_linclass.recipes.training import fit_pipeline, hold_out
 
 __all__ = [
     "DEFAULT_TEMPLATES",
+    "Explanation",
     "Mention",
+    "ReadOptions",
+    "Scores",
     "TaggedText",
+    "add_components",
     "best_answers",
+    "blank_pipeline",
+    "cross_validate",
+    "evaluate",
+    "fit_pipeline",
+    "hold_out",
+    "read_docs",
     "read_inline",
+    "save_pipeline",
     "write_inline",
 ]

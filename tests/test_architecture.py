@@ -13,6 +13,8 @@ MAY_IMPORT = {
     "formats": {"spacy"},
     "display": {"spacy"},
     "pipeline": {"linear", "decoding", "learners", "features", "formats", "display", "spacy"},
+    "recipes": {"formats", "display", "pipeline", "spacy"},
+    "cli": {"formats", "display", "recipes", "spacy"},
 }
 IMPORT = re.compile(r"^\s*(?:from|c?import) (?:spacy_linclass\.(\w+)|(spacy)\b)", re.MULTILINE)
 PACKAGE = ROOT / "spacy_linclass"
@@ -47,10 +49,21 @@ def test_the_project_uses_only_the_public_interface():
 def test_the_public_names():
     public = [
         "DEFAULT_TEMPLATES",
+        "Explanation",
         "Mention",
+        "ReadOptions",
+        "Scores",
         "TaggedText",
+        "add_components",
         "best_answers",
+        "blank_pipeline",
+        "cross_validate",
+        "evaluate",
+        "fit_pipeline",
+        "hold_out",
+        "read_docs",
         "read_inline",
+        "save_pipeline",
         "write_inline",
     ]
     assert spacy_linclass.__all__ == public

@@ -1,25 +1,52 @@
+import os
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+import spacy_linclass
 from spacy_linclass.features.attributes import COMPUTED
 from spacy_linclass.features.words import WORD_ATTRIBUTES
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES
 from tests.toy import COMPONENTS, ROOT
 
-PAGES = {
-    page.name: page.read_text("utf-8") for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-}
+FILES = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+PAGES = {page.name: page.read_text("utf-8") for page in FILES}
+EXAMPLE = re.compile(r"```(python|sh)\n(.*?)```", re.DOTALL)
+SETTING_UP = re.compile(r"^(make|pip) .*", re.MULTILINE)
+"""These run the tests, or install what the tests run on."""
 
 
-@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "```python" in text])
+@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if EXAMPLE.search(text)])
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGES[page], re.DOTALL)), {})
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for folder in ("examples", "project"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    names = {}
+    for language, code in EXAMPLE.findall(PAGES[page]):
+        if language == "python":
+            exec(code, names)
+        else:
+            subprocess.run(["bash", "-eo", "pipefail", "-c", SETTING_UP.sub("", code)], check=True)
 
 
-def test_every_attribute_and_setting_is_documented(nlp):
+def test_every_attribute_setting_and_public_name_is_documented(nlp):
     settings = [
         name for factory in COMPONENTS for name in nlp.get_factory_meta(factory).default_config
     ]
-    for name in (*WORD_ATTRIBUTES, *COMPUTED, *settings):
-        assert any(f"`{name}`" in text for text in PAGES.values()), name
+    for name in (*WORD_ATTRIBUTES, *COMPUTED, *settings, *spacy_linclass.__all__):
+        assert any(re.search(rf"`{name}[`(]", text) for text in PAGES.values()), name
+    assert all(", ".join(names[1:]) in PAGES["formats.md"] for names in (TEXT_NAMES, LABEL_NAMES))
+
+
+@pytest.mark.parametrize("page", FILES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", PAGES[page.name]):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", PAGES[target.name], re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

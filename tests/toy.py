@@ -9,6 +9,7 @@ import spacy
 from spacy.tokens import DocBin
 from spacy.training import Example
 
+from spacy_linclass import blank_pipeline
 from spacy_linclass.formats.inline import TAG, parse_inline
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -36,9 +37,7 @@ SUBJECTS = {
 PROBE = "A talk on opera at 4 pm\nin Oak Hall today"
 PROBE_ENTITIES = [("4 pm", "time"), ("Oak Hall", "place")]
 
-
-def blank():
-    return spacy.blank("en", config={"nlp": {"tokenizer": TOKENIZER}})
+blank = blank_pipeline
 
 
 def tagged(nlp, markup, **cats):

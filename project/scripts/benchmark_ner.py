@@ -5,22 +5,20 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 import srsly
 from exact_spans import SpanScores, found_in
-from seminars import N_FOLDS, blank_pipeline, data_folder, in_folds, load_corpus, outside_fold
+from seminars import N_FOLDS, data_folder, in_folds, load_corpus, outside_fold
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 from tables import hardware, percent, show
 from tagging_peers import Annotate, crfsuite, decision_tree
 from wasabi import msg
 
-from spacy_linclass import TaggedText, best_answers
+from spacy_linclass import TaggedText, best_answers, blank_pipeline, read_docs
 
 SURE = 0.9
 Training = Callable[[list[Doc]], Annotate]
@@ -54,10 +52,9 @@ MODELS: dict[str, Training] = {
 }
 ON_OTHER_DOMAINS = ("greedy SVM", "structured SVM", "CRF", "CRFsuite")
 
-# The training file, the test file, and the columns of the token and the tag.
 OTHER_DOMAINS = {
-    "WNUT-17": ("wnut17/wnut17train.conll", "wnut17/emerging.test.annotated", 0, 1),
-    "Danish UNER": ("uner-da-ddt/da_ddt-ud-train.iob2", "uner-da-ddt/da_ddt-ud-test.iob2", 1, 2),
+    "WNUT-17": ("wnut17/wnut17train.conll", "wnut17/emerging.test.annotated"),
+    "Danish UNER": ("uner-da-ddt/da_ddt-ud-train.iob2", "uner-da-ddt/da_ddt-ud-test.iob2"),
 }
 
 
@@ -122,24 +119,14 @@ def on_seminars(training: Training, texts: list[TaggedText], docs: list[Doc]) ->
     return tally
 
 
-def read_sentences(path: Path, vocab: Vocab, word: int, tag: int) -> list[Doc]:
-    lines = path.read_text(encoding="utf-8").split("\n")
-    # A comment has no columns, and a token may start with #.
-    lines = [line for line in lines if "\t" in line or not line.startswith("#")]
-    docs = []
-    for is_sentence, group in groupby(lines, lambda line: bool(line.strip())):
-        if is_sentence:
-            rows = [line.split("\t") for line in group]
-            docs.append(Doc(vocab, [row[word] for row in rows], ents=[row[tag] for row in rows]))
-    return docs
-
-
 def on_other_domain(training: Training, data: Path, name: str) -> float:
-    train_file, test_file, word, tag = OTHER_DOMAINS[name]
-    vocab, scores = blank_pipeline().vocab, SpanScores()
-    annotate = training(read_sentences(data / train_file, vocab, word, tag))
-    for gold in read_sentences(data / test_file, vocab, word, tag):
-        scores.add(found_in(annotate(Doc(vocab, [token.text for token in gold]))), found_in(gold))
+    """On the files' own tokens, as these sets are always scored."""
+    nlp, scores = blank_pipeline(), SpanScores()
+    train, test = (read_docs(data / file, nlp, keep_tokens=True) for file in OTHER_DOMAINS[name])
+    annotate = training(train)
+    for gold in test:
+        bare = Doc(nlp.vocab, [t.text for t in gold], [bool(t.whitespace_) for t in gold])
+        scores.add(found_in(annotate(bare)), found_in(gold))
     return percent(scores.overall.fscore)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import spacy
 import srsly
 from numpy.typing import NDArray
-from seminars import blank_pipeline, data_folder
+from seminars import data_folder
 from sklearn.metrics import f1_score
 from spacy.cli.train import train
 from spacy.language import Language
@@ -23,6 +23,8 @@ from text_peers import BEST_PEER, PEERS
 from text_sets import TEXT_SETS, Predictor, Row, TextSet, indicators, texts_of
 from threadpoolctl import threadpool_limits
 from wasabi import msg
+
+from spacy_linclass import blank_pipeline
 
 N_BINS = 10
 

@@ -4,9 +4,11 @@ import argparse
 from pathlib import Path
 
 import srsly
-from seminars import blank_pipeline, in_folds, load_corpus
+from seminars import in_folds, load_corpus
 from spacy.tokens import DocBin
 from wasabi import msg
+
+from spacy_linclass import blank_pipeline
 
 SPLITS = {"train": (2, 3, 4), "dev": (1,), "test": (0,)}
 

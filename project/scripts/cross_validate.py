@@ -8,14 +8,14 @@ from typing import Any
 
 import srsly
 from exact_spans import SpanScores, found_in
-from seminars import N_FOLDS, Corpus, blank_pipeline, in_folds, load_corpus, outside_fold
+from seminars import N_FOLDS, Corpus, in_folds, load_corpus, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
 from speed import compare_speed
 from tables import LEARNERS, hardware, percent, show
 from wasabi import msg
 
-from spacy_linclass import TaggedText
+from spacy_linclass import TaggedText, blank_pipeline
 
 SCHEMES = ("bio", "biewo")
 

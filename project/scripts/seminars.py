@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from typing import NoReturn, TypeVar
 
-import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 from wasabi import msg
@@ -139,11 +138,6 @@ def in_folds(items: Sequence[T], *folds: int) -> list[T]:
 
 def outside_fold(items: Sequence[T], fold: int) -> list[T]:
     return in_folds(items, *(other for other in range(N_FOLDS) if other != fold))
-
-
-def blank_pipeline() -> Language:
-    tokenizer = {"@tokenizers": "spacy_linclass.Tokenizer.v1"}
-    return spacy.blank("en", config={"nlp": {"tokenizer": tokenizer}})
 
 
 def data_folder(*needed: str) -> Path:

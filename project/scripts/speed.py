@@ -4,10 +4,12 @@ import gc
 import time
 from typing import Any
 
-from seminars import N_FOLDS, blank_pipeline, in_folds, outside_fold
+from seminars import N_FOLDS, in_folds, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+
+from spacy_linclass import blank_pipeline
 
 BATCH_SIZES = (4, 16, 64, 256)
 PEER = "spaCy ner"

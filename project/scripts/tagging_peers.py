@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import pycrfsuite
-from seminars import blank_pipeline
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.tree import DecisionTreeClassifier
 from spacy.tokens import Doc, Span
 from spacy.training import offsets_to_biluo_tags
+
+from spacy_linclass import blank_pipeline
 
 Annotate = Callable[[Doc], Doc]
 """Sets `ents`, with their confidences, on a tokenized Doc."""

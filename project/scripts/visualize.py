@@ -20,10 +20,13 @@ OTHER_COLOUR = "#e2e2e2"
 MEANINGS = {"stime": "start time", "etime": "end time"}
 
 # displaCy's own template spans several lines, which would break the announcement's layout.
-MARK = '<mark class="entity {outcomes}" style="--colour: {bg}">{text}{label}</mark>'
+MARK = (
+    '<mark class="entity {outcomes}" style="--colour: {bg}" tabindex="0" role="button" '
+    'data-reasons="{reasons}">{text}{label}</mark>'
+)
 
 
-def marks(found: set[Mention], gold: set[Mention]) -> list[dict[str, Any]]:
+def marks(found: set[Mention], gold: set[Mention], number: int) -> list[dict[str, Any]]:
     """Spans for displaCy, which cannot overlap: where a miss meets a false alarm, both are cut."""
     outcome_of = dict.fromkeys(sorted(found & gold), "right")
     outcome_of |= dict.fromkeys(sorted(found - gold), "false alarm")
@@ -34,8 +37,29 @@ def marks(found: set[Mention], gold: set[Mention]) -> list[dict[str, Any]]:
             outcomes = " ".join(outcome_of[mention].replace(" ", "-") for mention in covering)
             captions = "".join(caption(m[2], outcome_of[m]) for m in covering if m[1] == end)
             style = {"outcomes": outcomes, "bg": COLOURS.get(covering[0][2], OTHER_COLOUR)}
+            style["reasons"] = " ".join(reasons_id(number, mention) for mention in covering)
             spans.append({"start": start, "end": end, "label": captions, "params": style})
     return spans
+
+
+def reasons_id(number: int, mention: Mention) -> str:
+    return f"reasons-{number}-{mention[0]}-{mention[1]}"
+
+
+def reasons(tagger: Any, doc: Doc, gold: set[Mention], number: int) -> list[dict[str, Any]]:
+    """For each entity, why it was found, and for each missed mention, why it was not."""
+    entities = {(entity.start_char, entity.end_char): entity for entity in doc.ents}
+    panels = {}
+    for mention in sorted(gold | found_in(doc)):
+        entity = entities.get(mention[:2])
+        span = doc.char_span(*mention[:2], alignment_mode="expand")
+        panels[mention[:2]] = {
+            "id": reasons_id(number, mention),
+            "label": entity.label_ if entity else mention[2],
+            "confidence": entity._.confidence if entity else None,
+            "html": tagger.explain(doc, span).to_html(top=9),
+        }
+    return list(panels.values())
 
 
 def caption(label: str, outcome: str) -> str:
@@ -44,8 +68,8 @@ def caption(label: str, outcome: str) -> str:
     return f"<small>{escape(label)}{note}</small>"
 
 
-def render_text(text: str, found: set[Mention], gold: set[Mention]) -> str:
-    page = {"text": text.rstrip(), "ents": marks(found, gold)}
+def render_text(text: str, found: set[Mention], gold: set[Mention], number: int = 0) -> str:
+    page = {"text": text.rstrip(), "ents": marks(found, gold, number)}
     return displacy.render(
         page, style="ent", manual=True, jupyter=False, options={"template": MARK}
     )
@@ -53,7 +77,7 @@ def render_text(text: str, found: set[Mention], gold: set[Mention]) -> str:
 
 def render_report(nlp: Language, references: list[Doc], source: dict[str, Any]) -> str:
     scores = SpanScores()
-    announcements = []
+    announcements: list[dict[str, Any]] = []
     for doc, reference in zip(nlp.pipe(doc.text for doc in references), references, strict=True):
         found = found_in(doc)
         gold = {(start, end, label) for start, end, label in reference.user_data["mentions"]}
@@ -62,7 +86,8 @@ def render_report(nlp: Language, references: list[Doc], source: dict[str, Any]) 
         announcements.append(
             {
                 "name": reference.user_data["name"],
-                "html": render_text(doc.text, found, gold),
+                "html": render_text(doc.text, found, gold, len(announcements)),
+                "reasons": reasons(nlp.get_pipe("linclass_ner"), doc, gold, len(announcements)),
                 "n_missed": len(gold - found),
                 "n_false": len(found - gold),
                 "board": board,

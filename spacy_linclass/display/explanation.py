@@ -39,11 +39,11 @@ class Explanation:
     lead: float
     """The answer's raw score less the runner-up's."""
     contributions: list[Contribution] = field(default_factory=list)
-    """The largest first, whatever their sign."""
+    """From the strongest for the answer to the strongest against it."""
     note: str = ""
 
     def __post_init__(self) -> None:
-        self.contributions.sort(key=lambda each: -abs(each.amount))
+        self.contributions.sort(key=lambda each: -each.amount)
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -76,13 +76,17 @@ class Explanation:
         return f"{subject}{outcome}. {self.note}".strip()
 
     def _table(self, top: int) -> tuple[Row, list[Row], str]:
-        shown, rest = self.contributions[:top], self.contributions[top:]
+        """Both ends of the list, with more room for the side that won, and the rest summed."""
         rows = [
             [f"{c.amount:+.3f}", c.feature, "" if c.token is None else self.doc[c.token].text]
-            for c in shown
+            for c in self.contributions
         ]
-        if rest:
-            rows.append([f"{sum(c.amount for c in rest):+.3f}", f"({len(rest)} more)", ""])
+        if len(rows) > top:
+            n_lost = min(top // 3, sum(c.amount * self.lead < 0 for c in self.contributions))
+            n_first = top - n_lost if self.lead >= 0 else n_lost
+            middle = slice(n_first, n_first + len(rows) - top)
+            rest = sum(each.amount for each in self.contributions[middle])
+            rows[middle] = [[f"{rest:+.3f}", f"({len(rows) - top} more)", ""]]
         n = 2 if self.span is None else 3
         return ["Amount", "Feature", "At"][:n], [row[:n] for row in rows], "><<"[:n]
 

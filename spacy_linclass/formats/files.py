@@ -1,12 +1,15 @@
-"""The text files of a folder or an archive."""
+"""The text of a file, or of the files in a folder or an archive."""
 
 import io
 import tarfile
-import warnings
 import zlib
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
+from typing import IO
+
+from spacy_linclass.formats.problems import SKIPPED, Place, leave_out
 
 LEFTOVERS = (
     *(".*", "#*#", "*~", "~$*", "*.bak", "*.orig", "*.swp", "*.tmp"),
@@ -15,27 +18,91 @@ LEFTOVERS = (
 """What editors and file managers leave behind, as a file or a folder."""
 
 ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
+NOT_TEXT = {
+    **dict.fromkeys([".zip", ".gz", ".7z"], "is not a tar archive. Unpack it first"),
+    **dict.fromkeys([".xlsx", ".xls", ".ods", ".numbers"], "is a workbook. Save it as CSV"),
+}
+
+MAX_BYTES = 2**30
+"""For what is held in memory at once: training data, or an archive once it is unpacked."""
+MAX_LINE = 2**24
+"""Characters, for a line or a cell."""
+
+ENCODING_ADVICE = "Save it so, or name its encoding with --encoding, such as cp1252 or utf-16."
 
 
-def read_texts(path: Path, pattern: str, encoding: str) -> dict[str, str]:
-    """The text of each file whose name matches, by its path inside `path`, in code point order."""
+def is_collection(path: Path) -> bool:
+    """Whether it holds files. Refuse what is neither that nor a text file."""
     if not path.exists():
         raise FileNotFoundError(f"{path} does not exist.")
-    if path.is_dir():
-        files = _from_folder(path, pattern)
-    elif path.name.lower().endswith(ARCHIVE_ENDINGS):
-        files = _from_archive(path, pattern)
-    elif path.suffix.lower() in (".zip", ".gz", ".7z"):
-        raise ValueError(f"{path} is not a tar archive. Unpack it, and give the folder.")
+    if path.is_dir() or path.name.lower().endswith(ARCHIVE_ENDINGS):
+        return True
+    if path.suffix.lower() in NOT_TEXT:
+        raise ValueError(f"{path} {NOT_TEXT[path.suffix.lower()]}.")
+    return False
+
+
+def check_size(path: Path | str, n_bytes: int) -> None:
+    if n_bytes > MAX_BYTES:
+        raise ValueError(
+            f"{path} holds more than {MAX_BYTES / 2**30:g} GiB, the limit for data that is read "
+            "at once. Split it; `spacy train` can stream the converted parts."
+        )
+
+
+def read_texts(path: Path, pattern: str, encoding: str) -> Iterator[tuple[str, str]]:
+    """The path inside `path` and the text of each file whose name matches, in code point order."""
+    if not is_collection(path):
+        contents = iter([(path.name, _read_bytes(path))])
+    elif path.is_dir():
+        contents = ((name, _read_bytes(path / name)) for name in file_names(path, pattern))
     else:
-        files = iter([(path.name, path.read_bytes())])
-    return {name: _decode(data, name, encoding) for name, data in sorted(files)}
+        contents = iter(sorted(_from_archive(path, pattern)))
+    for name, data in contents:
+        if (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
+            yield name, text
+        else:
+            leave_out(Place(name, 1), SKIPPED, "the file is empty")
 
 
 def read_lines(path: Path) -> list[str]:
     """The lines of a UTF-8 file, without the white space around them."""
-    text = _decode(path.read_bytes(), str(path), "utf-8", advice="Save it as UTF-8.")
-    return [line.strip() for line in text.splitlines()]
+    lines = decoded_lines(io.BytesIO(_read_bytes(path)), str(path), advice="Save it as UTF-8.")
+    return [line.strip() for line in lines]
+
+
+def decoded_lines(
+    stream: IO[bytes], name: str, encoding: str = "utf-8", advice: str = ENCODING_ADVICE
+) -> Iterator[str]:
+    """Every line ending is read as LF, and a byte-order mark is dropped."""
+    n_lines = 0
+    try:
+        with io.TextIOWrapper(stream, encoding) as text:
+            for n_lines, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), start=1):
+                if len(line) == MAX_LINE:
+                    raise ValueError(
+                        f"{Place(name, n_lines)}: a line may hold {MAX_LINE:,} characters at most."
+                    )
+                yield line.removeprefix("\ufeff")
+    except LookupError:
+        raise ValueError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from None
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            n_lines += error.object.count(b"\n", 0, error.start)
+        place = Place(name, n_lines + 1)
+        raise ValueError(f"{place}: the text is not {encoding}. {advice}") from error
+
+
+def file_names(folder: Path, pattern: str = "*", *, warns: bool = True) -> list[str]:
+    names = []
+    for file in folder.rglob("*"):
+        name = file.relative_to(folder)
+        if file.is_file() and _is_wanted(name, pattern):
+            names.append(name.as_posix())
+        elif warns and file.is_symlink() and _is_wanted(name, "*") and not file.is_file():
+            problem = f"{name.name} is a link to {'a folder' if file.is_dir() else 'nothing'}"
+            leave_out(Place(name.as_posix()), SKIPPED, problem)
+    return sorted(names)
 
 
 def _is_wanted(name: PurePath, pattern: str) -> bool:
@@ -43,36 +110,27 @@ def _is_wanted(name: PurePath, pattern: str) -> bool:
     return not is_leftover and fnmatchcase(name.name, pattern)
 
 
-def _from_folder(folder: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
-    for file in folder.rglob("*"):
-        name = file.relative_to(folder)
-        if file.is_symlink() and file.is_dir():
-            warnings.warn(f"{name} is a link to a folder, and is left out.", stacklevel=2)
-        elif file.is_file() and _is_wanted(name, pattern):
-            yield name.as_posix(), file.read_bytes()
+def _read_bytes(file: Path) -> bytes:
+    check_size(file, file.stat().st_size)
+    return file.read_bytes()
 
 
 def _from_archive(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
+    n_bytes = 0
     try:
         with tarfile.open(path) as archive:
             for member in archive:
+                check_size(path, n_bytes := n_bytes + tarfile.BLOCKSIZE + member.size)
                 name = PurePosixPath(member.name)
                 is_file = member.isfile() or member.islnk()
                 if is_file and _is_wanted(name, pattern) and (file := archive.extractfile(member)):
-                    yield str(name), file.read()
+                    data = file.read()
+                    n_bytes += len(data) * member.islnk()
+                    yield str(name), data
             # gzip checks its sum only at the very end, and tarfile stops before that.
-            archive.fileobj.read(-1)
+            while rest := archive.fileobj.read(2**20):
+                check_size(path, n_bytes := n_bytes + len(rest))
     except (tarfile.TarError, EOFError, OSError, KeyError, zlib.error) as error:
         raise ValueError(
             f"{path} is not a complete tar archive. Copy or download it again."
         ) from error
-
-
-def _decode(
-    data: bytes, name: str, encoding: str, advice: str = "Save it so, or give its `encoding`."
-) -> str:
-    try:
-        return io.TextIOWrapper(io.BytesIO(data), encoding).read().removeprefix("\ufeff")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{name}, line {line}: the text is not {encoding}. {advice}") from error

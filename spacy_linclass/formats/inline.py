@@ -2,15 +2,18 @@
 attributes and no escapes, and angle brackets that are no tags are text."""
 
 import re
-import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from spacy_linclass.formats.files import read_texts
+from spacy_linclass.formats.mentions import Mention, set_mentions, trimmed
+from spacy_linclass.formats.problems import BROKEN_TAGS, Place, leave_out
+from spacy_linclass.formats.records import Record
+from spacy_linclass.formats.source import Source
 
 # Beyond ASCII any sign counts as a letter, since \w misses the vowels of Indic scripts.
 NAME = r"(?:[A-Za-z0-9_-]|[^\x00-\x7f\s])+"
@@ -18,15 +21,6 @@ TAG = re.compile(rf"<(/?)({NAME})>")
 
 STRUCTURE = frozenset({"sentence", "paragraph"})
 """Tags that are removed, and mark no field."""
-
-
-@dataclass(frozen=True)
-class Mention:
-    start: int
-    end: int
-    label: str
-    line: int
-    """Where its opening tag stands in the file, counted from 1."""
 
 
 @dataclass(frozen=True)
@@ -38,55 +32,65 @@ class TaggedText:
     mentions: tuple[Mention, ...]
 
     def to_doc(self, nlp: Language) -> Doc:
-        """Tokenize, and set `doc.ents`.
-
-        A mention that misses token edges is a warning, and its tokens are left unknown rather than
-        outside. Of mentions that overlap, the longest is kept, with a warning for the others.
-        """
-        doc = nlp.make_doc(self.text)
-        entities: list[Span] = []
-        taken: set[int] = set()
-        unknown: set[int] = set()
-        for mention in sorted(self.mentions, key=lambda mention: mention.start - mention.end):
-            span = doc.char_span(mention.start, mention.end, mention.label, alignment_mode="expand")
-            assert span is not None
-            positions = range(span.start, span.end)
-            if (span.start_char, span.end_char) != (mention.start, mention.end):
-                self._warn(mention, f"misses the token edges of {span.text!r}")
-                unknown.update(positions)
-            elif not taken.isdisjoint(positions):
-                self._warn(mention, "overlaps another mention that is at least as long")
-            else:
-                entities.append(span)
-                taken.update(positions)
-        doc.set_ents(entities, missing=[doc[i : i + 1] for i in unknown - taken])
-        return doc
-
-    def _warn(self, mention: Mention, problem: str) -> None:
-        text = self.text[mention.start : mention.end]
-        _warn(self.name, mention.line, f"the {mention.label} {text!r} {problem}, and is left out")
+        """Tokenize, and set `doc.ents`. A mention that cannot be an entity is a warning."""
+        return set_mentions(nlp.make_doc(self.text), self.mentions, self.name)
 
 
 def read_inline(
     path: str | Path, *, pattern: str = "*", encoding: str = "utf-8"
 ) -> list[TaggedText]:
     """Read a file, or the files of a folder or `.tar.gz` whose names match `pattern`."""
-    texts = read_texts(Path(path), pattern, encoding)
-    closed = {name for text in texts.values() for slash, name in TAG.findall(text) if slash}
-    tagged = []
-    for name, markup in texts.items():
-        if markup.strip():
-            tagged.append(parse_inline(name, markup, closed))
-        else:
-            _warn(name, 1, "the file is empty, and is left out")
-    return tagged
+    texts = dict(read_texts(Path(path), pattern, encoding))
+    closed = closed_names(texts.values())
+    return [parse_inline(name, markup, closed) for name, markup in texts.items()]
 
 
-def parse_inline(name: str, markup: str, tag_names: Collection[str]) -> TaggedText:
+def looks_like_inline(source: Source) -> bool:
+    return source.needs_labels and bool(fields_in("".join(source.head(100_000))))
+
+
+def read_tagged(source: Source) -> Iterator[Record]:
+    pieces = list(source.pieces())
+    closed = closed_names(markup for _, markup in pieces)
+    fields = source.options.fields
+    if source.needs_labels and (strangers := set(fields or ()) - closed):
+        raise ValueError(
+            f"--fields names {sorted(strangers)}, but the tags in {source.name} are "
+            f"{sorted(closed - STRUCTURE)}."
+        )
+    for place, markup in pieces:
+        tagged = parse_inline(place.file, markup, closed, fields, place.line or 1)
+        yield Record(place, tagged.text, mentions=tagged.mentions)
+
+
+def closed_names(texts: Iterable[str]) -> set[str]:
+    """A name that is closed nowhere, as in <br>, is no tag."""
+    return {name for text in texts for slash, name in TAG.findall(text) if slash}
+
+
+def fields_in(markup: str) -> set[str]:
+    return closed_names([markup]) - STRUCTURE
+
+
+def without_tags(markup: str, fields: Collection[str]) -> str:
+    """The text without the tags of these fields and of structure, if it has any of the former."""
+    if not fields or fields_in(markup).isdisjoint(fields):
+        return markup
+    return TAG.sub(lambda tag: "" if tag[2] in fields or tag[2] in STRUCTURE else tag[0], markup)
+
+
+def parse_inline(
+    name: str,
+    markup: str,
+    tag_names: Collection[str],
+    fields: Collection[str] | None = None,
+    line: int = 1,
+) -> TaggedText:
+    """All `tag_names` are taken out. Those among the `fields` mark mentions."""
     pieces: list[str] = []
     spans: list[Mention] = []
     opened: dict[str, tuple[int, int]] = {}
-    position, length, line = 0, 0, 1
+    position, length = 0, 0
     for tag in TAG.finditer(markup):
         slash, label = tag.groups()
         if label not in tag_names:
@@ -94,30 +98,21 @@ def parse_inline(name: str, markup: str, tag_names: Collection[str]) -> TaggedTe
         piece = markup[position : tag.start()]
         pieces.append(piece)
         position, length, line = tag.end(), length + len(piece), line + piece.count("\n")
-        if label in STRUCTURE:
+        if label in STRUCTURE if fields is None else label not in fields:
             continue
         if not slash:
             if label in opened:
-                _warn(name, opened[label][1], f"<{label}> is not closed, and is left out")
+                leave_out(Place(name, opened[label][1]), BROKEN_TAGS, f"<{label}> is not closed")
             opened[label] = length, line
         elif label in opened:
             start, start_line = opened.pop(label)
             spans.append(Mention(start, length, label, start_line))
         else:
-            _warn(name, line, f"</{label}> was not opened, and is left out")
+            leave_out(Place(name, line), BROKEN_TAGS, f"</{label}> was not opened")
     for label, (_, start_line) in opened.items():
-        _warn(name, start_line, f"<{label}> is not closed, and is left out")
-
+        leave_out(Place(name, start_line), BROKEN_TAGS, f"<{label}> is not closed")
     text = "".join(pieces) + markup[position:]
-    mentions = []
-    for span in sorted(spans, key=lambda span: span.start):
-        content = text[span.start : span.end]
-        if content.strip():
-            start = span.end - len(content.lstrip())
-            mentions.append(Mention(start, start + len(content.strip()), span.label, span.line))
-        else:
-            _warn(name, span.line, f"<{span.label}> holds no text, and is left out")
-    return TaggedText(name, text, tuple(mentions))
+    return TaggedText(name, text, trimmed(spans, text, name))
 
 
 def write_inline(doc: Doc) -> str:
@@ -133,7 +128,3 @@ def write_inline(doc: Doc) -> str:
         pieces += [text[position:start], f"<{label}>", text[start:end], f"</{label}>"]
         position = end
     return "".join(pieces) + text[position:]
-
-
-def _warn(name: str, line: int, problem: str) -> None:
-    warnings.warn(f"{name}, line {line}: {problem}.", stacklevel=3)

@@ -11,13 +11,20 @@ Judge = Callable[[Weights], float]
 """Scores weights on held-out data. Higher is better."""
 
 
-def train(model: Model, problem: Problem, epochs: int) -> Model:
+Tick = Callable[[], object]
+"""Called after each epoch."""
+
+
+def train(model: Model, problem: Problem, epochs: int, tick: Tick = lambda: None) -> Model:
     for _ in range(model.learner.passes(epochs)):
         model.learn(problem)
+        tick()
     return model
 
 
-def tune(models: Iterable[Model], problem: Problem, epochs: int, judge: Judge) -> tuple[Model, int]:
+def tune(
+    models: Iterable[Model], problem: Problem, epochs: int, judge: Judge, tick: Tick
+) -> tuple[Model, int]:
     """Train each model, and return the best one seen after any epoch, with that epoch.
 
     A tie goes to the earlier model, and within a model to the later epoch.
@@ -31,5 +38,6 @@ def tune(models: Iterable[Model], problem: Problem, epochs: int, judge: Judge) -
                 snapshot = copy(model)
                 snapshot.trainer = deepcopy(model.trainer)
                 best = merit, snapshot, epoch
+            tick()
     assert best is not None
     return best[1:]

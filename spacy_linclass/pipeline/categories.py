@@ -15,10 +15,10 @@ from spacy_linclass.decoding.calibration import (
     sigmoid,
     softmax,
 )
+from spacy_linclass.formats.records import TRUE_FROM, true_labels
 from spacy_linclass.linear.arrays import Doubles, Flags, Floats
 from spacy_linclass.pipeline.examples import Pair, describe
 
-TRUE_FROM = 0.5
 NUMBER = (float, int, np.number, np.bool_)
 
 
@@ -80,7 +80,7 @@ class Exclusive(Categories):
         undecided = []
         for number, example in enumerate(examples):
             cats = example.reference.cats
-            true = [label for label, value in cats.items() if value and value >= TRUE_FROM]
+            true = true_labels(cats)
             if len(true) > 1:
                 raise ValueError(
                     f"{describe(number, example)} has several true labels: {true}. Keep one, or "

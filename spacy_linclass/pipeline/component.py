@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Generic, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from tqdm import tqdm
 
 from spacy_linclass.features.lexicon import Lexicon
 from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.model import Model
-from spacy_linclass.learners.tuning import Judge, train, tune
+from spacy_linclass.learners.tuning import Judge, Tick, train, tune
 from spacy_linclass.pipeline.examples import Pair, as_pairs, batches, prepared
 from spacy_linclass.pipeline.ledger import Ledger
 from spacy_linclass.pipeline.named_weights import NamedWeights
@@ -95,22 +96,27 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         dev: Iterable[Example | Doc] | None = None,
         resume: bool = False,
         nlp: Language | None = None,
+        progress: bool = False,
     ) -> C:
         """Train on Examples or annotated Docs, afresh unless `resume` is set.
 
         With `dev`, choose the learner's smoothing or penalty and the epoch there. If training
         fails, the component stays as it was. A sourced component needs `nlp`, its new pipeline,
-        to find the components before it.
+        to find the components before it. `progress` shows a bar, if stderr is a terminal.
         """
         self._nlp = nlp or self._nlp
         training = self._prepare(examples, "examples")
         held_out = [] if dev is None else self._prepare(dev, "dev examples")
         before = dict(vars(self))
+        is_resumed = resume and self.model.is_trained
+        n_runs = len(self._settings.learner.alternatives()) if held_out and not is_resumed else 1
+        n_epochs = n_runs * self._settings.learner.passes(self._settings.epochs)
+        bar = {"desc": self.name, "unit": "epoch", "disable": None if progress else True}
         try:
-            if resume and self.model.is_trained:
-                self._resume(training, held_out)
-            else:
-                self._fit_afresh(training, held_out)
+            with tqdm(total=n_epochs, leave=False, **bar) as epochs:
+                (self._resume if is_resumed else self._fit_afresh)(
+                    training, held_out, epochs.update
+                )
         except BaseException:
             vars(self).update(before)
             raise
@@ -246,7 +252,7 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         self._ledger.record(uncounted.values())
         return problem
 
-    def _fit_afresh(self, examples: Sequence[Pair], dev: Sequence[Pair]) -> None:
+    def _fit_afresh(self, examples: Sequence[Pair], dev: Sequence[Pair], tick: Tick) -> None:
         self._labels = list(self._added_labels)
         self._reset()
         problem = self._next_problem(examples, is_corpus=True)
@@ -257,22 +263,22 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         if dev:
             options = learner.alternatives()
             models = (self.model.untrained(learner.but(option)) for option in options)
-            self.model, epoch = tune(models, problem, epochs, self._judge(dev))
+            self.model, epoch = tune(models, problem, epochs, self._judge(dev), tick)
             chosen = {name: getattr(self.model.learner, name) for name in options[0]}
             self._tuned = chosen | {"epochs": epoch}
         else:
-            train(self.model, problem, epochs)
+            train(self.model, problem, epochs, tick)
         self._finish_fit(problem, dev)
 
-    def _resume(self, examples: Sequence[Pair], dev: Sequence[Pair]) -> None:
+    def _resume(self, examples: Sequence[Pair], dev: Sequence[Pair], tick: Tick) -> None:
         self._labels, self.model, self._ledger = deepcopy((self._labels, self.model, self._ledger))
         self.model.trainer.change_course()
         problem, epochs = self._next_problem(examples), self._settings.epochs
         if problem and dev:
-            self.model, epoch = tune([self.model], problem, epochs, self._judge(dev))
+            self.model, epoch = tune([self.model], problem, epochs, self._judge(dev), tick)
             self._tuned = self._tuned | {"epochs": epoch}
         elif problem:
-            train(self.model, problem, epochs)
+            train(self.model, problem, epochs, tick)
         self._finish_fit(None, dev)
 
     def _to_dict(self) -> dict[str, Any]:

@@ -37,7 +37,8 @@ def search_templates(tagger: "Tagger", pairs: Sequence[Pair], seconds: float) ->
         for fold in folds:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # or each would be repeated for every trial
-                twin._fit_afresh([p for other in folds if other is not fold for p in other], [])
+                rest = [pair for other in folds if other is not fold for pair in other]
+                twin._fit_afresh(rest, [], lambda: None)
             held_out, types, _ = twin._annotated(fold, labels)
             found.append(twin._decode(held_out, types == UNKNOWN, twin.model.weights)[:2])
         types, begins = map(np.concatenate, zip(*found, strict=True))

@@ -116,7 +116,7 @@ def test_a_byte_order_mark_and_crlf_change_nothing(tmp_path):
 def test_another_encoding_is_an_error_that_names_the_option(tmp_path):
     clean, _ = read(tmp_path, MARKUP)
     (tmp_path / "a.txt").write_bytes(MARKUP.encode("latin-1"))
-    with pytest.raises(ValueError, match=r"a\.txt, line 3: the text is not utf-8.*`encoding`"):
+    with pytest.raises(ValueError, match=r"a\.txt, line 3: the text is not utf-8.*--encoding"):
         read_inline(tmp_path)
     assert read_inline(tmp_path, encoding="latin-1") == [clean]
 

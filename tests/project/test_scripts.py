@@ -59,7 +59,8 @@ def test_texts_labels_and_titles_stay_text(nlp):
         nlp.add_pipe(factory).fit([doc, other] * 3)
     html = render_report(nlp, [doc], {"title": hostile, "notice": hostile, "is_cmu": False})
     assert "<img" not in html and unescape(html).count(hostile) >= 8
-    assert not re.search(r"<script|<link|https?://", html)
+    assert html.count("<script") == 1  # the page's own, which opens the reasons
+    assert not re.search(r"<script src|<link|https?://", html)
 
 
 def test_cross_validation_prints_and_saves_its_tables(tmp_path, capsys, monkeypatch):

@@ -73,7 +73,7 @@ class EntityExplainer:
             " ".join(contest.runner_up) if contest.duels else None,
             contest.lead,
             [each for each in contributions if each.amount],
-            self._note(span),
+            self._note(span) or contest.note,
         )
 
     def _contributions(self, duel: Duel) -> list[Contribution]:

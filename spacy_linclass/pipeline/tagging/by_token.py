@@ -29,6 +29,8 @@ from spacy_linclass.pipeline.tagging.method import (
     Referee,
 )
 
+ONE_BY_ONE = "Each token is set against its own runner-up."
+
 NORMALISER = "normaliser"
 """In an MEMM, minus the log of the sum over the next token's tags. It is no feature's doing."""
 
@@ -132,6 +134,7 @@ class ByToken(Method):
                 float(leads.sum()),
                 duels,
                 [(t, name, float(amount)) for (t, name), amount in links.items()],
+                ONE_BY_ONE if self.settings.decoder == "greedy" and len(duels) > 1 else "",
             )
 
         return contest

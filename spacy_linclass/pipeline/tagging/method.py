@@ -43,6 +43,7 @@ class Contest:
     duels: list[Duel]
     links: list[tuple[int, str, float]] = field(default_factory=list)
     """What ties a tag to its neighbours adds to the lead too: a token, a name and an amount."""
+    note: str = ""
 
 
 Referee = Callable[[range], Contest]

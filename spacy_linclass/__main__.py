@@ -1,0 +1,3 @@
+from spacy_linclass.cli.main import main
+
+main()

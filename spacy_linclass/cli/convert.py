@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+from spacy.tokens import DocBin
+from typer import Argument
+
+from spacy_linclass.cli.inputs import gold_docs
+from spacy_linclass.cli.messages import say
+from spacy_linclass.cli.options import Data, DataFlags, Lang
+from spacy_linclass.cli.outputs import check_apart, replacing
+from spacy_linclass.recipes.setup import blank_pipeline
+
+
+def convert(
+    data: Data,
+    output: Annotated[Path, Argument(help="The .spacy file to write.")],
+    reading: DataFlags,
+    lang: Lang = "en",
+) -> None:
+    """Write labelled data as a .spacy file, for `spacy train`.
+
+    Examples:
+      linclass convert tickets.csv train.spacy
+      linclass convert old.conll train.spacy --encoding latin-1
+    """
+    if output.suffix != ".spacy":
+        raise ValueError(f"spaCy reads only files that end in .spacy, and {output} does not.")
+    check_apart(output, data)
+    docs = gold_docs(data, blank_pipeline(lang), reading, keep_tokens=True)
+    with replacing(output) as path:
+        DocBin(docs=docs).to_disk(path)
+    say(f"Wrote {output}.")

@@ -1,0 +1,55 @@
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from spacy_linclass.cli.inputs import gold_docs
+from spacy_linclass.cli.messages import counted
+from spacy_linclass.cli.options import DataFlags, ModelFlags, text_option
+from spacy_linclass.recipes import evaluation
+from spacy_linclass.recipes.setup import add_components, blank_pipeline
+from spacy_linclass.recipes.storage import load_pipeline
+
+
+def evaluate(
+    paths: Annotated[
+        list[str], Argument(metavar="[MODEL] DATA", help="A pipeline, and gold data.")
+    ],
+    model: ModelFlags,
+    reading: DataFlags,
+    folds: Annotated[
+        int | None, text_option("K", "Cross-validate. With a MODEL, its settings are used.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="JSON in place of tables.")] = False,
+) -> None:
+    """Score a saved pipeline, or cross-validate.
+
+    Prints scores for each label, and a confusion matrix.
+
+    Examples:
+      linclass evaluate model test.csv
+      linclass evaluate tickets.csv --folds 5 --learner logistic --json
+    """
+    *saved, data = paths
+    if len(saved) > 1 or not (saved or folds is not None):
+        raise ValueError("Give a MODEL and DATA, or DATA and --folds.")
+    if saved and model != ModelFlags(seed=model.seed):
+        raise ValueError("A saved model has its settings. To try others, give DATA and --folds.")
+    nlp = load_pipeline(saved[0]) if saved else blank_pipeline(model.lang)
+    docs = gold_docs(Path(data), nlp, reading)
+    if not saved:
+        add_components(nlp, docs, factory=model.component, config=model.config())
+    if folds is None:
+        results = evaluation.evaluate(nlp, docs)
+    else:
+        results = evaluation.cross_validate(nlp, docs, folds, seed=model.seed, progress=True)
+
+    if as_json:
+        content = {name: scores.to_dict() for name, scores in results.items()}
+        print(json.dumps(content, ensure_ascii=False, indent=2))
+        return
+    for name, scores in results.items():
+        headline = f"{scores.measure} {100 * scores.overall['f']:.1f}"
+        print(scores.table(), scores.confusion_table(), sep="\n\n")
+        print(f"\n{name}: {headline} on {counted(scores.n_docs, 'document')}")

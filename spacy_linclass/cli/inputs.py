@@ -1,0 +1,52 @@
+"""Reading a command's input, and saying what was read."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.cli.messages import counted, say, sum_up_warnings
+from spacy_linclass.cli.options import DataFlags, InputFlags
+from spacy_linclass.formats.catalog import recognise
+from spacy_linclass.formats.dataset import read_labelled, read_unlabelled
+from spacy_linclass.formats.source import Source
+from spacy_linclass.recipes.answers import fields_of
+
+LABELS_NAMED = 12
+
+
+def gold_docs(path: Path, nlp: Language, flags: DataFlags, keep_tokens: bool = False) -> list[Doc]:
+    docs, description = read_labelled(path, nlp, flags.read_options(), keep_tokens)
+    sum_up_warnings()
+    say(f"Read {counted(len(docs), 'document')} from {path}, as {description}.")
+    if labels := {label for doc in docs for label in doc.cats}:
+        say(f"Categories: {_listed(labels)}.")
+    if mentions := [entity.label_ for doc in docs for entity in doc.ents]:
+        say(f"Entities: {len(mentions):,} with {_listed(set(mentions))}.")
+        if len(docs) == 1 and not flags.lines:
+            say("If each line is a document of its own, give --lines.")
+    return docs
+
+
+def new_docs(path: Path, nlp: Language, flags: InputFlags) -> Iterator[tuple[Doc, str]]:
+    """Plain text is cut as the model's training data was: into lines, or not at all."""
+    source = Source(path, flags.read_options(), nlp.vocab, needs_labels=False)
+    name = recognise(source)
+    if name == "text":
+        source.options = replace(source.options, fields=fields_of(nlp))
+        if flags.lines is None and not source.is_collection:
+            by_line = bool(nlp.meta.get("linclass", {}).get("documents_are_lines"))
+            source.options = replace(source.options, lines=by_line)
+            say(
+                "Each line is a document, as in training. --no-lines takes the text whole."
+                if by_line
+                else "The whole text is one document. --lines makes one of each line."
+            )
+    return read_unlabelled(source, name, nlp)
+
+
+def _listed(labels: set[str]) -> str:
+    names = ", ".join(sorted(labels)[:LABELS_NAMED]) + ", ..." * (len(labels) > LABELS_NAMED)
+    return f"{counted(len(labels), 'label')} ({names})"

@@ -1,0 +1,68 @@
+"""The entry point, where a user's mistake becomes one line."""
+
+import inspect
+import io
+import sys
+
+import typer
+from thinc.api import ConfigValidationError
+
+from spacy_linclass.cli.convert import convert
+from spacy_linclass.cli.evaluate import evaluate
+from spacy_linclass.cli.explain import explain
+from spacy_linclass.cli.messages import grouped_warnings, say
+from spacy_linclass.cli.options import with_option_groups
+from spacy_linclass.cli.predict import predict
+from spacy_linclass.cli.search import search
+from spacy_linclass.cli.train import train
+
+EXAMPLES = """\b
+Examples:
+  linclass train tickets.csv model
+  linclass predict model new.csv --to csv
+  linclass explain model "My card has not arrived"
+"""
+
+app = typer.Typer(
+    help="Train linear spaCy pipelines on your own files, apply them, and ask them why.",
+    epilog=EXAMPLES,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (train, predict, evaluate, explain, convert, search):
+    description, _, examples = (inspect.getdoc(command) or "").partition("Examples:")
+    app.command(help=description, epilog=f"\b\nExamples:{examples}")(with_option_groups(command))
+
+
+def run(arguments: list[str]) -> int:
+    """Return the exit status."""
+    try:
+        with grouped_warnings():
+            return app(arguments or ["--help"], prog_name="linclass", standalone_mode=False) or 0
+    except (KeyboardInterrupt, typer.Abort):
+        return 130
+    except (ValueError, OSError, ImportError, ConfigValidationError) as error:
+        say(f"Error: {_one_line(error)}")
+        return 1
+    except Exception as error:
+        # Usage errors come from click or from typer's copy of it, depending on typer's version.
+        if not hasattr(error, "format_message"):
+            raise
+        say(f"Error: {error.format_message()} Try --help.")
+        return 2
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    sys.exit(run(sys.argv[1:]))
+
+
+def _one_line(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, ConfigValidationError) and error.errors:
+        return " ".join(f"`{each['loc'][-1]}`: {each['msg']}." for each in error.errors)
+    return " ".join(filter(None, map(str.strip, str(error).splitlines())))

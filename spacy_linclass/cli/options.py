@@ -1,0 +1,117 @@
+"""The options that several commands share."""
+
+import inspect
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from spacy_linclass.formats.catalog import FORMATS
+from spacy_linclass.formats.files import read_lines
+from spacy_linclass.formats.source import ReadOptions
+
+Data = Annotated[Path, Argument(help="Labelled data: a file, a folder, or - for standard input.")]
+Model = Annotated[str, Argument(help="A trained pipeline.")]
+Lang = Annotated[str, Option(help="The language's code in spaCy.")]
+
+
+def text_option(metavar: str, description: str, *names: str) -> Any:
+    return Option(*names, metavar=metavar, help=description, show_default=False)
+
+
+@dataclass
+class InputFlags:
+    format: Annotated[str | None, text_option("NAME", f"One of {', '.join(FORMATS)}.")] = None
+    encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252 or utf-16.")] = "utf-8"
+    text_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
+    header: Annotated[bool | None, Option(help="Whether a table's first row names columns.")] = None
+    delimiter: Annotated[str | None, text_option("SIGN", "Between cells: , ; tab ...")] = None
+    lines: Annotated[
+        bool | None, Option(help="Whether each line of plain or tagged text is a document.")
+    ] = None
+
+    def read_options(self) -> ReadOptions:
+        return ReadOptions(**vars(self))
+
+
+@dataclass
+class DataFlags(InputFlags):
+    label_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
+    label_separator: Annotated[str | None, text_option("SIGN", "Between labels in a cell.")] = None
+    fields: Annotated[str | None, text_option("A,B", "The inline tags to learn.")] = None
+
+    def read_options(self) -> ReadOptions:
+        fields = self.fields and [name.strip() for name in self.fields.split(",") if name.strip()]
+        values: dict[str, Any] = vars(self) | {"fields": fields or None}
+        return ReadOptions(**values)
+
+
+@dataclass
+class ModelFlags:
+    lang: Lang = "en"
+    component: Annotated[str | None, text_option("NAME", "ner, textcat or textcat_multilabel.")] = (
+        None
+    )
+    learner: Annotated[
+        str | None, text_option("NAME", "svm (the default), logistic, perceptron or naive_bayes.")
+    ] = None
+    decoder: Annotated[
+        str | None, text_option("NAME", "The tagger's: greedy (the default), viterbi or boundary.")
+    ] = None
+    objective: Annotated[
+        str | None, text_option("NAME", "token or sequence. With viterbi, the default is sequence.")
+    ] = None
+    templates: Annotated[Path | None, text_option("FILE", "The tagger's, one on each line.")] = None
+    set: Annotated[
+        list[str] | None, text_option("NAME=VALUE", "Any other setting, as in min_count=2.")
+    ] = None
+    seed: Annotated[int, Option(help="Shuffles the data, and picks what is held out.")] = 0
+
+    def config(self) -> dict[str, Any]:
+        names = ("learner", "decoder", "objective")
+        chosen = {name: value.lower() for name in names if (value := getattr(self, name))}
+        if self.templates:
+            chosen["templates"] = list(filter(None, read_lines(self.templates)))
+        chosen |= {"seed": self.seed} | dict(map(_setting, self.set or ()))
+        # Only a sequence objective makes scores that add up, and naive Bayes has none.
+        if chosen.get("objective") == "sequence":
+            chosen.setdefault("decoder", "viterbi")
+        elif (
+            chosen.get("decoder") == "viterbi" and "naive" not in str(chosen.get("learner")).lower()
+        ):
+            chosen.setdefault("objective", "sequence")
+        return chosen
+
+
+def _setting(assignment: str) -> tuple[str, Any]:
+    name, is_assigned, text = assignment.partition("=")
+    if not is_assigned:
+        raise ValueError(f"--set takes NAME=VALUE, such as min_count=2, not {assignment!r}.")
+    value: Any = text.strip()
+    with suppress(ValueError):
+        value = json.loads(value.lower() if value.lower() in ("true", "false") else value)
+    return name.strip().replace("-", "_"), value
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Give typer each field of a dataclass parameter as an option of its own."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
+    members = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def flattened(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{member: values.pop(member) for member in members[name]})
+        command(**values)
+
+    flat = [p for name, p in own.items() if name not in groups]
+    flat += [p for parameters in members.values() for p in parameters.values()]
+    flat = [p.replace(kind=p.KEYWORD_ONLY) for p in flat]
+    flattened.__name__ = command.__name__
+    flattened.__annotations__ = {p.name: p.annotation for p in flat}
+    flattened.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    return flattened

@@ -1,0 +1,53 @@
+import sys
+from itertools import chain, islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from spacy_linclass.cli.inputs import new_docs
+from spacy_linclass.cli.messages import say
+from spacy_linclass.cli.options import InputFlags, Model, text_option
+from spacy_linclass.cli.outputs import check_apart, write
+from spacy_linclass.formats.source import STANDARD_INPUT
+from spacy_linclass.recipes.storage import load_pipeline
+from spacy_linclass.recipes.writers import WRITERS
+
+
+def predict(
+    model: Model,
+    reading: InputFlags,
+    input: Annotated[
+        Path, Argument(help="A file, a folder, or - for standard input.")
+    ] = STANDARD_INPUT,
+    to: Annotated[
+        str | None,
+        text_option("NAME", f"{', '.join(WRITERS)}. Else by --output's ending, or jsonl."),
+    ] = None,
+    output: Annotated[
+        Path | None, text_option("FILE", "Else standard output.", "--output", "-o")
+    ] = None,
+) -> None:
+    """Apply a pipeline to texts. Any labels in them are ignored.
+
+    Examples:
+      linclass predict model new.csv --output answers.csv
+      linclass predict model mails/ --to html > tagged.html
+      echo "Seminar at 4 pm" | linclass predict model --to inline
+    """
+    ending = output.suffix[1:].lower() if output else ""
+    writer = WRITERS.get((to or (ending if ending in WRITERS else "jsonl")).lower())
+    if not writer:
+        raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
+    check_apart(output, input)
+    nlp = load_pipeline(model)
+    is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
+    docs = new_docs(input, nlp, reading)
+    # The first is read before anything is written, so that bad input leaves no half of a result.
+    first = list(islice(docs, 1))
+    if not first:
+        raise ValueError(f"{input} holds no text to read. See --format and --text-column.")
+    predictions = nlp.pipe(chain(first, docs), as_tuples=True, batch_size=1 if is_typed else None)
+    write(writer(nlp, predictions), output)
+    if output:
+        say(f"Wrote {output}.")

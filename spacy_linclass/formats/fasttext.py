@@ -1,0 +1,22 @@
+"""fastText's lines: `__label__spam Win a prize`."""
+
+import re
+from collections.abc import Iterator
+
+from spacy_linclass.formats.problems import Place
+from spacy_linclass.formats.records import Record, as_cats
+from spacy_linclass.formats.source import Source
+
+LABEL = re.compile(r"(?<!\S)__label__(\S*)\s*")
+
+
+def looks_like_fasttext(source: Source) -> bool:
+    lines = [line for line in source.head() if line.strip()]
+    return 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines)
+
+
+def read_fasttext(source: Source) -> Iterator[Record]:
+    for number, line in source.lines():
+        if line.strip():
+            text, cats = LABEL.sub("", line).strip(), as_cats(LABEL.findall(line))
+            yield Record(Place(source.name, number), text, cats or None)

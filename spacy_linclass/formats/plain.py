@@ -1,0 +1,34 @@
+"""Plain text: without labels, or with the name of each file's folder as its label."""
+
+import posixpath
+from collections.abc import Iterator
+
+from spacy_linclass.formats.inline import without_tags
+from spacy_linclass.formats.problems import DOUBTS, Place, warn
+from spacy_linclass.formats.records import Record, as_cats
+from spacy_linclass.formats.source import Source
+
+
+def read_plain(source: Source) -> Iterator[Record]:
+    """Tags of the `fields` are taken out, so that tagged files can be tagged afresh."""
+    for place, text in source.pieces():
+        yield Record(place, without_tags(text, source.options.fields or ()))
+
+
+def folders_of(source: Source) -> dict[str, list[str]]:
+    """The folders that each file is in, below those that all of them share."""
+    parents = {name: posixpath.dirname(name.lstrip("/")) for name in source.all_texts}
+    shared = posixpath.commonpath(list(parents.values()) or [""])
+    return {
+        name: [part for part in parent.removeprefix(shared).split("/") if part]
+        for name, parent in parents.items()
+    }
+
+
+def read_folders(source: Source) -> Iterator[Record]:
+    folders = folders_of(source)
+    if deep := next((name for name in folders if len(folders[name]) > 1), None):
+        problem = f"the label is the outer folder {folders[deep][0]!r}"
+        warn(Place(deep), DOUBTS, f"{problem}. For the inner one, give that outer folder as data")
+    for name, text in source.all_texts.items():
+        yield Record(Place(name), text, as_cats(folders[name][:1]) or None)

@@ -1,0 +1,53 @@
+"""What every reader gives: texts, each with its place and whatever labels it has."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from spacy.tokens import Doc
+
+from spacy_linclass.formats.mentions import Mention
+from spacy_linclass.formats.problems import Place
+
+TRUE_FROM = 0.5
+"""The value in `cats` from which a label counts as true."""
+
+
+@dataclass(frozen=True)
+class Record:
+    place: Place
+    text: str
+    cats: dict[str, float] | None = None
+    mentions: tuple[Mention, ...] | None = None
+    """None if entities are not annotated, which is not the same as having none."""
+    unknown: tuple[tuple[int, int], ...] = ()
+    """Stretches of characters whose entities are not annotated."""
+    own_id: str | None = None
+    doc: Doc | None = None
+    """The text as the file tokenizes it, if it does."""
+
+    @classmethod
+    def of_doc(cls, place: Place, doc: Doc) -> "Record":
+        mentions = (Mention(e.start_char, e.end_char, e.label_, place.line or 0) for e in doc.ents)
+        cats = {label: value for label, value in doc.cats.items() if value is not None} or None
+        if not doc.has_annotation("ENT_IOB"):
+            return cls(place, doc.text, cats, doc=doc)
+        unknown = tuple((t.idx, t.idx + len(t)) for t in doc if not t.ent_iob)
+        return cls(place, doc.text, cats, tuple(mentions), unknown, doc=doc)
+
+    @property
+    def id(self) -> str:
+        file, line = self.place
+        return self.own_id or (file if line is None else f"{file}:{line}")
+
+
+def clean_label(label: str) -> str:
+    """Without stray spaces, and with accents composed, as macOS leaves them apart in file names."""
+    return unicodedata.normalize("NFC", " ".join(label.split()))
+
+
+def as_cats(labels: list[str]) -> dict[str, float]:
+    return dict.fromkeys(filter(None, map(clean_label, labels)), 1.0)
+
+
+def true_labels(cats: dict[str, float]) -> list[str]:
+    return [label for label, value in cats.items() if value and value >= TRUE_FROM]

@@ -1,0 +1,47 @@
+"""What a pipeline says of a Doc, whoever made its components."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+
+@dataclass(frozen=True)
+class Question:
+    """One categorizer's part of `doc.cats`."""
+
+    name: str
+    labels: tuple[str, ...]
+    threshold: float | None
+    """None if the labels are exclusive."""
+
+    def answer(self, doc: Doc) -> list[str]:
+        """The labels that are predicted, the surest first."""
+        ranked = sorted(self.labels, key=lambda label: -doc.cats[label])
+        if self.threshold is None:
+            return ranked[:1]
+        return [label for label in ranked if doc.cats[label] >= self.threshold]
+
+
+def questions_of(nlp: Language) -> list[Question]:
+    return [
+        Question(
+            name,
+            tuple(pipe.labels),
+            getattr(pipe, "threshold", 0.5) if "multilabel" in nlp.pipe_factories[name] else None,
+        )
+        for name, pipe in _assigning(nlp, "doc.cats")
+    ]
+
+
+def fields_of(nlp: Language) -> list[str]:
+    return sorted({label for _, pipe in _assigning(nlp, "doc.ents") for label in pipe.labels})
+
+
+def _assigning(nlp: Language, attribute: str) -> list[tuple[str, Any]]:
+    return [
+        (name, pipe)
+        for name, pipe in nlp.pipeline
+        if attribute in nlp.get_pipe_meta(name).assigns and hasattr(pipe, "labels")
+    ]

@@ -1,0 +1,67 @@
+"""A pipeline that suits some data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.formats.records import true_labels
+
+TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_textcat_multilabel"
+FACTORIES = (TAGGER, EXCLUSIVE, MULTILABEL)
+
+
+def blank_pipeline(lang: str = "en") -> Language:
+    """With our tokenizer, unless the language has a segmenter of its own, as Chinese has."""
+    try:
+        language = spacy.util.get_lang_class(lang)
+    except ImportError:
+        raise ValueError(f"spaCy has no language {lang!r}. Use a code such as en or xx.") from None
+    if language.default_config["nlp"]["tokenizer"]["@tokenizers"] != "spacy.Tokenizer.v1":
+        return spacy.blank(lang)
+    tokenizer = {"@tokenizers": "spacy_linclass.Tokenizer.v1"}
+    return spacy.blank(lang, config={"nlp": {"tokenizer": tokenizer}})
+
+
+def add_components(
+    nlp: Language,
+    docs: Sequence[Doc],
+    *,
+    factory: str | None = None,
+    config: Mapping[str, Any] | None = None,
+) -> None:
+    """Add `factory`, or else what the gold of the Docs calls for: a tagger, a categorizer or both.
+
+    Each takes those settings of `config` that it has.
+    """
+    factories = _called_for(docs) if factory is None else [_factory_named(factory)]
+    known = {name: nlp.get_factory_meta(name).default_config or {} for name in factories}
+    for setting in config or ():
+        if not any(setting in settings for settings in known.values()):
+            valid = ", ".join(dict.fromkeys(key for keys in known.values() for key in keys))
+            raise ValueError(
+                f"`{setting}` is no setting of {' or '.join(factories)}. Use: {valid}."
+            )
+    for name in factories:
+        nlp.add_pipe(name, config={k: v for k, v in (config or {}).items() if k in known[name]})
+
+
+def _called_for(docs: Sequence[Doc]) -> list[str]:
+    factories = [TAGGER] * any(doc.ents for doc in docs)
+    if labels := {label for doc in docs for label in doc.cats}:
+        is_exclusive = all(len(true_labels(doc.cats)) == 1 for doc in docs if doc.cats)
+        if is_exclusive and len(labels) == 1:
+            raise ValueError(f"Every document has the label {labels.pop()!r}. Training needs two.")
+        factories.append(EXCLUSIVE if is_exclusive else MULTILABEL)
+    if not factories:
+        raise ValueError("The data has neither an entity nor a category to learn.")
+    return factories
+
+
+def _factory_named(name: str) -> str:
+    factory = "linclass_" + name.lower().replace("-", "_").removeprefix("linclass_")
+    if factory not in FACTORIES:
+        raise ValueError(f"Unknown component {name!r}. Use ner, textcat or textcat_multilabel.")
+    return factory

@@ -1,0 +1,106 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.toy import PROBE
+
+TAGGED = "A talk on opera at <time>4 pm</time>\nin <place>Oak Hall</place> today\n"
+
+
+def rows_of(result):
+    return list(map(json.loads, result.out.splitlines()))
+
+
+def test_a_categorizer_takes_lines_tables_and_json(linclass):
+    linclass("train tickets.csv model")
+    Path("new.txt").write_text("golf\n\nopera\n")
+    Path("new.csv").write_text("Text\ngolf, today\nopera\n")
+    Path("ids.csv").write_text("ID;Body\n7;golf\n8;opera\n9;\n")
+    as_json = '{"text": "golf", "id": 7}\n{"text": "opera", "label": "sport"}\n'
+    for source, stdin, ids in [
+        ("new.txt", "", ["new.txt:1", "new.txt:3"]),
+        ("new.csv", "", ["new.csv:2", "new.csv:3"]),
+        ("ids.csv", "", ["7", "8", "9"]),
+        ("", "golf\nopera", ["stdin:1", "stdin:2"]),
+        ("-", as_json, ["7", "stdin:2"]),
+    ]:
+        rows = rows_of(linclass(f"predict model {source}", stdin=stdin))
+        assert [row["id"] for row in rows] == ids
+        assert [row["label"] for row in rows[:2]] == ["sport", "arts"]
+        assert sum(rows[0]["cats"].values()) == pytest.approx(1, abs=1e-3)
+    assert len(rows_of(linclass("predict model new.txt --no-lines"))) == 1
+
+
+def test_a_tagger_writes_every_format(linclass):
+    linclass("train mails model")
+    assert linclass("predict model --to inline", stdin=PROBE).out == TAGGED
+    [row] = rows_of(linclass("predict model", stdin=PROBE))
+    assert [(PROBE[e["start"] : e["end"]], e["label"]) for e in row["entities"]] == [
+        ("4 pm", "time"),
+        ("Oak Hall", "place"),
+    ]
+    linclass("predict model mails -o out.csv")
+    rows = list(csv.DictReader(io.StringIO(Path("out.csv").read_text())))
+    assert len(rows) == 60 and rows[0]["id"] == "00.txt" and "<" not in rows[0]["text"]
+    assert f"<time>{rows[0]['time']}</time>" in Path("mails/00.txt").read_text()
+    assert 0.5 < float(rows[0]["place confidence"]) <= 1
+    assert linclass("predict model mails --to html").out.count("<mark") == 120
+
+
+def test_predictions_can_be_trained_on(linclass):
+    linclass("train mails model")
+    linclass("predict model mails -o out.jsonl")
+    assert "100.0 on dev" in linclass("train out.jsonl second --dev mails").out
+
+
+def test_users_text_stays_text(linclass):
+    texts = ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t1", "<script>x</script>"]
+    label = "=<img src=x>"
+    rows = [{"text": t, "id": t, "label": t, "entities": [[0, len(t), label]]} for t in texts]
+    Path("a.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    linclass("train a.jsonl model")
+    table = list(csv.reader(io.StringIO(linclass("predict model a.jsonl --to csv").out)))
+    assert [row[1] for row in table[1:]] == [*(f"'{text}" for text in texts[:-1]), texts[-1]]
+    assert not any(cell.strip().startswith(tuple("=+-@")) for row in table for cell in row)
+    for command in ("predict model a.jsonl --to html", "explain model a.jsonl --html"):
+        page = linclass(command).out
+        assert "&lt;img" in page and "<img" not in page and "<script" not in page
+
+
+def test_a_failed_run_leaves_the_earlier_output_and_the_input(linclass):
+    linclass("train tickets.csv model")
+    Path("out.csv").write_text("earlier")
+    Path("bad.txt").write_bytes(b"golf\n" * 9000 + b"\xff")
+    assert "line 9001" in linclass("predict model bad.txt -o out.csv", fails=True).err
+    assert "is the input" in linclass("predict model out.csv -o ./out.csv", fails=True).err
+    assert Path("out.csv").read_text() == "earlier" and not list(Path().glob(".*"))
+
+
+def test_an_endless_input_is_streamed_and_a_closed_pipe_is_no_error(linclass):
+    linclass("train tickets.csv model")
+    script = 'yes golf | "$0" -m spacy_linclass predict model --lines | head -n 2'
+    result = subprocess.run(["sh", "-c", script, sys.executable], capture_output=True, timeout=60)
+    assert result.stdout.count(b'"label": "sport"') == 2 and not result.stderr
+
+
+def test_explaining_a_categorizer(linclass):
+    linclass("train tickets.csv model")
+    assert linclass("explain model", "on opera").out.startswith("arts leads ")
+    assert linclass("explain model --label sport", "on opera").out.startswith("sport trails arts")
+    top = linclass("explain model --label sport --top 40").out
+    assert "lower=golf" in top and "arts" not in top
+    assert "only arts, science" in linclass("explain model x --label art", fails=True).err
+
+
+def test_explaining_a_tagger(linclass):
+    linclass("train mails model")
+    assert '"4 pm": B-time E-time leads' in linclass("explain model", PROBE).out
+    assert linclass("explain model --at Opera", PROBE).out.startswith('"opera": O leads ')
+    assert "whole tokens" in linclass("explain model --at oper", PROBE, fails=True).err
+    assert linclass("explain model mails/00.txt --html").out.count('class="explanation"') == 2
+    assert "--at" in linclass("explain model talk").err
