@@ -14,7 +14,7 @@ override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat test
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-speed test
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -26,7 +26,7 @@ corpus: .venv/has-project
 cross-validate: .venv/has-project
 	$(BIN)/python -m spacy project run $@ project
 
-benchmark-ner benchmark-textcat: .venv/has-benchmark
+benchmark-ner benchmark-textcat benchmark-speed: .venv/has-benchmark
 	$(BIN)/python -m spacy project run $@ project
 
 test: .venv/has-test

@@ -67,7 +67,7 @@ commands:
     outputs: [packages/en_seminars-0.1.0/dist]
 
   - name: cross-validate
-    help: "Five-fold scores of every learner, and the tagger's speed beside spaCy's ner"
+    help: "Five-fold scores of every learner"
     script:
       - 'python scripts/cross_validate.py metrics/cross-validation.json --corpus "${vars.corpus}"'
 
@@ -80,3 +80,8 @@ commands:
     help: "Every model of the tagger beside CRFsuite and a decision tree, on the sets in LINCLASS_DATA"
     script:
       - "python scripts/benchmark_ner.py metrics/ner.json"
+
+  - name: benchmark-speed
+    help: "Our speed as a ratio to spaCy's, CRFsuite's, scikit-learn's and fastText's"
+    script:
+      - "python scripts/benchmark_speed.py metrics/speed.json"

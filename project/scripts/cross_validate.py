@@ -1,4 +1,4 @@
-"""Five-fold scores of every learner, and the tagger's speed beside that of spaCy's ner."""
+"""Five-fold scores of every learner."""
 
 import argparse
 import time
@@ -11,7 +11,6 @@ from exact_spans import SpanScores, found_in
 from seminars import N_FOLDS, Corpus, in_folds, load_corpus, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
-from speed import compare_speed
 from tables import LEARNERS, hardware, percent, show
 from wasabi import msg
 
@@ -106,7 +105,6 @@ def cross_validate(output: Path, corpus_path: str) -> None:
         "default_tagger": default_tagger_table(texts, docs),
         "learners": learner_table(texts, docs),
         "boards": board_table(corpus),
-        "speed": show("Tagging tokenized Docs, one thread", compare_speed(docs)),
     }
     msg.text(f"Measured on {results['hardware']}.")
     if corpus.is_cmu:

@@ -43,16 +43,25 @@ def with_tags(doc: Doc, tags: Sequence[str], probability: Callable[[int], float]
     return doc
 
 
-def crfsuite(docs: list[Doc]) -> Annotate:
+def crfsuite_trainer(docs: list[Doc]) -> Any:
     features = our_features()
     settings = {"c1": 0.05, "c2": 0.05, "max_iterations": 100, "feature.possible_transitions": True}
     trainer = pycrfsuite.Trainer("lbfgs", settings, verbose=False)
     for doc in docs:
         trainer.append(features(doc), gold_tags(doc))
+    return trainer
+
+
+def train_crfsuite(trainer: Any) -> Any:
     tagger = pycrfsuite.Tagger()
     with tempfile.TemporaryDirectory() as folder:
         trainer.train(str(Path(folder) / "model"))
         tagger.open(str(Path(folder) / "model"))
+    return tagger
+
+
+def crfsuite(docs: list[Doc]) -> Annotate:
+    features, tagger = our_features(), train_crfsuite(crfsuite_trainer(docs))
 
     def annotate(doc: Doc) -> Doc:
         tags = tagger.tag(features(doc))

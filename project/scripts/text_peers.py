@@ -27,15 +27,26 @@ def words_and_characters() -> Any:
     return make_union(words(), characters)
 
 
-def exclusive(vectorizer: Any, classifier: Any, data: TextSet) -> Predictor:
+def fitted(vectorizer: Any, classifier: Any, data: TextSet) -> Any:
     labels = [label for _, (label,) in data.train]
-    model = make_pipeline(vectorizer, classifier).fit(texts_of(data.train), labels)
+    return make_pipeline(vectorizer, classifier).fit(texts_of(data.train), labels)
+
+
+def as_predictor(model: Any, data: TextSet) -> Predictor:
     return lambda texts: np.equal.outer(model.predict(texts).astype(object), data.labels)
+
+
+def exclusive(vectorizer: Any, classifier: Any, data: TextSet) -> Predictor:
+    return as_predictor(fitted(vectorizer, classifier, data), data)
+
+
+def linear_svc_model(data: TextSet) -> Any:
+    return fitted(words_and_characters(), LinearSVC(C=0.5), data)
 
 
 def linear_svc(data: TextSet) -> Predictor:
     if not data.is_multilabel:
-        return exclusive(words_and_characters(), LinearSVC(C=0.5), data)
+        return as_predictor(linear_svc_model(data), data)
     model = make_pipeline(words_and_characters(), OneVsRestClassifier(LinearSVC(C=0.1)))
     model.fit(texts_of(data.train), indicators(data.train, data.labels))
     # The threshold with the best micro-F1 on dev.
@@ -46,20 +57,25 @@ def linear_svc(data: TextSet) -> Predictor:
     return lambda texts: model.decision_function(texts) >= threshold
 
 
-def fast_text(data: TextSet) -> Predictor:
-    import fasttext
+def spaced(text: str) -> str:
+    return " ".join(re.findall(WORD, text.lower()))
 
-    def spaced(text: str) -> str:
-        return " ".join(re.findall(WORD, text.lower()))
+
+def fast_text_model(data: TextSet) -> Any:
+    import fasttext
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "train.txt"
         rows = [f"__label__{label} {spaced(text)}\n" for text, (label,) in data.train]
         path.write_text("".join(np.random.default_rng(0).permutation(rows)), encoding="utf-8")
         epochs = 50 if len(data.labels) > 20 else 25
-        model = fasttext.train_supervised(
+        return fasttext.train_supervised(
             str(path), wordNgrams=2, lr=0.5, epoch=epochs, thread=1, verbose=0
         )
+
+
+def fast_text(data: TextSet) -> Predictor:
+    model = fast_text_model(data)
     names = [f"__label__{label}" for label in data.labels]
 
     def predict(texts: list[str]) -> Any:

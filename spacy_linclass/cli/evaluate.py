@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import gold_docs
+from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels
 from spacy_linclass.cli.messages import counted
 from spacy_linclass.cli.options import DataFlags, ModelFlags, text_option
 from spacy_linclass.recipes import evaluation
@@ -41,7 +41,8 @@ def evaluate(
     if not saved:
         add_components(nlp, docs, factory=model.component, config=model.config())
     if folds is None:
-        results = evaluation.evaluate(nlp, docs)
+        results = evaluation.evaluate(nlp, docs, fields=reading.read_options().fields)
+        warn_of_unknown_labels(nlp, docs)
     else:
         results = evaluation.cross_validate(nlp, docs, folds, seed=model.seed, progress=True)
 

@@ -1,6 +1,6 @@
 """Reading a command's input, and saying what was read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,7 +12,8 @@ from spacy_linclass.cli.options import DataFlags, InputFlags
 from spacy_linclass.formats.catalog import recognise
 from spacy_linclass.formats.dataset import read_labelled, read_unlabelled
 from spacy_linclass.formats.source import Source
-from spacy_linclass.recipes.answers import fields_of
+from spacy_linclass.recipes.answers import fields_of, questions_of
+from spacy_linclass.recipes.training import labels_of
 
 LABELS_NAMED = 12
 
@@ -30,12 +31,18 @@ def gold_docs(path: Path, nlp: Language, flags: DataFlags, keep_tokens: bool = F
     return docs
 
 
+def warn_of_unknown_labels(nlp: Language, docs: Sequence[Doc]) -> None:
+    known = {*fields_of(nlp), *(label for each in questions_of(nlp) for label in each.labels)}
+    if unknown := set().union(*map(labels_of, docs)) - known:
+        say(f"Warning: the model does not know {_listed(unknown)}, so it always misses there.")
+
+
 def new_docs(path: Path, nlp: Language, flags: InputFlags) -> Iterator[tuple[Doc, str]]:
     """Plain text is cut as the model's training data was: into lines, or not at all."""
     source = Source(path, flags.read_options(), nlp.vocab, needs_labels=False)
     name = recognise(source)
     if name == "text":
-        source.options = replace(source.options, fields=fields_of(nlp))
+        source.options = replace(source.options, fields=None if flags.format else fields_of(nlp))
         if flags.lines is None and not source.is_collection:
             by_line = bool(nlp.meta.get("linclass", {}).get("documents_are_lines"))
             source.options = replace(source.options, lines=by_line)

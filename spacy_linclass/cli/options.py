@@ -42,7 +42,7 @@ class InputFlags:
 class DataFlags(InputFlags):
     label_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
     label_separator: Annotated[str | None, text_option("SIGN", "Between labels in a cell.")] = None
-    fields: Annotated[str | None, text_option("A,B", "The inline tags to learn.")] = None
+    fields: Annotated[str | None, text_option("A,B", "The entity labels to keep.")] = None
 
     def read_options(self) -> ReadOptions:
         fields = self.fields and [name.strip() for name in self.fields.split(",") if name.strip()]

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 
-def check_apart(output: Path | None, data: Path) -> None:
-    if output and output.exists() and data.exists() and output.samefile(data):
-        raise ValueError(f"{output} is the input. Give another name for the output.")
+def check_apart(output: Path | None, *inputs: Path) -> None:
+    for given in inputs:
+        if output and given != Path("-") and output.resolve().is_relative_to(given.resolve()):
+            relation = "lies in" if given.is_dir() else "is"
+            raise ValueError(f"{output} {relation} the input {given}. Write it somewhere else.")
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from spacy_linclass.cli.inputs import new_docs
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import check_apart, write
+from spacy_linclass.formats.files import NOT_TEXT
 from spacy_linclass.formats.source import STANDARD_INPUT
 from spacy_linclass.recipes.storage import load_pipeline
 from spacy_linclass.recipes.writers import WRITERS
@@ -39,7 +40,9 @@ def predict(
     writer = WRITERS.get((to or (ending if ending in WRITERS else "jsonl")).lower())
     if not writer:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
-    check_apart(output, input)
+    if f".{ending}" in NOT_TEXT:
+        raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
+    check_apart(output, input, Path(model))
     nlp = load_pipeline(model)
     is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
     docs = new_docs(input, nlp, reading)

@@ -5,7 +5,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import gold_docs
+from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels
 from spacy_linclass.cli.messages import counted, say
 from spacy_linclass.cli.options import Data, DataFlags, ModelFlags, text_option
 from spacy_linclass.recipes.evaluation import evaluate
@@ -52,6 +52,7 @@ def train(
         f"with {len(held_out):,} for dev."
     )
     fit_pipeline(nlp, training, dev=held_out if is_tuned else (), progress=True)
+    warn_of_unknown_labels(nlp, held_out)
     report = _report(nlp, training, held_out)
     save_pipeline(nlp, output)
     print(report)

@@ -8,12 +8,16 @@ The matrices of this structure have a row for each token, and below those a row 
 tag and one for the start symbol. In those last rows, an answer counts how often it takes each move.
 """
 
-from libc.math cimport INFINITY, exp, log
-from libc.stdint cimport int32_t
+cimport cython
+from libc.math cimport INFINITY, exp, expf, log
+from libc.stdint cimport int32_t, int64_t
 
 from spacy_linclass.decoding.structure cimport Shape, Structure
 
 import numpy as np
+
+cdef enum:
+    LANES = 4  # rows are padded to a multiple of this, so that the compiler can use vectors
 
 # Whatever is possible keeps at least this share of the best, so that no product underflows.
 cdef double LEAST = 1e-100
@@ -23,11 +27,15 @@ cdef double LOG_LEAST = log(LEAST)
 cdef inline double to_odds(const float* scores, Py_ssize_t n, double* odds) noexcept nogil:
     """odds = exp(scores - top), and return top."""
     cdef Py_ssize_t k
-    cdef double top = -INFINITY
+    cdef float gap, top = -INFINITY
     for k in range(n):
         top = max(top, scores[k])
     for k in range(n):
-        odds[k] = 0 if scores[k] == -INFINITY else exp(max(scores[k] - top, LOG_LEAST))
+        gap = scores[k] - top
+        if gap > -80:  # single precision is faster, and reaches this far
+            odds[k] = expf(gap)
+        else:
+            odds[k] = 0 if scores[k] == -INFINITY else exp(max(gap, LOG_LEAST))
     return top
 
 
@@ -39,119 +47,81 @@ cdef inline double normalise(double* shares, Py_ssize_t n) noexcept nogil:
         total += shares[k]
     scale = 1 / total
     for k in range(n):
-        shares[k] = max(shares[k] * scale, LEAST) if shares[k] > 0 else 0
+        shares[k] = max(shares[k] * scale, LEAST * (shares[k] > 0))
     return total
 
 
+cdef inline void multiply_lanes(
+    const int lanes, const double* row, const double* matrix, Shape shape, double* out
+) noexcept nogil:
+    cdef double sums[5 * LANES]
+    cdef Py_ssize_t i, k
+    for k in range(lanes):
+        sums[k] = 0
+    for i in range(shape.n_rows):
+        for k in range(lanes):
+            sums[k] += row[i] * matrix[i * shape.n_outputs + k]
+    for k in range(lanes):
+        out[k] = sums[k]
+
+
+cdef inline void multiply(
+    const double* row, const double* matrix, Shape shape, double* out
+) noexcept nogil:
+    """out[k] = sum over i of row[i] · matrix[i, k]"""
+    cdef Py_ssize_t k = 0
+    while k + 5 * LANES <= shape.n_outputs:
+        multiply_lanes(5 * LANES, row, matrix + k, shape, out + k)
+        k += 5 * LANES
+    while k < shape.n_outputs:
+        multiply_lanes(LANES, row, matrix + k, shape, out + k)
+        k += LANES
+
+
+@cython.final
 cdef class Chain(Structure):
-    cdef double[:, ::1] forward
-    cdef double[:, ::1] odds
-    cdef double[:, ::1] taken
-    # The moves that are allowed, by their tag: most are not, in a tagging scheme.
-    cdef int32_t[::1] move_starts
-    cdef int32_t[::1] move_sources
+    cdef Py_ssize_t n_tags, width
+    cdef int32_t[::1] tags
+    cdef float[:, ::1] tops, moves
+    cdef double[:, ::1] forward, inflow, move_odds, reversed_odds, taken, scratch
 
     def __reduce__(self):
         return Chain, ()
 
     def reserve(self, n_rows, n_outputs):
-        self.forward, self.odds = np.empty((2, n_rows, n_outputs))
-        self.taken = np.empty((n_outputs, n_outputs))
-        self.move_starts = np.empty(n_outputs + 1, dtype=np.int32)
-        self.move_sources = np.empty(n_outputs * n_outputs, dtype=np.int32)
+        self.n_tags, self.width = n_outputs, n_outputs + -n_outputs % LANES
+        self.tags = np.empty(n_rows, dtype=np.int32)
+        self.tops = np.empty((n_rows, self.width), dtype=np.float32)
+        self.moves = np.full((n_outputs, self.width), -np.inf, dtype=np.float32)
+        self.forward, self.inflow = np.empty((2, n_rows, self.width))
+        self.move_odds, self.reversed_odds, self.taken = np.zeros((3, n_outputs + 1, self.width))
+        self.scratch = np.zeros((2, max(self.width, (n_outputs + 1) * n_outputs)))
 
     cdef Py_ssize_t n_inputs(self, Shape shape) noexcept nogil:
         return shape.n_rows - shape.n_outputs - 1
 
-    cdef void list_moves(self, const float* transitions, Py_ssize_t n_tags) noexcept nogil:
-        cdef Py_ssize_t k, previous, n_moves = 0
-        for k in range(n_tags):
-            self.move_starts[k] = n_moves
-            for previous in range(n_tags):
-                if transitions[previous * n_tags + k] > -INFINITY:
-                    self.move_sources[n_moves] = previous
-                    n_moves += 1
-        self.move_starts[n_tags] = n_moves
-
     cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil:
-        cdef Py_ssize_t n_tags = shape.n_outputs, n = self.n_inputs(shape), t, k, move, tag
-        cdef const float* transitions = scores + n * n_tags
-        cdef const int32_t* sources = &self.move_sources[0]
-        cdef double top, total
-        self.list_moves(transitions, n_tags)
-
-        # forward[t, k] is the score of the best path that has tag k at t.
-        for k in range(n_tags):
-            self.forward[0, k] = transitions[n_tags * n_tags + k] + scores[k]
-        for t in range(1, n):
-            for k in range(n_tags):
-                top = -INFINITY
-                for move in range(self.move_starts[k], self.move_starts[k + 1]):
-                    tag = sources[move]
-                    total = self.forward[t - 1, tag] + transitions[tag * n_tags + k]
-                    top = max(top, total)
-                self.forward[t, k] = top + scores[t * n_tags + k]
-
-        # Walk back. Finding each move again costs less than storing all of them.
-        for k in range(shape.n_rows * n_tags):
-            answer[k] = 0
-        cdef Py_ssize_t following = -1
-        for t in reversed(range(n)):
-            tag, top = 0, -INFINITY
-            for k in range(n_tags):
-                total = self.forward[t, k]
-                if following >= 0:
-                    total += transitions[k * n_tags + following]
-                if total > top:
-                    tag, top = k, total
-            answer[t * n_tags + tag] = 1
-            if following >= 0:
-                answer[(n + tag) * n_tags + following] += 1
-            following = tag
-        answer[(n + n_tags) * n_tags + following] = 1
+        cdef Py_ssize_t n_tags = self.n_tags, n = self.n_inputs(shape), t, previous = n_tags
+        self.viterbi(scores, n, scores + n * n_tags, &self.tags[0])
+        for t in range(shape.n_rows * n_tags):
+            answer[t] = 0
+        for t in range(n):
+            answer[t * n_tags + self.tags[t]] = 1
+            answer[(n + previous) * n_tags + self.tags[t]] += 1
+            previous = self.tags[t]
 
     cdef double marginals(self, Shape shape, const float* scores, float* out) noexcept nogil:
-        cdef Py_ssize_t n_tags = shape.n_outputs, n = self.n_inputs(shape), t, k, move, source
-        cdef const int32_t* sources = &self.move_sources[0]
-        cdef double* moves = &self.odds[n, 0]
-        cdef double total, ahead, share
-        self.list_moves(scores + n * n_tags, n_tags)
-        cdef double log_z = n * to_odds(scores + n * n_tags, (n_tags + 1) * n_tags, moves)
-
-        # forward[t, k] = P(tag k at t | tokens up to t), and odds[t, k] is what flows into it.
-        for t in range(n):
-            log_z += to_odds(scores + t * n_tags, n_tags, &self.forward[t, 0])
-            for k in range(n_tags):
-                total = moves[n_tags * n_tags + k] if t == 0 else 0
-                for move in range(self.move_starts[k], self.move_starts[k + (t > 0)]):
-                    total += self.forward[t - 1, sources[move]] * moves[sources[move] * n_tags + k]
-                self.odds[t, k] = total
-                self.forward[t, k] *= total
-            log_z += log(normalise(&self.forward[t, 0], n_tags))
-
-        # Backwards, each tag hands its marginal to the tags before it, as they contributed to it.
+        cdef Py_ssize_t n_tags = self.n_tags, n = self.n_inputs(shape), k, previous
+        cdef double log_z = n * self.take_moves(scores + n * n_tags)
+        log_z += self.go_forward(scores, n, n_tags)
         self.taken[:, :] = 0
-        cdef double* marginal = &self.forward[n, 0]
-        cdef double* before = &self.forward[n + 1, 0]
-        for k in range(n_tags):
-            marginal[k] = self.forward[n - 1, k]
-        for t in reversed(range(n)):
-            for k in range(n_tags):
-                out[t * n_tags + k] = marginal[k]
-                before[k] = 0
-            for k in range(n_tags * (t > 0)):
-                if marginal[k] > 1e-12:
-                    ahead = marginal[k] / self.odds[t, k]
-                    for move in range(self.move_starts[k], self.move_starts[k + 1]):
-                        source = sources[move]
-                        share = ahead * self.forward[t - 1, source] * moves[source * n_tags + k]
-                        self.taken[source, k] += share
-                        before[source] += share
-            marginal, before = before, marginal
+        self.go_backward(n, out, True)
         for k in range(n_tags):
             out[(n + n_tags) * n_tags + k] = out[k]
-            for source in range(n_tags):
-                out[(n + source) * n_tags + k] = self.taken[source, k]
+            for previous in range(n_tags):
+                out[(n + previous) * n_tags + k] = (
+                    self.taken[k, previous] * self.move_odds[previous, k]
+                )
         return log_z
 
     cdef void favour_wrong(
@@ -162,24 +132,148 @@ cdef class Chain(Structure):
         for k in range(self.n_inputs(shape) * shape.n_outputs):
             scores[k] += bonus * (1 - gold[k])
 
+    cdef void viterbi(
+        self, const float* scores, Py_ssize_t n, const float* transitions, int32_t* tags
+    ) noexcept nogil:
+        cdef Py_ssize_t n_tags = self.n_tags, t, k, tag
+        cdef float total, top
+        cdef float* row
+        for tag in range(n_tags):
+            for k in range(n_tags):
+                self.moves[tag, k] = transitions[tag * n_tags + k]
 
-def infer(scores, transitions, starts, *, bint best):
-    """For the sequences that begin at `starts`: each token's tag on the best path, as a row with
-    one 1, or else each token's marginals."""
+        # tops[t, k] is the score of the best path that has tag k at t, less that of the best path.
+        for t in range(n):
+            row, top = &self.tops[t, 0], -INFINITY
+            if t:
+                best_moves(row - self.width, &self.moves[0, 0], Shape(n_tags, self.width), row)
+            for k in range(n_tags):
+                row[k] = scores[t * n_tags + k] + (row[k] if t else transitions[n_tags**2 + k])
+                top = max(top, row[k])
+            for k in range(n_tags):
+                row[k] -= top
+
+        # Walk back. Finding each move again costs less than storing all of them.
+        for t in reversed(range(n)):
+            tag, top = 0, -INFINITY
+            for k in range(n_tags):
+                total = self.tops[t, k] + (self.moves[k, tags[t + 1]] if t + 1 < n else 0)
+                if total > top:
+                    tag, top = k, total
+            tags[t] = tag
+
+    cdef double take_moves(self, const float* transitions) noexcept nogil:
+        """Keep their odds, and return the log of the factor that was left out of each."""
+        cdef Py_ssize_t n_tags = self.n_tags, previous, k
+        cdef double top = to_odds(transitions, (n_tags + 1) * n_tags, &self.scratch[0, 0])
+        for previous in range(n_tags + 1):
+            for k in range(n_tags):
+                self.move_odds[previous, k] = self.scratch[0, previous * n_tags + k]
+                if previous < n_tags:
+                    self.reversed_odds[k, previous] = self.move_odds[previous, k]
+        return top
+
+    cdef double go_forward(self, const float* scores, Py_ssize_t n, int before) noexcept nogil:
+        """forward[t, k] = P(tag k at t | tokens up to t), and inflow[t, k] is what flows into it.
+
+        `before` is the tag, or the start symbol, before the first token. Return log Z.
+        """
+        cdef Py_ssize_t n_tags = self.n_tags, t, k
+        cdef Shape shape = Shape(n_tags, self.width)
+        cdef double log_z = 0
+        for t in range(n):
+            if t:
+                multiply(&self.forward[t - 1, 0], &self.move_odds[0, 0], shape, &self.inflow[t, 0])
+            else:
+                for k in range(n_tags):
+                    self.inflow[0, k] = self.move_odds[before, k]
+            log_z += to_odds(scores + t * n_tags, n_tags, &self.forward[t, 0])
+            for k in range(n_tags):
+                self.forward[t, k] *= self.inflow[t, k]
+            log_z += log(normalise(&self.forward[t, 0], n_tags))
+        return log_z
+
+    cdef void go_backward(self, Py_ssize_t n, float* out, bint counts_moves) noexcept nogil:
+        """Each tag hands its marginal to the tags before it, as they contributed to it."""
+        cdef Py_ssize_t n_tags = self.n_tags, t, k, previous
+        cdef double* marginal = &self.scratch[0, 0]
+        cdef double* ahead = &self.scratch[1, 0]
+        for k in range(n_tags):
+            marginal[k] = self.forward[n - 1, k]
+        for t in reversed(range(n)):
+            for k in range(n_tags):
+                out[t * n_tags + k] = marginal[k]
+                ahead[k] = marginal[k] / max(self.inflow[t, k], 1e-300)
+            if t:
+                for k in range(n_tags):
+                    if counts_moves and marginal[k] > 1e-6:
+                        for previous in range(n_tags):
+                            self.taken[k, previous] += ahead[k] * self.forward[t - 1, previous]
+                multiply(ahead, &self.reversed_odds[0, 0], Shape(n_tags, self.width), marginal)
+                for k in range(n_tags):
+                    marginal[k] *= self.forward[t - 1, k]
+
+
+cdef inline void best_lanes(
+    const int lanes, const float* row, const float* matrix, Shape shape, float* out
+) noexcept nogil:
+    cdef float tops[5 * LANES]
+    cdef float total
+    cdef Py_ssize_t i, k
+    for k in range(lanes):
+        tops[k] = -INFINITY
+    for i in range(shape.n_rows):
+        for k in range(lanes):
+            total = row[i] + matrix[i * shape.n_outputs + k]
+            tops[k] = tops[k] if tops[k] > total else total
+    for k in range(lanes):
+        out[k] = tops[k]
+
+
+cdef inline void best_moves(
+    const float* row, const float* matrix, Shape shape, float* out
+) noexcept nogil:
+    """out[k] = max over i of row[i] + matrix[i, k]"""
+    cdef Py_ssize_t k = 0
+    while k + 5 * LANES <= shape.n_outputs:
+        best_lanes(5 * LANES, row, matrix + k, shape, out + k)
+        k += 5 * LANES
+    while k < shape.n_outputs:
+        best_lanes(LANES, row, matrix + k, shape, out + k)
+        k += LANES
+
+
+def best_paths(
+    const float[:, ::1] scores, const float[:, ::1] transitions, const int64_t[::1] starts
+):
+    """The tags of the sequences that begin at `starts`."""
+    result = np.empty(scores.shape[0], dtype=np.int32)
+    cdef int32_t[::1] tags = result
     cdef Chain chain = Chain()
-    cdef float[:, ::1] given, answer
-    cdef Shape shape
+    cdef Py_ssize_t i, n
+    chain.reserve(np.diff(starts).max(initial=0), scores.shape[1])
+    with nogil:
+        for i in range(starts.shape[0] - 1):
+            n = starts[i + 1] - starts[i]
+            if n:
+                chain.viterbi(&scores[starts[i], 0], n, &transitions[0, 0], &tags[starts[i]])
+    return result
+
+
+def all_marginals(
+    const float[:, ::1] scores, const float[:, ::1] transitions, const int64_t[::1] starts
+):
+    """Each token's probability of each tag, in the sequences that begin at `starts`."""
     result = np.empty_like(scores)
-    chain.reserve(np.diff(starts).max() + len(transitions), scores.shape[1])
-    for start, stop in zip(starts.tolist(), starts[1:].tolist()):
-        if start < stop:
-            given = np.concatenate([scores[start:stop], transitions])
-            answer = np.empty_like(given)
-            shape = Shape(given.shape[0], given.shape[1])
-            with nogil:
-                if best:
-                    chain.best(shape, &given[0, 0], &answer[0, 0])
-                else:
-                    chain.marginals(shape, &given[0, 0], &answer[0, 0])
-            result[start:stop] = answer[: stop - start]
+    cdef float[:, ::1] out = result
+    cdef Chain chain = Chain()
+    cdef Py_ssize_t i, n
+    chain.reserve(np.diff(starts).max(initial=0), scores.shape[1])
+    with nogil:
+        chain.take_moves(&transitions[0, 0])
+        for i in range(starts.shape[0] - 1):
+            n = starts[i + 1] - starts[i]
+            if n:
+                chain.go_forward(&scores[starts[i], 0], n, scores.shape[1])
+                chain.go_backward(n, &out[starts[i], 0], False)
     return result

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from spacy_linclass.decoding.calibration import softmax
-from spacy_linclass.decoding.chain import infer
+from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.greedy import decode_greedily
 from spacy_linclass.linear.arrays import Doubles, Floats, Ids, Positions
 
@@ -32,9 +32,9 @@ def viterbi(
     scores: Floats, transitions: Floats, starts: Positions, slope: float
 ) -> tuple[Ids, Floats]:
     """A tag's probability is its marginal over all paths."""
-    tags = infer(scores, transitions, starts, best=True).argmax(axis=1)
-    marginals = infer(slope * scores, slope * transitions, starts, best=False)
-    return tags.astype(np.int32), marginals[np.arange(len(tags)), tags]
+    tags = best_paths(scores, transitions, starts)
+    marginals = all_marginals(slope * scores, slope * transitions, starts)
+    return tags, marginals[np.arange(len(tags)), tags]
 
 
 def normalise_locally(scores: Scores, transitions: Scores, starts: Positions) -> Scores:

@@ -6,7 +6,7 @@ runner-up, they are those of `tags`. The arguments are as in `decoders`.
 
 import numpy as np
 
-from spacy_linclass.decoding.chain import infer
+from spacy_linclass.decoding.chain import best_paths
 from spacy_linclass.linear.arrays import Doubles, Floats, Ids
 
 
@@ -38,8 +38,7 @@ def second_path(scores: Doubles, transitions: Floats, tags: Ids, places: range) 
     for place in places:
         others = scores.copy()
         others[place, tags[place]] = -np.inf
-        path = infer(others.astype(np.float32), transitions, np.array([0, len(tags)]), best=True)
-        rivals = path.argmax(axis=1).astype(np.int32)
+        rivals = best_paths(others.astype(np.float32), transitions, np.array([0, len(tags)]))
         total = step_scores(others, transitions, rivals, previous_tags(rivals)).sum()
         if total > top:
             best, top = rivals, total

@@ -61,7 +61,7 @@ class TagSet:
         return np.asarray(tags, dtype=np.int32)
 
     def decode(self, tags: Ids) -> tuple[Ids, Flags]:
-        return self._types[tags], self._begins[tags]
+        return self._types.take(tags), self._begins.take(tags)
 
     def transition_mask(self) -> Floats:
         """0 where a tag (column) may follow another (row), else -inf. The last row is the start."""

@@ -9,7 +9,9 @@ import numpy as np
 
 from spacy_linclass.linear.arrays import starts_of
 from spacy_linclass.linear.feature_table import KeyedRows
-from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.hashing import hash_text
+from spacy_linclass.linear.index import Index
+from spacy_linclass.linear.pooling import chain_rows
 
 NAME = "chars"
 
@@ -22,15 +24,21 @@ class CharacterNgrams:
     def __init__(self, sizes):
         self._sizes = sizes
 
-    def sources(self, tokens):
-        """For each key of a single document, the token that it was made from."""
-        words = np.flatnonzero(~tokens.is_space)
-        lengths = [len(tokens.lexicon.values[word]) + 2 for word in tokens.of_words("lower")[words]]
-        return words.repeat(np.array(lengths, dtype=np.intp) * len(self._sizes))[:, None].tolist()
-
-    def __call__(self, tokens):
+    def __call__(self, tokens, number):
+        """Each distinct word is cut up and numbered once, and not at each of its occurrences."""
         word_ids, doc_starts = tokens.without_spaces(tokens.of_words("lower"))
-        cdef list values = tokens.lexicon.values
+        # Plus one, since an index takes 0 for "nothing".
+        types, firsts = Index(capacity=len(word_ids) // 8).add(word_ids.astype(np.uint64) + 1)
+        rows = number(self._of_words(word_ids[firsts], tokens.lexicon.values))
+        return chain_rows(rows, types, doc_starts)
+
+    def sources(self, tokens):
+        """Each key of a single document, with the token that it was made from."""
+        positions = np.flatnonzero(~tokens.is_space)
+        keyed = self._of_words(tokens.of_words("lower")[positions], tokens.lexicon.values)
+        return keyed.keys, positions.repeat(np.diff(keyed.starts))[:, None].tolist()
+
+    def _of_words(self, word_ids, list values):
         words = [f"<{values[word]}>" for word in word_ids.tolist()]
         text, word_starts = "".join(words), starts_of(list(map(len, words)))
         shortest, n_sizes = self._sizes.start, len(self._sizes)
@@ -41,14 +49,14 @@ class CharacterNgrams:
             return [f"{NAME}={text[a:b]}" for a, b in zip(starts.tolist(), ends.tolist())]
 
         keys = ngram_keys(text, word_starts, shortest, n_sizes)
-        return KeyedRows(word_starts[doc_starts] * n_sizes, keys, names_at)
+        return KeyedRows(word_starts * n_sizes, keys, names_at)
 
 
 cdef ngram_keys(str text, const int64_t[::1] word_starts, Py_ssize_t shortest, Py_ssize_t n_sizes):
     """A key for each character and size, or 0 where that n-gram would run past its word."""
     result = np.zeros(len(text) * n_sizes, dtype=np.uint64)
     cdef uint64_t[::1] keys = result
-    cdef uint64_t so_far, name_key = feature_key(NAME)
+    cdef uint64_t so_far, key, name_key = hash_text(NAME)
     cdef Py_ssize_t word, start, stop, size
     for word in range(word_starts.shape[0] - 1):
         stop = word_starts[word + 1]
@@ -58,5 +66,6 @@ cdef ngram_keys(str text, const int64_t[::1] word_starts, Py_ssize_t shortest, P
                 # This is hash_text, a character at a time.
                 so_far = extend(so_far, <Py_UCS4>text[start + size - 1])
                 if size >= shortest:
-                    keys[start * n_sizes + size - shortest] = extend(name_key, extend(so_far, size))
+                    key = extend(EMPTY, extend(so_far, size)) ^ name_key
+                    keys[start * n_sizes + size - shortest] = key
     return result

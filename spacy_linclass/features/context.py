@@ -10,38 +10,38 @@ from functools import partial
 import numpy as np
 
 from spacy_linclass.features.layout import line_head, next_word, previous_word
-from spacy_linclass.features.lexicon import ABSENT
+from spacy_linclass.features.scans import first_occurrences, take, take_where
 from spacy_linclass.features.tokens import Column, Tokens
-from spacy_linclass.linear.arrays import Ids, Positions
-from spacy_linclass.linear.index import Index
+from spacy_linclass.linear.arrays import Flags, Ids
 
 COUNTS = ("0", "1", "2", "3", "many")
 
 
-def first_mentions(tokens: Tokens) -> Positions:
-    """For each token, the position of the first token of its document with the same word."""
-    doc_and_word = (np.cumsum(tokens.is_first) << 32) | tokens.of_words("lower")
-    ids, firsts = Index(capacity=len(tokens)).add(doc_and_word.view(np.uint64))
-    return firsts[ids]
+def first_mentions(tokens: Tokens) -> Ids:
+    return first_occurrences(tokens.starts, tokens.of_words("lower"))
+
+
+def is_repeated_name(tokens: Tokens) -> Flags:
+    is_repeated: Flags = tokens.shared(first_mentions) != np.arange(len(tokens), dtype=np.int32)
+    return tokens.where("could_be_name") & is_repeated
 
 
 def at_first_mention(attribute: Column, tokens: Tokens) -> Ids:
-    firsts = tokens.shared(first_mentions)
-    fires = tokens.where("could_be_name") & (firsts != np.arange(len(tokens)))
-    return np.where(fires, tokens.shared(attribute)[firsts], ABSENT)
+    fires, firsts = tokens.shared(is_repeated_name), tokens.shared(first_mentions)
+    return take_where(fires, tokens.shared(attribute), firsts)
 
 
 def mentions(tokens: Tokens) -> Ids:
     firsts = tokens.shared(first_mentions)
-    counts = tokens.lexicon.value_ids(COUNTS).take(np.bincount(firsts)[firsts], mode="clip")
-    return np.where(tokens.where("could_be_name"), counts, ABSENT)
+    counts = np.bincount(firsts).clip(max=len(COUNTS) - 1).astype(np.int32)
+    names = take(tokens.lexicon.value_ids(COUNTS), counts)
+    return take_where(tokens.where("could_be_name"), names, firsts)
 
 
 def seen_in_lower(tokens: Tokens) -> Ids:
     firsts = tokens.shared(first_mentions)
-    seen = np.zeros(len(tokens), dtype=bool)
-    seen[firsts[tokens.where("is_lower")]] = True
-    return np.where(tokens.where("could_be_name"), tokens.of_flags(seen[firsts]), ABSENT)
+    seen = np.bincount(firsts, tokens.where("is_lower")) > 0
+    return take_where(tokens.where("could_be_name"), tokens.of_flags(seen), firsts)
 
 
 CONTEXT: dict[str, Column] = {

@@ -9,7 +9,7 @@ from spacy_linclass.features.extras import Extractor, extra_features
 from spacy_linclass.features.tokens import Tokens
 from spacy_linclass.features.weighting import WEIGHTINGS
 from spacy_linclass.linear.arrays import Floats, Positions
-from spacy_linclass.linear.feature_table import KeyedRows
+from spacy_linclass.linear.feature_table import Numbering
 from spacy_linclass.linear.pooling import count_features, side_by_side
 from spacy_linclass.linear.rows import Rows
 
@@ -37,14 +37,13 @@ class Counts:
 
 def count_blocks(
     tokens: Tokens,
-    ngrams: Sequence[Callable[[Tokens], KeyedRows]],
+    ngrams: Sequence[Callable[[Tokens, Numbering], Rows]],
     extractor: Extractor | None,
-    number: Callable[[KeyedRows], Rows],
+    number: Numbering,
 ) -> Counts:
-    """`number` is the `find` or the `add` of a feature table."""
-    counted, valued = [block(tokens) for block in ngrams], []
+    counted, valued = [block(tokens, number) for block in ngrams], []
     if extractor:
         named, with_values = extra_features(extractor, tokens.docs)
-        counted.append(named)
-        valued.append(with_values)
-    return Counts([count_features(number(block)) for block in counted], list(map(number, valued)))
+        counted.append(number(named))
+        valued.append(number(with_values))
+    return Counts(list(map(count_features, counted)), valued)

@@ -1,27 +1,10 @@
 """Attributes of a token's place: its line, and the words beyond any punctuation around it."""
 
-import numpy as np
-
-from spacy_linclass.features.lexicon import AFTER_END, BEFORE_START
+from spacy_linclass.features.scans import nearest
 from spacy_linclass.features.tokens import Column, Tokens
 from spacy_linclass.linear.arrays import Flags, Ids
 
-
-def last_before(tokens: Tokens, is_marked: Flags, values: Ids) -> Ids:
-    """For each token, the value of the nearest marked token to its left in its document."""
-    offered = np.where(is_marked, values, BEFORE_START)
-    nearest = np.maximum.accumulate(np.arange(len(tokens)) * (is_marked | tokens.is_first))
-    result = np.full_like(values, BEFORE_START)
-    result[1:] = offered[nearest[:-1]]
-    result[tokens.is_first] = BEFORE_START
-    return result
-
-
-def first_after(tokens: Tokens, is_marked: Flags, values: Ids) -> Ids:
-    """For each token, the value of the nearest marked token to its right in its document."""
-    is_stop = is_marked | tokens.is_first
-    offered = np.append(np.where(tokens.is_first, AFTER_END, values)[is_stop], AFTER_END)
-    return offered.astype(np.int32)[np.cumsum(is_stop)]
+LEFT, HERE, RIGHT = -1, 0, 1
 
 
 def opens_line(tokens: Tokens) -> Flags:
@@ -31,31 +14,26 @@ def opens_line(tokens: Tokens) -> Flags:
     return opens
 
 
-def along_line(tokens: Tokens, values: Ids) -> Ids:
-    """For each token, the value of the first token of its line."""
-    firsts = np.flatnonzero(tokens.shared(opens_line))
-    return np.repeat(values[firsts], np.diff(firsts, append=len(tokens)))
-
-
 def line_head(tokens: Tokens) -> Ids:
-    return along_line(tokens, tokens.of_words("lower"))
+    return nearest(tokens.starts, tokens.shared(opens_line), tokens.of_words("lower"), HERE)
 
 
 def previous_line_head(tokens: Tokens) -> Ids:
-    heads = last_before(tokens, tokens.shared(opens_line), tokens.of_words("lower"))
-    return along_line(tokens, heads)
+    opens = tokens.shared(opens_line)
+    heads = nearest(tokens.starts, opens, tokens.of_words("lower"), LEFT)
+    return nearest(tokens.starts, opens, heads, HERE)
 
 
 def next_line_head(tokens: Tokens) -> Ids:
-    return first_after(tokens, tokens.shared(opens_line), tokens.of_words("lower"))
+    return nearest(tokens.starts, tokens.shared(opens_line), tokens.of_words("lower"), RIGHT)
 
 
 def previous_word(tokens: Tokens) -> Ids:
-    return last_before(tokens, tokens.where("is_word"), tokens.of_words("lower"))
+    return nearest(tokens.starts, tokens.where("is_word"), tokens.of_words("lower"), LEFT)
 
 
 def next_word(tokens: Tokens) -> Ids:
-    return first_after(tokens, tokens.where("is_word"), tokens.of_words("lower"))
+    return nearest(tokens.starts, tokens.where("is_word"), tokens.of_words("lower"), RIGHT)
 
 
 def trailing_space(tokens: Tokens) -> Ids:

@@ -1,7 +1,7 @@
 # cython: language_level=3
 """A cache of word types and attribute values, so that Python works per type and not per token."""
 
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport uint64_t
 
 from spacy_linclass.features cimport columns
 from spacy_linclass.linear.hashing cimport hash_text
@@ -22,19 +22,23 @@ START, END = "<start>", "<end>"
 CAPACITY = 300_000
 
 
+cdef flag_ids(list flags):
+    return np.frombuffer(bytes(flags), dtype=np.uint8) + FALSE
+
+
 cdef class Lexicon:
     """Numbers word types and values. It keeps its own strings, since spaCy's may be transient."""
 
     cdef readonly list values
     cdef readonly object hashes
-    cdef dict ids_of_values
+    cdef object value_index
     cdef object types
     cdef list words
     cdef dict attributes
     cdef object lock
 
     def __init__(self):
-        self.values, self.ids_of_values = [], {}
+        self.values, self.value_index = [], Index()
         self.hashes = np.zeros(0, dtype=np.uint64)
         self.types, self.words, self.attributes = Index(), [], {}
         self.lock = RLock()
@@ -49,22 +53,20 @@ cdef class Lexicon:
 
     def value_ids(self, values):
         """Number the values, taken as strings. The empty string is ABSENT."""
-        result = np.empty(len(values), dtype=np.int32)
-        cdef int32_t[::1] ids = result
-        cdef uint64_t[::1] hashes
+        cdef list texts = [str(value) for value in values]
+        hashes = np.empty(len(texts), dtype=np.uint64)
+        cdef uint64_t[::1] keys = hashes
         cdef Py_ssize_t i
+        for i in range(len(texts)):
+            keys[i] = hash_text(texts[i]) or 1  # an index takes 0 for "nothing"
         with self.lock:
-            hashes = self.hashes = with_room(self.hashes, len(self.values) + len(values))
-            for i, value in enumerate(values):
-                if value is True or value is False:
-                    ids[i] = columns.TRUE if value else columns.FALSE
-                    continue
-                text = str(value)
-                ids[i] = self.ids_of_values.setdefault(text, len(self.values))
-                if ids[i] == len(self.values):
-                    hashes[ids[i]] = hash_text(text)
-                    self.values.append(text)
-        return result
+            ids, arrivals = self.value_index.add(hashes)
+            if len(arrivals):
+                n_old = len(self.values)
+                self.hashes = with_room(self.hashes, n_old + len(arrivals))
+                self.hashes[n_old : n_old + len(arrivals)] = hashes[arrivals]
+                self.values += [texts[i] for i in arrivals.tolist()]
+        return ids
 
     def type_ids(self, string_ids, strings_at):
         """Number spaCy's string ids. `strings_at` spells out those at some positions."""
@@ -74,11 +76,10 @@ cdef class Lexicon:
             types = self.types.find(keys)
             missing = np.flatnonzero(types < 0)
             if len(missing):
-                new_keys, firsts = np.unique(keys[missing], return_index=True)
-                self.words += [plain(text) for text in strings_at(missing[firsts])]
-                self.types.add(new_keys)
-                types[missing] = self.types.find(keys[missing])
-            return types.astype(np.intp)  # as numpy wants its indices
+                firsts = missing[Index().add(keys[missing])[1]]
+                self.words += [plain(text) for text in strings_at(firsts)]
+                types[missing] = self.types.add(keys[missing])[0]
+            return types
 
     def attribute(self, name):
         """For each type, the id of its value for one of the attributes in `words`."""
@@ -88,6 +89,8 @@ cdef class Lexicon:
             if n_done < n_types:
                 function = word_function(name)
                 table = with_room(table, n_types)
-                table[n_done:n_types] = self.value_ids([function(w) for w in self.words[n_done:]])
+                values = function(self.words[n_done:])
+                is_flag = type(values[0]) is bool
+                table[n_done:n_types] = flag_ids(values) if is_flag else self.value_ids(values)
                 self.attributes[name] = table, n_types
             return table

@@ -3,10 +3,12 @@
 import numpy as np
 
 from spacy_linclass.features.attributes import get_attribute
-from spacy_linclass.features.lexicon import ABSENT, AFTER_END, BEFORE_START
+from spacy_linclass.features.scans import framed
 from spacy_linclass.features.slots import Slots
 from spacy_linclass.features.tokens import Tokens
-from spacy_linclass.linear.feature_table import KeyedRows
+from spacy_linclass.linear.arrays import Hashes
+from spacy_linclass.linear.feature_table import KeyedRows, Numbering
+from spacy_linclass.linear.rows import Rows
 
 WORDS, WORDS_AND_EDGES = range(2)
 
@@ -26,24 +28,21 @@ class WordNgrams:
         self.templates = [(name, [attribute] * len(offsets)) for name, offsets in self._shapes]
         """Each name that stands before an =, with the attributes of the values after it."""
 
-    def sources(self, tokens: Tokens) -> list[list[int]]:
-        """For each key of a single document, the tokens that it was made from."""
+    def __call__(self, tokens: Tokens, number: Numbering) -> Rows:
+        return number(self._keyed(tokens))
+
+    def sources(self, tokens: Tokens) -> tuple[Hashes, list[list[int]]]:
+        """Each key of a single document, with the tokens that it was made from."""
         words = np.flatnonzero(~tokens.is_space).tolist()
-        return [
+        return self._keyed(tokens).keys, [
             [words[first + i] for i in offsets if 0 <= first + i < len(words)]
             for first in range(-1, len(words) + 1)
             for _, offsets in self._shapes
         ]
 
-    def __call__(self, tokens: Tokens) -> KeyedRows:
-        words, starts = tokens.without_spaces(tokens.shared(get_attribute(self._attribute)))
-        # Give each document two more places, for the marks at its edges.
-        starts = starts + 2 * np.arange(len(starts))
-        columns = np.full((2, starts[-1]), ABSENT, dtype=np.int32)
-        columns[WORDS_AND_EDGES, starts[:-1]] = BEFORE_START
-        columns[WORDS_AND_EDGES, starts[1:] - 1] = AFTER_END
-        is_word = columns[WORDS_AND_EDGES] == ABSENT
-        columns[WORDS, is_word] = columns[WORDS_AND_EDGES, is_word] = words
+    def _keyed(self, tokens: Tokens) -> KeyedRows:
+        words = tokens.shared(get_attribute(self._attribute))
+        starts, columns = framed(tokens.starts, tokens.is_space, words)
         return KeyedRows(
             starts * len(self._slots),
             self._slots.keys(columns, starts, tokens.lexicon.hashes),

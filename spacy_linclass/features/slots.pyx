@@ -9,12 +9,12 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
 from spacy_linclass.features.columns cimport ABSENT, value_at
-from spacy_linclass.linear.hashing cimport extend
+from spacy_linclass.linear.hashing cimport EMPTY, extend
 
 import numpy as np
 
 from spacy_linclass.linear.arrays import starts_of
-from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.hashing import hash_text
 
 cdef enum:
     BLOCK = 64  # tokens whose keys are made together, one slot at a time
@@ -34,7 +34,7 @@ cdef class Slots:
         reads <start> or <end>, and any other does not fire."""
         self.slots = list(slots)
         names, terms, sees_edges = ([slot[i] for slot in self.slots] for i in range(3))
-        self.name_keys = np.array([feature_key(name) for name in names], dtype=np.uint64)
+        self.name_keys = np.array([hash_text(name) for name in names], dtype=np.uint64)
         self.sees_edges = np.array(sees_edges, dtype=np.uint8)
         self.term_starts = starts_of([len(group) for group in terms])
         self.terms = np.array(sum(terms, []), dtype=np.int32).reshape(-1, 2)
@@ -85,11 +85,13 @@ cdef class Slots:
         cdef const uint64_t* values
         cdef uint64_t name_key = self.name_keys[slot]
         for i in range(n):
-            block[i] = name_key
+            block[i] = EMPTY
         for term in range(self.term_starts[slot], self.term_starts[slot + 1]):
             values = window + self.terms[term, 0] * width + self.terms[term, 1]
             for i in range(n):
                 block[i] = extend(block[i], values[i]) * ((block[i] != 0) & (values[i] != 0))
+        for i in range(n):
+            block[i] = (block[i] ^ name_key) * (block[i] != 0)
 
     cdef inline void clear_outside(
         self, uint64_t* block, Py_ssize_t n, Py_ssize_t slot, Py_ssize_t start, Py_ssize_t stop

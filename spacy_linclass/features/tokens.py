@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from spacy.attrs import IDS
 from spacy.tokens import Doc
 
 from spacy_linclass.features.lexicon import FALSE, TRUE, Lexicon
+from spacy_linclass.features.scans import take
 from spacy_linclass.linear.arrays import Flags, Hashes, Ids, Positions, starts_of
 
 Column = Callable[["Tokens"], NDArray[Any]]
@@ -36,7 +38,8 @@ class Tokens:
 
     def stored(self, source: str) -> Hashes:
         """One of the columns that `Doc.to_array` knows, such as ORTH."""
-        return np.concatenate([doc.to_array(source) for doc in self.docs])
+        column: Any = [IDS[source]]  # the form that spaCy reads fastest
+        return np.concatenate([doc.to_array(column) for doc in self.docs])
 
     def of_words(self, name: str, source: str = "ORTH") -> Ids:
         """One of the attributes in `words`, of the text or of another stored column of strings."""
@@ -46,7 +49,9 @@ class Tokens:
                 string_ids, lambda positions: self._strings(string_ids, positions)
             )
         if (source, name) not in self._computed:
-            self._computed[source, name] = self.lexicon.attribute(name).take(self._computed[source])
+            self._computed[source, name] = take(
+                self.lexicon.attribute(name), self._computed[source]
+            )
         return self._computed[source, name]
 
     def of_flags(self, flags: Flags | Hashes) -> Ids:
@@ -73,5 +78,6 @@ class Tokens:
 
     def _strings(self, string_ids: Hashes, positions: Positions) -> list[str]:
         owners = np.searchsorted(self.starts, positions, side="right") - 1
+        stores = [doc.vocab.strings for doc in self.docs]
         pairs = zip(owners.tolist(), string_ids[positions].tolist(), strict=True)
-        return [self.docs[owner].vocab.strings[string_id] for owner, string_id in pairs]
+        return [stores[owner][string_id] for owner, string_id in pairs]

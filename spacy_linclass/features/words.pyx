@@ -2,6 +2,7 @@
 """Attributes that depend on the text of a token alone. Each is computed once per word type."""
 
 from cpython.mem cimport PyMem_Free, PyMem_Malloc
+from cpython.pyport cimport PY_SSIZE_T_MAX
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 
 import re
@@ -18,6 +19,8 @@ cdef frozenset TIME_WORDS = frozenset(
 
 def plain(str text):
     """The text with its white space spelled one way."""
+    if text.isalnum():
+        return text
     if text.isspace():
         n_breaks = len((text + ".").splitlines()) - 1
         return (BLANK, LINE_BREAK, EMPTY_LINE)[min(n_breaks, 2)]
@@ -77,17 +80,27 @@ AFFIX = re.compile(r"(prefix|suffix)([1-9][0-9]{0,8})")
 
 @cache
 def word_function(name):
-    """The function behind an attribute of this kind, or None if there is none of that name."""
+    """What gives an attribute of this kind for a list of words, or None if there is none."""
     cdef Py_ssize_t length
     if name in FLAGS:
         flag = FLAGS[name]
-        return lambda word: word not in SPACES and flag(word)
+        return lambda list words: [not is_space(word) and flag(word) for word in words]
+    if name in SPACE_FLAGS:
+        return lambda list words: list(map(SPACE_FLAGS[name], words))
     if name in SPELLINGS:
         spelling = SPELLINGS[name]
-        return lambda word: word if word in SPACES else spelling(word)
+        return lambda list words: [word if is_space(word) else spelling(word) for word in words]
     if affix := AFFIX.fullmatch(name):
         length = int(affix[2])
         if affix[1] == "prefix":
-            return lambda str word: word if word in SPACES else word.lower()[:length]
-        return lambda str word: word if word in SPACES else word.lower()[-length:]
-    return SPACE_FLAGS.get(name)
+            return lambda list words: [affix_of(word, 0, length) for word in words]
+        return lambda list words: [affix_of(word, -length, PY_SSIZE_T_MAX) for word in words]
+    return None
+
+
+cdef inline bint is_space(str word):
+    return len(word) > 1 and word[0] == "<" and word in SPACES
+
+
+cdef inline str affix_of(str word, Py_ssize_t start, Py_ssize_t stop):
+    return word if is_space(word) else (<str>word.lower())[start:stop]

@@ -14,6 +14,8 @@ class Row(NamedTuple):
     line: int
     cells: list[str]
     """Without the white space around each, and without empty ones at the end."""
+    is_doubtful: bool = False
+    """Whether a quote mark was taken as literal that could also open a cell of several lines."""
 
 
 def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
@@ -36,14 +38,15 @@ def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
             return
         except csv.Error:
             cells = None
-        if cells is None or (delimiter == "\t" and _are_whole_rows(taken, len(cells))):
+        is_doubtful = cells is not None and delimiter == "\t" and _are_whole_rows(taken, len(cells))
+        if cells is None or is_doubtful:
             cells = [_unwrapped(cell.strip()) for cell in taken[0][1].split(delimiter)]
             waiting.extendleft(reversed(taken[1:]))
         cells = [cell.strip() for cell in cells]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
-            yield Row(taken[0][0], cells)
+            yield Row(taken[0][0], cells, is_doubtful)
 
 
 def usual_width(rows: Sequence[Row]) -> int:

@@ -14,13 +14,16 @@ NO_DELIMITER = "\x1f"
 
 TEXT_NAMES = (
     *("text", "sentence", "message", "body", "content", "description", "review", "comment"),
-    *("tweet", "utterance", "document", "ticket"),
+    *("tweet", "utterance"),
 )
 LABEL_NAMES = (
     *("label", "labels", "category", "categories", "class", "intent", "topic", "tag", "tags"),
     *("sentiment", "target"),
 )
 """The first of each wins over the others."""
+
+ROW_NUMBER = re.compile(r"(?i)|(.*[\s_-])?(id|index|nr|no|number)\.?|#|unnamed.*")
+"""The names of columns that are neither a text nor a label."""
 
 ROWS_ABOVE_HEADER = 20
 
@@ -33,6 +36,15 @@ class Layout:
     text: int
     label: int | None
     id: int | None
+
+    def __str__(self) -> str:
+        names = dict(enumerate(map(repr, self.header.cells if self.header else ())))
+        roles = {"text": self.text, "label": self.label}
+        return " and ".join(
+            f"the {role} in column {names.get(i, i + 1)}"
+            for role, i in roles.items()
+            if i is not None
+        )
 
 
 def plain_name(cell: object) -> str:
@@ -71,7 +83,10 @@ def find_layout(source: Source) -> Layout:
             for row in islice(heads[each], ROWS_ABOVE_HEADER):
                 if _names_text(row, source) and _names_label(row, source):
                     return _layout(source, each, row, heads[each])
-        if options.header or _names_text(first, source) or _names_label(first, source):
+        # One known name could be a label, but then it would stand in later rows too.
+        later = {cell for row in rows if row.cells != first.cells for cell in enumerate(row.cells)}
+        names_one = _names_text(first, source) or _names_label(first, source)
+        if options.header or (names_one and later.isdisjoint(enumerate(first.cells))):
             return _layout(source, delimiter, first, rows)
         if len(rows[0].cells) == 1 and _names_text(rows[0], source):
             return _layout(source, NO_DELIMITER, rows[0], rows[:1])
@@ -113,22 +128,29 @@ def _layout(source: Source, delimiter: str, header: Row | None, rows: list[Row])
         )
 
     options = source.options
+    if header and len(names) < width and column_number(options.text_column) is None:
+        raise ValueError(
+            f"{source.name}: most rows have {width} cells, but the header has {len(names)}. Put "
+            f"quotes round cells that hold {delimiter!r}, or give --text-column and --label-column "
+            "numbers from 1."
+        )
     text = column("text", options.text_column, TEXT_NAMES)
     label = column("label", options.label_column, LABEL_NAMES) if source.needs_labels else None
     ids = matches(names, "id", ())
-    others = [i for i in range(width) if i not in (text, label, *ids)]
+    numbering = [i for i, name in enumerate(names) if ROW_NUMBER.fullmatch(name)]
+    others = [i for i in range(width) if i not in (text, label, *numbering)]
     if len(others) == 1 and (header or (text, label) != (None, None)):
         label = others[0] if label is None and text is not None else label
         text = others[0] if text is None else text
-    if text is None or text == label or (label is None and source.needs_labels):
-        roles = ["text"] * (text is None) + ["label"] * (
-            label in (None, text) and source.needs_labels
-        )
+    if text is None or (label is None and source.needs_labels):
+        roles = ["text"] * (text is None) + ["label"] * (label is None and source.needs_labels)
         raise ValueError(
             f"{source.name}: no header tells which column is the {' and which the '.join(roles)}. "
             f"{situation}. Give {' and '.join(f'--{role}-column' for role in roles)} a name, or a "
             "number from 1."
         )
+    if text == label:
+        raise ValueError(f"{source.name}: column {text + 1} cannot be both the text and the label.")
     label = label if source.needs_labels else None
     return Layout(delimiter, header, width, text, label, ids[0] if ids else None)
 

@@ -1,10 +1,9 @@
 """CoNLL columns: a token on each line, and an empty line after each sentence."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from spacy.tokens import Doc
 from spacy.util import get_words_and_spaces
@@ -17,6 +16,7 @@ from spacy_linclass.formats.source import Source
 
 TAG = re.compile(r"O|([BIESLUWM])[-_](.+)")
 BEGINS, ENDS = "BSUW", "ESLUW"
+WORD = re.compile(r"[^ ]+")
 TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 
 
@@ -55,7 +55,9 @@ def _is_break(line: str) -> bool:
 
 
 def _cells(line: str) -> list[str]:
-    return [cell.strip() for cell in line.rstrip().split("\t" if "\t" in line.strip() else None)]
+    # Not str.split, since a token may hold a no-break space.
+    line = line.rstrip(" \t\n")
+    return [cell.strip(" ") for cell in line.split("\t")] if "\t" in line else WORD.findall(line)
 
 
 def _rows(lines: Iterable[tuple[int, str]]) -> list[Row]:
@@ -64,10 +66,15 @@ def _rows(lines: Iterable[tuple[int, str]]) -> list[Row]:
 
 
 def _tag_column(rows: Sequence[Row]) -> int | None:
-    """The last column that mostly holds tags: CoNLL-2003 has chunks before its entities."""
-    counts = Counter(i for row in rows for i, cell in enumerate(row.cells) if TAG.fullmatch(cell))
-    columns = range(1, usual_width(rows))
-    return max((column for column in columns if 2 * counts[column] > len(rows)), default=None)
+    """The last column that mostly holds tags, or often O: CoNLL-2003 has chunks before entities."""
+
+    def holds_tags(column: int) -> bool:
+        cells = [cell for row in rows for cell in row.cells[column:][:1]]
+        return 2 * sum(map(bool, map(TAG.fullmatch, cells))) > len(rows) or 5 * cells.count(
+            "O"
+        ) > len(rows)
+
+    return max(filter(holds_tags, range(1, usual_width(rows))), default=None)
 
 
 def _columns(rows: Sequence[Row], source: Source) -> tuple[int, int]:
@@ -82,7 +89,10 @@ def _columns(rows: Sequence[Row], source: Source) -> tuple[int, int]:
             f"{source.name}: no column holds mostly tags such as O and B-PER. Give --label-column "
             "its number, from 1, or name another --format."
         )
-    is_numbered = tag > 1 and 10 * sum(row.cells[0].isdigit() for row in rows) > 9 * len(rows)
+    # The first column may count the tokens, or name their sentence.
+    firsts = [row.cells[0] for row in rows]
+    n_repeats = sum(a == b for a, b in pairwise(firsts))
+    is_numbered = tag > 1 and max(sum(map(str.isdigit, firsts)) / 0.9, 3 * n_repeats) > len(rows)
     return int(is_numbered or tag == 0) if word is None else word, tag
 
 

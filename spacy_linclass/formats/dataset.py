@@ -1,7 +1,10 @@
 """From a user's files to Docs: with their gold labels for training, or bare for prediction."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from spacy.language import Language
@@ -49,11 +52,12 @@ def read_labelled(
             f"{source.name}, read as {FORMATS[name].description}, holds no text with a label. See "
             "--format, --text-column and --label-column."
         )
+    records = _with_fields_only(records, source)
     _check_labels(records, source)
     docs = [_with_entities(record, nlp, keep_tokens) for record in records]
     for doc, cats in zip(docs, _completed([record.cats for record in records]), strict=True):
         doc.cats = cats
-    return docs, FORMATS[name].description
+    return docs, f"{FORMATS[name].description} {source.details}".strip()
 
 
 def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, str]]:
@@ -78,6 +82,22 @@ def _is_usable(record: Record) -> bool:
     return True
 
 
+def _with_fields_only(records: list[Record], source: Source) -> list[Record]:
+    if (fields := source.options.fields) is None:
+        return records
+    found = {mention.label for record in records for mention in record.mentions or ()}
+    if strangers := set(fields) - found:
+        raise ValueError(f"--fields names {sorted(strangers)}, which {source.name} does not mark.")
+    for record in records:
+        if record.doc is not None:
+            others = [entity for entity in record.doc.ents if entity.label_ not in fields]
+            record.doc.set_ents([], outside=others, default="unmodified")
+    return [
+        replace(r, mentions=r.mentions and tuple(m for m in r.mentions if m.label in fields))
+        for r in records
+    ]
+
+
 def _check_labels(records: Sequence[Record], source: Source) -> None:
     first_seen: dict[str, Place] = {}
     sizes: Counter[str] = Counter()
@@ -90,12 +110,21 @@ def _check_labels(records: Sequence[Record], source: Source) -> None:
             f"{source.name} has {len(first_seen):,} labels, and the limit is {MAX_LABELS:,}. Is "
             "--label-column right?"
         )
+    if len(sizes) >= 5 and 10 * len(sizes) > 9 * len(records):
+        warn(Place(source.name), DOUBTS, "nearly every label differs, so check --label-column")
     spelled: dict[str, str] = {}
     for label, place in first_seen.items():
-        if (other := spelled.setdefault(label.casefold(), label)) != label:
-            warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in case")
+        if (other := spelled.setdefault(_likeness(label), label)) != label:
+            what = "case" if other.casefold() == label.casefold() else "spelling"
+            warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
         elif sizes[label] == 1 and sizes.total() > 5 * len(sizes):
             warn(place, DOUBTS, f"no other document has the label {label!r}")
+
+
+def _likeness(label: str) -> str:
+    """The same for `Lost card`, `lost_card.` and its full-width letters, or for 1 and 1.0."""
+    plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
+    return re.sub(r"(?<=\w)[ _-](?=\w)", "", plain)
 
 
 def _completed(all_cats: Sequence[dict[str, float] | None]) -> Iterator[dict[str, float]]:

@@ -12,7 +12,7 @@ from spacy_linclass.formats.records import Record, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 
 SPAN_KEYS = ("entities", "ents", "spans")
-LABEL_KEYS = ("label", "cats", "accept", *LABEL_NAMES)
+LABEL_KEYS = ("accept", "label", "cats", *LABEL_NAMES)
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -67,7 +67,11 @@ def _record(row: dict[str, Any], place: Place, source: Source) -> Record:
         raise BadRow(f"the line has the answer {row['answer']!r}")
 
     labels = _value(row, options.label_column, LABEL_KEYS)
-    spans = next((row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)), None)
+    spans = max(
+        (row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)), key=len, default=None
+    )
+    if spans is None and labels is None and isinstance(row.get("spans"), dict):
+        raise BadRow("the line has span groups, which are not entities")
     if isinstance(labels, list) and labels and all(isinstance(item, list) for item in labels):
         spans, labels = labels, None  # as doccano writes entities
     if spans is None and labels is None and row.get("answer") == "accept":
@@ -96,6 +100,8 @@ def _cats(labels: Any, separator: str | None) -> dict[str, float] | None:
     if isinstance(labels, list):
         if any(isinstance(label, list | dict) for label in labels):
             raise BadRow("the line's labels are not names or numbers")
+        if len(set(labels)) < len(labels) or (len(labels) > 1 and "O" in labels):
+            raise BadRow("the line has a label for each token or class, and not a list of names")
         return as_cats([str(label) for label in labels if label is not None])
     if labels is None:
         return None
@@ -105,6 +111,8 @@ def _cats(labels: Any, separator: str | None) -> dict[str, float] | None:
 def _mentions(spans: list[Any], text: str, place: Place) -> Iterator[Mention]:
     for span in spans:
         match span:
+            case {"answer": "reject"}:
+                leave_out(place, BROKEN_TAGS, "a span has the answer 'reject'")
             case {"start": int(start), "end": int(end), "label": str() | int() as label} | [
                 int(start),
                 int(end),

@@ -42,7 +42,7 @@ class Record:
 
 def clean_label(label: str) -> str:
     """Without stray spaces, and with accents composed, as macOS leaves them apart in file names."""
-    return unicodedata.normalize("NFC", " ".join(label.split()))
+    return unicodedata.normalize("NFC", " ".join(label.replace("\u200b", "").split()))
 
 
 def as_cats(labels: list[str]) -> dict[str, float]:

@@ -39,6 +39,8 @@ class Source:
     options: ReadOptions
     vocab: Vocab
     needs_labels: bool
+    details: str = field(default="", init=False)
+    """What the reader has chosen, for the user to check."""
     _head: list[str] = field(default_factory=list, init=False)
 
     @property

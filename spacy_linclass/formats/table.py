@@ -1,15 +1,20 @@
 """CSV and TSV: a text and a label in each row."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from spacy_linclass.formats.cells import split_rows
-from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, find_layout, matches
-from spacy_linclass.formats.problems import DOUBTS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, Layout, find_layout, matches
+from spacy_linclass.formats.problems import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.records import Record, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 
 LABEL_SEPARATORS = ",;|"
+
+ITEM = re.compile(r"""(['"])((?:(?!\1).)*)\1""")
+WRITTEN_LIST = re.compile(rf"\[\s*(?:{ITEM.pattern}[,\s]*)*\]")
+"""As pandas writes a list into a cell."""
 
 
 def looks_like_table(source: Source) -> bool:
@@ -21,25 +26,41 @@ def looks_like_table(source: Source) -> bool:
 
 
 def read_table(source: Source) -> Iterator[Record]:
-    rows = _texts_and_labels(source)
+    layout = find_layout(source)
+    source.details = f"with {layout}"
+    rows = _texts_and_labels(source, layout)
     if not source.needs_labels:
         yield from (record for record, _ in rows)
         return
     all_rows, separator = list(rows), source.options.label_separator
+    first_places = {cell: record.place for record, cell in reversed(all_rows)}
     # Only a user who says that cells hold lists makes an empty cell an empty list.
     no_labels: dict[str, float] | None = {} if separator else None
     if separator is None:
-        separator = _label_separator({cell: record.place for record, cell in reversed(all_rows)})
+        separator = _label_separator(first_places)
     for record, cell in all_rows:
-        labels = cell.split(separator) if separator else [cell]
-        yield replace(record, cats=as_cats(labels) or no_labels)
+        if _holds_rows(record.text, layout.delimiter, first_places):
+            warn(record.place, QUOTES, "the quoted text seems to hold further rows")
+        if WRITTEN_LIST.fullmatch(cell):
+            yield replace(record, cats=as_cats([label for _, label in ITEM.findall(cell)]))
+        else:
+            labels = cell.split(separator) if separator else [cell]
+            yield replace(record, cats=as_cats(labels) or no_labels)
 
 
-def _texts_and_labels(source: Source) -> Iterator[tuple[Record, str]]:
-    layout = find_layout(source)
+def _holds_rows(text: str, delimiter: str, labels: Container[str]) -> bool:
+    """Whether a label stands where one row would end, or the next begin."""
+    first, *others = (line.split(delimiter) for line in text.split("\n"))
+    edges = (first[-1], others[0][0]) if others and first[1:] + others[0][1:] else ()
+    return any(edge.strip() and edge.strip() in labels for edge in edges)
+
+
+def _texts_and_labels(source: Source, layout: Layout) -> Iterator[tuple[Record, str]]:
     header = layout.header
-    for line, cells in split_rows(source.lines(), layout.delimiter):
+    for line, cells, is_doubtful in split_rows(source.lines(), layout.delimiter):
         place = Place(source.name, line)
+        if is_doubtful:
+            warn(place, QUOTES, "a quote mark is read as text, since the line is a whole row")
         if header and line <= header.line:
             if line < header.line:
                 leave_out(place, SKIPPED, "the row stands above the header")

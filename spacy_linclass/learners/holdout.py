@@ -22,6 +22,7 @@ def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags,
     """Return which rows were held out, and their scores. Each row is an instance of its own."""
     fold_of = np.random.default_rng(model.seed).permutation(len(problem)) % N_FOLDS
     n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / len(problem)))
+    epochs = min(epochs, model.learner.epochs_to_settle)
     scores = np.zeros(problem.gold.shape)
     for fold in range(n_folds):
         held_out = fold_of == fold

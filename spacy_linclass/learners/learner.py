@@ -1,6 +1,7 @@
 """What every learner offers. This file imports nothing compiled: the factories' hints need it."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -86,6 +87,8 @@ class Learner(ABC):
     """Whether to show it each document only once, however many epochs there are."""
     is_conditional: ClassVar[bool] = False
     """Whether its scores are log P(output | row), up to a constant for each row."""
+    epochs_to_settle: ClassVar[int] = sys.maxsize
+    """From then on its scores keep their scale, which is all that calibration needs."""
 
     @abstractmethod
     def trainer(self, structure: str, seed: int) -> Trainer: ...

@@ -94,7 +94,7 @@ class Model:
     def restore(self, content: dict[str, Any], n_outputs: int) -> None:
         """Take over what `to_dict` returned, checking all that a kernel will rely on."""
         keys = np.frombuffer(content["keys"], dtype="<u8").astype(np.uint64)
-        self.features = FeatureTable(keys, content["names"])
+        self.features = FeatureTable(keys, [str(name) for name in content["names"]])
         shape = len(self.features), n_outputs
         tables = {name: unpack_matrix(table, *shape) for name, table in content["tables"].items()}
         self.trainer.restore(TrainingState(tables, content["scalars"]))

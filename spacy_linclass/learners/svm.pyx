@@ -31,6 +31,7 @@ cdef class HingeRule(Rule):
 @dataclass
 class SVM(Learner):
     name = "svm"
+    epochs_to_settle = 3  # the margin sets the scale
 
     l2: float = 1e-4
     margin: float = 1.0

@@ -13,6 +13,8 @@ Positions = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
 
+CACHE_LINE = 64
+
 
 def with_room(array: NDArray[Any], *shape: int, fill: int = 0) -> NDArray[Any]:
     """Return `array` if it holds `shape`, or else a copy padded with `fill`.
@@ -27,6 +29,13 @@ def with_room(array: NDArray[Any], *shape: int, fill: int = 0) -> NDArray[Any]:
         larger.fill(fill)
     larger[tuple(map(slice, array.shape))] = array
     return larger
+
+
+def aligned_zeros(n_rows: int, n_columns: int) -> Floats:
+    """A matrix that starts on a cache line, which numpy does not promise."""
+    size = int(n_rows) * n_columns
+    memory = np.zeros(size + CACHE_LINE // 4, dtype=np.float32)
+    return memory[-memory.ctypes.data % CACHE_LINE // 4 :][:size].reshape(n_rows, n_columns)
 
 
 def starts_of(lengths: Sequence[int] | NDArray[Any]) -> Positions:

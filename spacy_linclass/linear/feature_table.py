@@ -29,6 +29,10 @@ class KeyedRows:
         return _without_unknown(Rows(self.starts, ids, self.values))
 
 
+Numbering = Callable[[KeyedRows], Rows]
+"""The `find` or the `add` of a feature table."""
+
+
 def renumber(rows: Rows, new_ids: Ids) -> Rows:
     """The rows under another table, in which each feature has a new id, or -1."""
     return _without_unknown(Rows(rows.starts, new_ids[rows.features], rows.values))

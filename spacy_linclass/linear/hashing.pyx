@@ -12,7 +12,7 @@ cpdef uint64_t hash_text(str text):
 
 def feature_key(str template, *values):
     """The key of the feature in which `template` takes these values."""
-    cdef uint64_t key = extend(0, hash_text(template))
+    cdef uint64_t key = EMPTY
     for value in values:
         key = extend(key, hash_text(value))
-    return key
+    return key ^ hash_text(template)

@@ -11,34 +11,11 @@ cdef enum:
     LOOKAHEAD = 64
 
 
-cdef struct Cell:
-    uint64_t key
-    int32_t id  # -1 in a free cell
-
-
 CELL = np.dtype([("key", np.uint64), ("id", np.int32)], align=True)
-
-
-cdef inline Py_ssize_t home(uint64_t key, int shift) noexcept nogil:
-    # Fibonacci hashing, since some keys are small numbers rather than hashes.
-    return (key * 0x9E3779B97F4A7C15ULL) >> shift
-
-
-cdef inline Py_ssize_t probe(const Cell[::1] cells, int shift, uint64_t key) noexcept nogil:
-    """The cell that holds `key`, or the free one where it belongs."""
-    cdef Py_ssize_t at = home(key, shift)
-    # One product and not two tests: whether a key is there is a branch that cannot be predicted.
-    while (cells[at].key ^ key) * (cells[at].id >= 0):
-        at = (at + 1) & (cells.shape[0] - 1)
-    return at
 
 
 cdef class Index:
     """Open addressing with linear probing. Threads may share `find`, but `add` must run alone."""
-
-    cdef Cell[::1] cells
-    cdef int shift  # 64 - log2(number of cells)
-    cdef Py_ssize_t size
 
     def __init__(self, keys=(), capacity=0):
         self.allocate(max(4, (2 * max(len(keys), capacity)).bit_length()))
@@ -62,7 +39,8 @@ cdef class Index:
         """The id of each key, or -1."""
         result = np.empty(keys.shape[0], dtype=np.int32)
         cdef int32_t[::1] ids = result
-        cdef const Cell[::1] cells = self.cells
+        cdef Cell[::1] held = self.cells
+        cdef const Cell* cells = &held[0]
         cdef int shift = self.shift
         cdef Py_ssize_t i
         with nogil:
@@ -85,11 +63,11 @@ cdef class Index:
         for i in range(keys.shape[0]):
             if i + LOOKAHEAD < keys.shape[0]:
                 prefetch(&self.cells[home(keys[i + LOOKAHEAD], self.shift)])
-            at = probe(self.cells, self.shift, keys[i])
+            at = probe(&self.cells[0], self.shift, keys[i])
             if self.cells[at].id < 0 and keys[i] != 0:
                 if 2 * self.size >= self.cells.shape[0]:
                     self.enlarge()
-                    at = probe(self.cells, self.shift, keys[i])
+                    at = probe(&self.cells[0], self.shift, keys[i])
                 self.cells[at] = Cell(keys[i], self.size)
                 first_seen[self.size - old_size] = i
                 self.size += 1
@@ -108,4 +86,4 @@ cdef class Index:
         self.allocate(65 - self.shift)
         for i in range(old.shape[0]):
             if old[i].id >= 0:
-                self.cells[probe(self.cells, self.shift, old[i].key)] = old[i]
+                self.cells[probe(&self.cells[0], self.shift, old[i].key)] = old[i]

@@ -44,6 +44,21 @@ def count_features(rows):
     return Rows(result.starts, result.features[:n], result.values[:n])
 
 
+def chain_rows(rows, const int32_t[::1] picks, const int64_t[::1] starts):
+    """Row i of the result holds the rows `picks[starts[i]:starts[i + 1]]`, end to end."""
+    ends = starts_of(np.diff(rows.starts).take(picks))
+    result = Rows(ends.take(starts), np.empty(ends[len(ends) - 1], dtype=np.int32))
+    cdef RowReader source = RowReader(rows)
+    cdef int32_t[::1] features = result.features
+    cdef Py_ssize_t pick, i, n = 0
+    with nogil:
+        for pick in range(picks.shape[0]):
+            for i in range(source.starts[picks[pick]], source.starts[picks[pick] + 1]):
+                features[n] = source.features[i]
+                n += 1
+    return result
+
+
 def side_by_side(blocks):
     """Join the blocks row by row, behind the bias: feature 0, with the value 1."""
     lengths = 1 + sum(np.diff(block.starts) for block in blocks)

@@ -8,7 +8,8 @@ from spacy_linclass.linear.prefetch cimport prefetch
 import numpy as np
 
 cdef enum:
-    WIDEST = 16
+    WIDEST = 40  # floats in ten of the sixteen vector registers
+    AHEAD = 8  # how many features ahead memory is asked for
 
 
 cdef inline void multiply_columns(
@@ -29,10 +30,21 @@ cdef inline void multiply_columns(
     for i in range(n_features):
         line = weights + features[i] * n_outputs
         value = values[i] if values else 1
+        if width == WIDEST and i + AHEAD < n_features:
+            for k in range(0, WIDEST + 16, 16):
+                prefetch(weights + features[i + AHEAD] * n_outputs + k)
         for k in range(width):
             sums[k] += value * line[k]
     for k in range(width):
         out[k] = sums[k]
+
+
+cdef inline int block_width(Py_ssize_t n_left, Py_ssize_t n_outputs, int widest) noexcept nogil:
+    if n_left > 16 and n_outputs >= widest:
+        return widest
+    if n_left > 4 and n_outputs >= 16:
+        return 16
+    return 4 if n_outputs >= 4 else 1
 
 
 cdef inline void multiply_row(
@@ -43,15 +55,20 @@ cdef inline void multiply_row(
     cdef Py_ssize_t n = rows.starts[row + 1] - start
     cdef const int32_t* features = &rows.features[start] if n else NULL
     cdef const float* values = &rows.values[start] if n and rows.has_values else NULL
-    while k + WIDEST <= n_outputs:
-        multiply_columns(WIDEST, features, values, n, weights + k, n_outputs, out + k)
-        k += WIDEST
-    while k + 4 <= n_outputs:
-        multiply_columns(4, features, values, n, weights + k, n_outputs, out + k)
-        k += 4
+    cdef int width
+    # The last block may overlap the one before, which saves passes over the row.
     while k < n_outputs:
-        multiply_columns(1, features, values, n, weights + k, n_outputs, out + k)
-        k += 1
+        width = block_width(n_outputs - k, n_outputs, WIDEST if cython.floating is float else 16)
+        k = min(k, n_outputs - width)
+        if width == WIDEST:
+            multiply_columns(WIDEST, features, values, n, weights + k, n_outputs, out + k)
+        elif width == 16:
+            multiply_columns(16, features, values, n, weights + k, n_outputs, out + k)
+        elif width == 4:
+            multiply_columns(4, features, values, n, weights + k, n_outputs, out + k)
+        else:
+            multiply_columns(1, features, values, n, weights + k, n_outputs, out + k)
+        k += width
 
 
 @cython.final
@@ -76,6 +93,8 @@ cdef class RowReader:
 
     cdef void prefetch_weights(self, Py_ssize_t row, const float[:, ::1] weights) noexcept nogil:
         cdef Py_ssize_t i
+        if weights.shape[1] >= WIDEST:
+            return  # these would not fit in the cache, so they are asked for as the sum goes
         for i in range(self.starts[row], self.starts[row + 1]):
             prefetch(&weights[self.features[i], 0])
             prefetch(&weights[self.features[i], weights.shape[1] - 1])
@@ -103,6 +122,11 @@ cdef class RowReader:
             for i in range(self.starts[row], self.starts[row + 1]):
                 feature = self.features[i]
                 value = scale * self.values[i] if self.has_values else scale
+                if n_outputs >= WIDEST and i + 4 * AHEAD < self.starts[row + 1]:
+                    k = self.features[i + 4 * AHEAD]
+                    prefetch(&cells[k * n_outputs + first])
+                    if factors.cells:
+                        prefetch(&factors.cells[k * factors.row_step + first * factors.column_step])
                 for k in range(first, last):
                     if factors.cells:
                         factor = factors.cells[feature * factors.row_step + k * factors.column_step]

@@ -2,8 +2,10 @@
 
 import warnings
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 
 import numpy as np
 
@@ -45,9 +47,13 @@ class Categories(ABC):
 
     def gold(self, examples: Sequence[Pair], labels: Sequence[str]) -> Gold:
         """A label missing from `cats` is unknown. One missing from `labels` is ignored."""
+        values = np.full((len(examples), len(labels) + 1), np.nan, dtype=np.float32)
+        column_of = defaultdict(lambda: len(labels), zip(labels, count()))
         cats = [example.reference.cats for example in examples]
-        values = np.array([list(map(row.get, labels)) for row in cats], dtype=np.float32)
-        values = values.reshape(len(examples), len(labels))
+        rows = np.arange(len(cats)).repeat([len(each) for each in cats])
+        columns = [column_of[label] for each in cats for label in each]
+        values[rows, columns] = np.array([v for each in cats for v in each.values()], np.float32)
+        values = values[:, :-1]
         return Gold(values >= TRUE_FROM, ~np.isnan(values))
 
     @abstractmethod

@@ -28,6 +28,7 @@ from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.pipeline.categories import Categories, Exclusive, Gold
 from spacy_linclass.pipeline.categorizer_settings import CategorizerSettings
+from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import LinearComponent
 from spacy_linclass.pipeline.examples import Pair, prepared
 from spacy_linclass.pipeline.explaining.categories import explain_category
@@ -111,12 +112,14 @@ class Categorizer(LinearComponent[CategorizerSettings]):
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         probabilities = self.categories.probabilities(self._scores(docs), self._calibration)
-        for doc, row in zip(docs, probabilities.tolist(), strict=True):
-            doc.cats.update(zip(self._labels, row, strict=True))
+        set_cats(docs, self._labels, probabilities)
 
     def _scores(self, docs: Sequence[Doc]) -> Doubles:
         weights = self.model.weights
-        return score(self._known_rows(docs, weights.features), weights.matrix, np.float64)
+        # Rows of unit length give small sums, for which single precision is enough, and faster.
+        precision = np.float32 if self._settings.weighting == "tfidf" else np.float64
+        rows = self._known_rows(docs, weights.features)
+        return score(rows, weights.matrix, precision).astype(np.float64)
 
     def _known_rows(self, docs: Sequence[Doc], table: FeatureTable) -> Rows:
         counts = self._vectorizer.count(docs, self._current_lexicon(), table.find)
@@ -171,6 +174,8 @@ class Categorizer(LinearComponent[CategorizerSettings]):
 
     def _check_corpus(self, examples: Sequence[Pair]) -> None:
         self.categories.require_two_classes(examples, self._labels)
+        if len(self.model.features) == 1 < self._settings.min_count:
+            warnings.warn("No feature reaches `min_count`, so all texts score alike.", stacklevel=2)
         weights = self._settings.class_weights
         if isinstance(weights, dict) and (strangers := sorted(set(weights) - set(self._labels))):
             warnings.warn(

@@ -13,7 +13,7 @@ from spacy_linclass.features.lexicon import Lexicon
 from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.model import Model
 from spacy_linclass.learners.tuning import Judge, Tick, train, tune
-from spacy_linclass.pipeline.examples import Pair, as_pairs, batches, prepared
+from spacy_linclass.pipeline.examples import TOKENS_PER_BATCH, Pair, as_pairs, batches, prepared
 from spacy_linclass.pipeline.ledger import Ledger
 from spacy_linclass.pipeline.named_weights import NamedWeights
 from spacy_linclass.pipeline.saving import SavedPipe
@@ -29,6 +29,7 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
     kind: ClassVar[str]
     """The factory's name, which a model file must match."""
     drops_idle_features: ClassVar[bool]
+    tokens_per_batch: ClassVar[int] = TOKENS_PER_BATCH
 
     model: Model
     _ledger: Ledger
@@ -79,7 +80,7 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in batches(stream, batch_size):
+        for batch in batches(stream, batch_size, self.tokens_per_batch):
             try:
                 self._require_training()
                 self._annotate(batch)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH
 from spacy.strings import get_string_id
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, span_edges
@@ -55,7 +55,9 @@ class Presets:
 
     def __init__(self, docs: Sequence[Doc]) -> None:
         self._docs = docs
-        self._columns = np.concatenate([doc.to_array([ENT_IOB, ENT_TYPE]) for doc in docs])
+        self._columns = np.zeros((sum(map(len, docs)), 2), dtype=np.uint64)
+        if any(doc.has_annotation("ENT_IOB") for doc in docs):  # which is far cheaper to ask
+            self._columns = np.concatenate([doc.to_array([ENT_IOB, ENT_TYPE]) for doc in docs])
         iob = self._columns[:, 0]
         self.is_closed: Flags = (iob == IOB_INSIDE) | (iob == IOB_BEGIN)
 
@@ -68,16 +70,16 @@ class Presets:
         starts: Positions,
     ) -> None:
         """Write spans, each with its confidence, to the open tokens."""
-        label_ids = np.array([*map(get_string_id, labels), 0], dtype=np.uint64)
+        label_ids = np.array(list(map(get_string_id, labels)), dtype=np.uint64)
         for vocab in {id(doc.vocab): doc.vocab for doc in self._docs}.values():
             for label in labels:
                 vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
-        columns: Any = np.empty_like(self._columns)
-        columns[:, 0] = np.where(
-            begins, IOB_BEGIN, np.where(types == OUTSIDE, IOB_OUTSIDE, IOB_INSIDE)
-        )
-        columns[:, 1] = label_ids[types]
-        columns[self.is_closed] = self._columns[self.is_closed]
+        inside = np.flatnonzero(types >= 0)
+        columns: Any = self._columns
+        columns[:, 0][~self.is_closed] = IOB_OUTSIDE
+        columns[inside, 0] = np.where(begins[inside], IOB_BEGIN, IOB_INSIDE)
+        columns[:, 1] *= self.is_closed
+        columns[inside, 1] = label_ids[types[inside]]
         for doc, start in zip(self._docs, starts.tolist(), strict=False):
             if len(doc):
                 doc.from_array([ENT_IOB, ENT_TYPE], columns[start : start + len(doc)])
@@ -87,4 +89,4 @@ class Presets:
         owners = np.searchsorted(starts, firsts, side="right") - 1
         places = np.stack([owners, firsts - starts[owners], lasts + 1 - starts[owners]], axis=1)
         for (owner, start, end), value in zip(places.tolist(), confidences.tolist(), strict=True):
-            self._docs[owner][start:end]._.set(CONFIDENCE, value)
+            setattr(Span(self._docs[owner], start, end)._, CONFIDENCE, value)

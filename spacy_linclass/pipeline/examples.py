@@ -30,14 +30,17 @@ class Pair(NamedTuple):
 
 
 def batches(
-    items: Iterable[T], max_docs: int = DOCS_PER_BATCH, length: Callable[[Any], int] = len
+    items: Iterable[T],
+    max_docs: int = DOCS_PER_BATCH,
+    max_tokens: int = TOKENS_PER_BATCH,
+    length: Callable[[Any], int] = len,
 ) -> Iterator[list[T]]:
     batch: list[T] = []
     n_tokens = 0
     for item in items:
         batch.append(item)
         n_tokens += length(item)
-        if n_tokens >= TOKENS_PER_BATCH or len(batch) >= max_docs:
+        if n_tokens >= max_tokens or len(batch) >= max_docs:
             yield batch
             batch, n_tokens = [], 0
     if batch:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, overload
 
+import numpy as np
 from spacy.language import Language
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span, Token
@@ -23,7 +24,8 @@ from spacy_linclass.features.tokens import Tokens
 from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.tuning import Judge
 from spacy_linclass.linear.arrays import Flags, Floats, Ids
-from spacy_linclass.linear.feature_table import BIAS, FeatureTable
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable, KeyedRows
+from spacy_linclass.linear.products import score
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.pipeline.component import LinearComponent
 from spacy_linclass.pipeline.confidence import register_confidence
@@ -43,6 +45,7 @@ from spacy_linclass.pipeline.template_search import search_templates
 class Tagger(LinearComponent[TaggerSettings]):
     kind = "linclass_ner"
     drops_idle_features = True
+    tokens_per_batch = 50_000  # it predicts without rows, and each batch costs half a millisecond
 
     def __init__(self, nlp: Language, name: str, config: dict[str, Any]) -> None:
         self._resources: dict[str, Resource] | None = None
@@ -53,8 +56,8 @@ class Tagger(LinearComponent[TaggerSettings]):
 
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each token's features, without the bias and the previous label."""
-        table, method = FeatureTable(), self._method()
-        rows = table.add(TokenFeatures(method.templates)(method.places(self._tokens([doc]))))
+        table = FeatureTable()
+        rows = table.add(self._keyed_rows(doc))
         names = [table.names[feature] for feature in rows.features.tolist()]
         return [[n for n in names[a:b] if n != BIAS] for a, b in pairwise(rows.starts.tolist())]
 
@@ -65,7 +68,8 @@ class Tagger(LinearComponent[TaggerSettings]):
     def raw_scores(self, doc: Doc) -> list[dict[str, float]]:
         """Each token's score for each output, without the previous label's part."""
         self._require_training()
-        scores = self._tagging_for(self.model.weights, tokens := self._tokens([doc])).score(tokens)
+        weights = self.model.weights
+        scores = score(weights.features.find(self._keyed_rows(doc)), weights.matrix, np.float64)
         return [dict(zip(self.outputs, row, strict=True)) for row in scores.tolist()]
 
     @overload
@@ -81,7 +85,7 @@ class Tagger(LinearComponent[TaggerSettings]):
         if not len(doc):
             return Explanations()
         tokens, is_closed = self._tokens([copy]), Presets([copy]).is_closed
-        decoded = self._tagging_for(weights, tokens)(tokens, is_closed)
+        decoded = self._tagging_for(weights)(tokens, is_closed)
         explainer = EntityExplainer(
             self._method(), weights, tokens, is_closed, decoded, self.cfg["threshold"]
         )
@@ -141,6 +145,10 @@ class Tagger(LinearComponent[TaggerSettings]):
             )
         return Tokens(docs, self._current_lexicon(), self._resources)
 
+    def _keyed_rows(self, doc: Doc) -> KeyedRows:
+        method = self._method()
+        return TokenFeatures(method.templates)(method.places(self._tokens([doc])))
+
     # Prediction
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
@@ -152,13 +160,13 @@ class Tagger(LinearComponent[TaggerSettings]):
     def _decode(
         self, tokens: Tokens, is_closed: Flags, weights: Weights
     ) -> tuple[Ids, Flags, Floats]:
-        types, begins, confidence = self._tagging_for(weights, tokens)(tokens, is_closed)
+        types, begins, confidence = self._tagging_for(weights)(tokens, is_closed)
         return *trim_spaces(types, begins, tokens.is_space), confidence
 
-    def _tagging_for(self, weights: Weights, tokens: Tokens) -> Tagging:
+    def _tagging_for(self, weights: Weights) -> Tagging:
         tagging = self._tagging
-        if not tagging or tagging.weights is not weights or tagging.lexicon is not tokens.lexicon:
-            tagging = self._tagging = Tagging(self._method(), weights, tokens.lexicon)
+        if not tagging or tagging.weights is not weights:
+            tagging = self._tagging = Tagging(self._method(), weights)
         return tagging
 
     # Training

@@ -13,6 +13,9 @@ from spacy.tokenizer import Tokenizer
 JOINERS = "\u00ad\u200c\u200d"
 """The soft hyphen, and the zero-width marks that stand inside Persian and Indic words."""
 
+CACHED_CHUNKS = 200_000
+"""Runs between spaces whose tokens spaCy remembers. Its default is full after some pages."""
+
 
 @cache
 def token_pattern() -> re.Pattern[str]:
@@ -34,6 +37,11 @@ def create_tokenizer() -> Callable[[Language], Tokenizer]:
     def make(nlp: Language) -> Tokenizer:
         # Every token is an infix. spaCy strips prefixes and suffixes one at a time, which takes
         # quadratic time on a run of punctuation, but finds all infixes in one scan.
-        return Tokenizer(nlp.vocab, rules={}, infix_finditer=token_pattern().finditer)
+        return Tokenizer(
+            nlp.vocab,
+            rules={},
+            infix_finditer=token_pattern().finditer,
+            max_cache_size=CACHED_CHUNKS,
+        )
 
     return make

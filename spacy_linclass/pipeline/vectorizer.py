@@ -1,7 +1,7 @@
 """Docs to the categorizer's features, as its settings ask."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -13,8 +13,8 @@ from spacy_linclass.features.extras import EXTRA, Extractor
 from spacy_linclass.features.lexicon import Lexicon
 from spacy_linclass.features.ngrams import WordNgrams
 from spacy_linclass.features.tokens import Tokens
-from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows, renumber
-from spacy_linclass.linear.rows import Rows, stack_rows
+from spacy_linclass.linear.feature_table import FeatureTable, Numbering, renumber
+from spacy_linclass.linear.rows import stack_rows
 from spacy_linclass.pipeline.categorizer_settings import CategorizerSettings, sizes_of
 from spacy_linclass.pipeline.examples import batches
 
@@ -40,15 +40,12 @@ class Vectorizer:
         """For each feature of a single document, the tokens of all its occurrences."""
         words: dict[int, list[int]] = defaultdict(list)
         for block in self._ngrams:
-            features = table.index.find(block(tokens).keys).tolist()
-            for feature, sources in zip(features, block.sources(tokens), strict=True):
-                words[feature] += sources
+            keys, sources = block.sources(tokens)
+            for feature, read in zip(table.index.find(keys).tolist(), sources, strict=True):
+                words[feature] += read
         return words
 
-    def count(
-        self, docs: Sequence[Doc], lexicon: Lexicon, number: Callable[[KeyedRows], Rows]
-    ) -> Counts:
-        """`number` is the `find` or the `add` of a feature table."""
+    def count(self, docs: Sequence[Doc], lexicon: Lexicon, number: Numbering) -> Counts:
         parts = [
             count_blocks(Tokens(batch, lexicon), self._ngrams, self._extractor, number)
             for batch in batches(docs)

@@ -14,9 +14,17 @@ from spacy_linclass.recipes.answers import Question, fields_of, questions_of
 from spacy_linclass.recipes.training import fit_pipeline, hold_out, in_mixed_order, tunes_by_default
 
 
-def evaluate(nlp: Language, docs: Sequence[Doc]) -> dict[str, Scores]:
-    """Predict from the texts of gold Docs. The keys are `ents`, and each categorizer's name."""
-    return _scores(nlp, _predicted(nlp, docs))
+def evaluate(
+    nlp: Language, docs: Sequence[Doc], *, fields: Sequence[str] | None = None
+) -> dict[str, Scores]:
+    """Predict from the texts of gold Docs. The keys are `ents`, and each categorizer's name.
+
+    With `fields`, predicted entities of other labels are ignored.
+    """
+    examples = _predicted(nlp, docs)
+    for doc in (example.predicted for example in examples if fields is not None):
+        doc.set_ents([entity for entity in doc.ents if entity.label_ in (fields or ())])
+    return _scores(nlp, examples)
 
 
 def cross_validate(

@@ -48,17 +48,19 @@ def save_pipeline(nlp: Language, path: str | Path) -> None:
 
 
 def _is_pipeline(path: Path) -> bool:
-    return all((path / mark).exists() for mark in MARKS)
+    has_marks = all((path / mark).exists() for mark in MARKS)
+    return has_marks and b"[nlp]" in (path / "config.cfg").read_bytes().split()
 
 
 def _copy_other_files(old: Path, new: Path) -> None:
     if _is_pipeline(old):
         components = spacy.util.load_meta(old / "meta.json").get("components", ())
-        own = {*MARKS, "tokenizer", *components, *(entry.name for entry in new.iterdir())}
+        own = {*MARKS, "tokenizer", *components}
         shutil.copytree(
             old,
             new,
             symlinks=True,
             ignore=lambda parent, _: own if Path(parent) == old else (),
+            copy_function=lambda source, to: Path(to).exists() or shutil.copy2(source, to),
             dirs_exist_ok=True,
         )

@@ -34,12 +34,12 @@ def hold_out(
     """A training part and a dev part, with like shares of each label. No label leaves training."""
     if not 0 <= share < 1:
         raise ValueError(f"The dev share must be at least 0 and under 1, not {share}.")
-    left = Counter(label for doc in docs for label in _labels_of(doc))
+    left = Counter(label for doc in docs for label in labels_of(doc))
     held: set[Doc] = set()
     for position, doc in enumerate(in_mixed_order(docs, seed) * (len(docs) >= FEWEST_TO_SPLIT)):
         is_due = int((position + 1) * share) > int(position * share)
-        if is_due and all(left[label] > 1 for label in _labels_of(doc)):
-            left.subtract(_labels_of(doc))
+        if is_due and all(left[label] > 1 for label in labels_of(doc)):
+            left.subtract(labels_of(doc))
             held.add(doc)
     return [doc for doc in docs if doc not in held], [doc for doc in docs if doc in held]
 
@@ -58,7 +58,7 @@ def fit_pipeline(
     nlp.meta["linclass"] = {"documents_are_lines": _are_lines(docs)}
 
 
-def _labels_of(doc: Doc) -> set[str]:
+def labels_of(doc: Doc) -> set[str]:
     return {*true_labels(doc.cats), *(entity.label_ for entity in doc.ents)}
 
 

@@ -78,6 +78,8 @@ def test_a_failed_run_leaves_the_earlier_output_and_the_input(linclass):
     Path("bad.txt").write_bytes(b"golf\n" * 9000 + b"\xff")
     assert "line 9001" in linclass("predict model bad.txt -o out.csv", fails=True).err
     assert "is the input" in linclass("predict model out.csv -o ./out.csv", fails=True).err
+    for output in ("mails/00.txt", "model/config.cfg"):
+        assert "lies in the input" in linclass(f"predict model mails -o {output}", fails=True).err
     assert Path("out.csv").read_text() == "earlier" and not list(Path().glob(".*"))
 
 

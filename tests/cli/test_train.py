@@ -2,6 +2,7 @@ import fcntl
 import json
 import os
 import pty
+import re
 import struct
 import subprocess
 import sys
@@ -15,7 +16,7 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 
 from spacy_linclass import add_components, evaluate, fit_pipeline, hold_out
-from tests.toy import PROBE, assert_learned, entities, noisy_docs, tagged
+from tests.toy import PROBE, ROOT, assert_learned, entities, noisy_docs, tagged
 
 
 @pytest.mark.parametrize(
@@ -115,6 +116,20 @@ def test_a_model_is_replaced_only_by_a_complete_one_and_other_files_stay(linclas
     assert sorted(os.listdir()) == ["mails", "model", "tickets.csv"]
 
 
+def test_a_folder_that_only_resembles_a_model_is_not_replaced(linclass):
+    Path("site/vocab").mkdir(parents=True)
+    Path("site/meta.json").write_text('{"lang": "en", "name": "site", "version": "1"}')
+    Path("site/config.cfg").write_text("[server]\nport = 80\n")
+    assert "is not a model" in linclass("train mails site", fails=True).err
+
+
+def test_the_first_example_of_the_readme_gives_the_right_answer(linclass):
+    result = linclass("train", str(ROOT / "examples" / "tickets.csv"), "model")
+    assert "with the text in column 'text' and the label in column 'label'" in result.err
+    text = re.search(r'linclass explain model "(.*)"', (ROOT / "README.md").read_text("utf-8"))[1]
+    assert linclass("explain model", text).out.startswith("delivery leads")
+
+
 def test_progress_shows_on_a_terminal(linclass):
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
@@ -150,6 +165,7 @@ def test_evaluating_a_saved_model(linclass):
         "new": {"sport": 1},
         "sport": {"arts": 1, "sport": 1},
     }
+    assert "does not know 1 label (new)" in linclass("evaluate model test.csv").err
     assert scores["overall"]["f"] == 0.5
     assert scores["per_label"]["arts"] == pytest.approx({"p": 0.5, "r": 1, "f": 2 / 3, "gold": 1})
     assert ["sport", "1", ".", "1"] in map(
@@ -164,6 +180,7 @@ def test_the_confusions_of_a_tagger(linclass):
     )
     confusion = json.loads(linclass("evaluate model a.txt --json").out)["ents"]["confusion"]
     assert confusion == {"": {"place": 1}, "place": {"time": 1}, "time": {"": 1}}
+    assert "F1 100.0" in linclass("evaluate model mails --fields time").out
 
 
 def test_cross_validation_tests_each_document_once_on_a_model_that_never_saw_it(linclass):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.chain import infer
+from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.decoders import normalise_locally, viterbi
 from spacy_linclass.decoding.schemes import BIEWO, TagSet
 from spacy_linclass.learners.learner import CHAIN, Problem, TrainingState
@@ -29,9 +29,9 @@ def test_viterbi_and_marginals_equal_enumeration(seed):
     expected = np.average(answers, axis=0, weights=odds)[: len(scores)]
     # Twice over, around an empty sequence.
     twice, starts = np.tile(scores, (2, 1)), np.array([0, 1, 1, 2]) * len(scores)
-    best = infer(twice, transitions, starts, best=True).argmax(axis=1)
+    best = best_paths(twice, transitions, starts)
     assert tuple(best) == 2 * paths[np.argmax(totals)]
-    marginals = infer(twice, transitions, starts, best=False)
+    marginals = all_marginals(twice, transitions, starts)
     np.testing.assert_allclose(marginals, np.tile(expected, (2, 1)), atol=1e-5)
 
 
@@ -82,7 +82,7 @@ def test_a_hundred_thousand_tokens_neither_underflow_nor_overflow(spread):
     scores = rng.normal(spread, spread, (n, 9)).astype(np.float32)
     scores += tag_set.token_mask(rng.random(n) < 0.1, rng.random(n) < 0.01, starts)
     transitions = rng.normal(0, spread, (10, 9)).astype(np.float32) + tag_set.transition_mask()
-    marginals = infer(scores, transitions, starts, best=False)
+    marginals = all_marginals(scores, transitions, starts)
     np.testing.assert_allclose(marginals.sum(axis=1), 1, atol=1e-3)
     tags, _ = viterbi(scores, transitions, starts, 1.0)
     assert np.isfinite(transitions[tags[:-1], tags[1:]]).all() and tags.any()

@@ -4,12 +4,13 @@ from spacy.tokens import Doc, Token
 
 from spacy_linclass import DEFAULT_TEMPLATES
 from spacy_linclass.features import lexicon
-from spacy_linclass.features.known_features import KnownFeatures
 from spacy_linclass.features.templates import parse_templates
 from spacy_linclass.features.token_features import TokenFeatures
+from spacy_linclass.features.token_scores import TokenScores
 from spacy_linclass.features.tokens import Tokens
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.weights import Weights
 from tests.reference import dense
 from tests.toy import PROBE, PROBE_ENTITIES, entities
 
@@ -143,15 +144,23 @@ def test_a_key_is_the_hash_of_its_name(mixed_docs):
     assert table.index.keys().tolist() == [feature_key(t, *rest.split()) for t, _, rest in parts]
 
 
-@pytest.mark.parametrize("texts", [DEFAULT_TEMPLATES[1:], ["lower[0]"], ["lower[0]+shape[-1:1]"]])
-def test_the_fast_rows_of_prediction_equal_those_of_training(mixed_docs, docs, texts):
+@pytest.mark.parametrize(
+    "texts",
+    [DEFAULT_TEMPLATES[1:], ["lower[0]"], ["lower[-90]", "lower[3]"], ["lower[0:2]+shape[-1:1]"]],
+)
+@pytest.mark.parametrize("relative", [False, True])
+def test_the_fast_scores_of_prediction_equal_those_of_the_rows(
+    mixed_docs, docs, nlp, texts, relative
+):
     templates, table, words = parse_templates(texts), FeatureTable(), lexicon.Lexicon()
-    slow, fast = TokenFeatures(templates), KnownFeatures(templates, table, words)
+    slow = TokenFeatures(templates)
     table.add(slow(Tokens([*docs[:5], mixed_docs[4]], lexicon.Lexicon())))
-    for batch in (docs, mixed_docs):
+    matrix = np.random.default_rng(0).integers(-99, 99, (len(table), 21)).astype(np.float32)
+    fast = TokenScores(templates, Weights(table, matrix), relative=relative)
+    for batch in (docs, mixed_docs, [nlp(" ".join(doc.text for doc in docs))]):
         tokens = Tokens(batch, words)
-        expected = dense(table.find(slow(tokens)), len(table))
-        np.testing.assert_array_equal(dense(fast(tokens), len(table)), expected)
+        expected = dense(table.find(slow(tokens)), len(table)) @ matrix
+        np.testing.assert_array_equal(fast(tokens), expected - relative * expected[:, :1])
 
 
 def test_the_cache_of_words_is_bounded(nlp, docs, monkeypatch):

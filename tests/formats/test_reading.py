@@ -103,8 +103,8 @@ def test_every_skipped_row_is_located(read):
             {"text_column": "Message"},
         ),
         (
-            "text,a,b\nhi,x,a\nho,x,b\n",
-            "'text', 'a', 'b'. Give --label-column",
+            "text,p,q\nhi,x,a\nho,x,b\n",
+            "'text', 'p', 'q'. Give --label-column",
             {"label_column": "3"},
         ),
         ("in,out\nhi,a\nho,b\n", "--text-column", {"text_column": 1, "header": True}),
@@ -119,6 +119,64 @@ def test_an_ambiguous_table_names_the_option_that_settles_it(read, content, mess
     with pytest.raises(ValueError, match=message):
         read("a.csv", content)
     assert labelled(read("a.csv", content, **options)) == [("hi", "a"), ("ho", "b")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('"text","label"\n"1","hi","a"\n"2","ho","b"\n', "most rows have 3 cells, but the header"),
+        ("ticket,summary,category\nT-1,hi,a\n", "which column is the text"),
+        ("review,great\nquestion,how\nreview,bad\n", "no header tells"),
+        (",text\n0,hi\n1,ho\n", "which column is the label"),
+        ("tweet_id,text\n7,hi\n8,ho\n", "which column is the label"),
+    ],
+)
+def test_a_column_is_not_guessed_where_the_guess_could_be_wrong(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read("a.csv", content)
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        ('text,label\nx,a\n"Great,a\nbad,b\n15",b\n', "line 3: the quoted text seems to hold"),
+        ('text\tlabel\n"Name\tAnn\nparcel"\ta\n', "line 2: a quote mark is read as text"),
+        ("text,label\nx,1\ny,1.0\n", "'1' and '1.0' differ only in spelling"),
+        ("text,team\n" + "".join(f"x,{i}\n" for i in range(9)), "nearly every label differs"),
+    ],
+)
+def test_a_doubtful_reading_is_a_warning(read, content, warning):
+    read("a.csv", content)
+    assert [warning in problem for problem in read.problems] == [True]
+
+
+def test_lists_from_pandas_and_labels_that_only_look_different(read):
+    docs = read("a.csv", "text,label\nx,\"['café', 'b']\"\ny,cafe\u0301\nz,[]\nw,\u200bb\n")
+    assert labelled(docs) == [("x", "b", "café"), ("y", "café"), ("z",), ("w", "b")]
+
+
+@pytest.mark.parametrize("layout", ["{w} {t}", "{w} NN B-NP {t}", "s1 {w} {t}"])
+def test_conll_with_bare_labels_and_no_break_spaces(read, layout):
+    pairs = [("Bo", "P"), ("has", "O"), ("10\xa0000", "N"), ("km", "N")]
+    [doc] = read("a.conll", "".join(layout.format(w=w, t=t) + "\n" for w, t in pairs))
+    assert entities(doc) == [("Bo", "P"), ("10\xa0000 km", "N")]
+    assert entities(read("a.conll", {}, fields=["P"])[0]) == [("Bo", "P")]
+
+
+def test_json_that_could_be_misread(read):
+    span = {"start": 0, "end": 2, "label": "P"}
+    rows = [
+        {"text": "Bo", "entities": [], "spans": [span], "label": "TOPIC", "accept": ["a"]},
+        {"text": "Bo", "spans": [span | {"answer": "reject"}]},
+        {"text": "one-hot", "label": [0, 1, 0]},
+        {"text": "Bo is", "tags": ["B-P", "O"]},
+    ]
+    docs = read("a.jsonl", jsonl(*rows))
+    assert (labelled(docs), list(map(entities, docs))) == (
+        [("Bo", "a"), ("Bo",)],
+        [[("Bo", "P")], []],
+    )
+    assert len(read.problems) == 3
 
 
 def test_a_wrong_byte_far_into_a_file_is_located(read):

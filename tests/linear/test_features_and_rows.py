@@ -14,8 +14,8 @@ from tests.reference import dense, sparse
 def test_the_hash_is_pinned_because_saved_models_hold_it():
     assert hash_text("") == 0xF7E27BEADF4196A5
     assert hash_text("naïve 日本 🙂") == 0x9211EE6B545DE324
-    assert feature_key("bias") == 0x3C460049BA4F4C31
-    assert feature_key("lower[-1]+lower[0]", "at", "4") == 0x40ED7DBE47A9906D
+    assert feature_key("bias") == 0x8C2B7A6EC6FA284B
+    assert feature_key("lower[-1]+lower[0]", "at", "4") == 0xA9BB74746CDE87EE
 
 
 def test_similar_features_have_different_keys():

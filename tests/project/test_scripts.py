@@ -73,7 +73,7 @@ def test_cross_validation_prints_and_saves_its_tables(tmp_path, capsys, monkeypa
     results = srsly.read_json(tmp_path / "out.json")
     assert len(results["learners"]) == 8 and len(results["boards"]) == 4
     assert all(row["training F1"] > row["test F1"] for row in results["learners"])
-    assert "spaCy ner" in capsys.readouterr().out
+    assert "Bulletin boards" in capsys.readouterr().out
 
 
 @pytest.fixture

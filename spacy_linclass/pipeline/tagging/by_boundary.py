@@ -31,6 +31,7 @@ class ByBoundary(Method):
     """The outputs are a start and an end for each class: "no tag" if it is on, then the types."""
 
     structure = "one_vs_all"
+    compares_outputs = False
 
     def __init__(self, settings: TaggerSettings, labels: Sequence[str]) -> None:
         super().__init__(settings, labels)

@@ -36,6 +36,8 @@ NORMALISER = "normaliser"
 
 
 class ByToken(Method):
+    compares_outputs = True
+
     def __init__(self, settings: TaggerSettings, labels: Sequence[str]) -> None:
         super().__init__(settings, labels)
         self.tag_set = TagSet(get_scheme(settings.scheme), labels)

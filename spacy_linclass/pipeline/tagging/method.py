@@ -52,6 +52,8 @@ Referee = Callable[[range], Contest]
 class Method(ABC):
     outputs: list[str]
     structure: str
+    compares_outputs: bool
+    """Whether only the differences between a row's scores matter."""
 
     def __init__(self, settings: TaggerSettings, labels: Sequence[str]) -> None:
         self.settings = settings

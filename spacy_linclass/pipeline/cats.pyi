@@ -1,0 +1,7 @@
+from collections.abc import Sequence
+
+from spacy.tokens import Doc
+
+from spacy_linclass.linear.arrays import Doubles
+
+def set_cats(docs: Sequence[Doc], labels: list[str], probabilities: Doubles) -> None: ...
