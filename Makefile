@@ -14,7 +14,7 @@ override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-speed test
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-speed benchmark-scale test fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -26,7 +26,7 @@ corpus: .venv/has-project
 cross-validate: .venv/has-project
 	$(BIN)/python -m spacy project run $@ project
 
-benchmark-ner benchmark-textcat benchmark-speed: .venv/has-benchmark
+benchmark-ner benchmark-textcat benchmark-speed benchmark-scale: .venv/has-benchmark
 	$(BIN)/python -m spacy project run $@ project
 
 test: .venv/has-test
@@ -34,6 +34,19 @@ test: .venv/has-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+# A copy of the package whose kernels check every index, and every pointer too. It needs GCC.
+FUZZ_SECONDS ?= 300
+fuzz: .venv/has-test
+	rm -rf build/fuzz && mkdir -p build/fuzz/source
+	git ls-files | tar -cT - | tar -xC build/fuzz/source
+	sed -i 's/boundscheck=False/boundscheck=True/' build/fuzz/source/spacy_linclass/*/*.pyx
+	sed -i 's/"-O3"/"-O1", "-fsanitize=address"/' build/fuzz/source/pyproject.toml
+	$(BIN)/python -m pip install --no-deps --target build/fuzz build/fuzz/source
+	cp -r tests build/fuzz
+	cd build/fuzz && ASAN_OPTIONS=detect_leaks=0 \
+		LD_PRELOAD="$$(gcc -print-file-name=libasan.so) $$(gcc -print-file-name=libstdc++.so)" \
+		../../$(BIN)/python -m tests.fuzz $(FUZZ_SECONDS)
 
 # Each stamp says that the package is compiled and installed, with that extra.
 .venv/has-%: $(BUILD_INPUTS) | $(BIN)/python

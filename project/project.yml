@@ -85,3 +85,8 @@ commands:
     help: "Our speed as a ratio to spaCy's, CRFsuite's, scikit-learn's and fastText's"
     script:
       - "python scripts/benchmark_speed.py metrics/speed.json"
+
+  - name: benchmark-scale
+    help: "How time and memory grow, what a second core gives, and what compaction saves"
+    script:
+      - "python scripts/benchmark_scale.py metrics/scale.json"

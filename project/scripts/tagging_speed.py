@@ -1,6 +1,7 @@
 """The tagger's speed beside spaCy's and CRFsuite's, fold by fold."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,13 @@ CRF = {"learner": "logistic", "decoder": "viterbi", "objective": "sequence"}
 
 
 def seconds_to_tag(nlp: Language, texts: list[str], batch_size: int | None = None) -> float:
-    return seconds_for(lambda: nlp.pipe(list(map(nlp.make_doc, texts)), batch_size=batch_size))
+    docs: list[Doc] = []  # kept, since freeing them is no part of tagging
+
+    def prepare() -> Iterator[Doc]:
+        docs.extend(map(nlp.make_doc, texts))
+        return nlp.pipe(docs, batch_size=batch_size)
+
+    return seconds_for(prepare)
 
 
 def seconds_from_text(nlp: Language, texts: list[str]) -> float:
@@ -47,7 +54,7 @@ def trained(texts: list[TaggedText], config: dict[str, str]) -> tuple[Language, 
     nlp = blank_pipeline()
     tagger: Any = nlp.add_pipe("linclass_ner", config=config)
     docs = [text.to_doc(nlp) for text in texts]
-    # The first call averages the weights, which is part of training.
+    # The first call lays out the weights, which is part of training.
     return nlp, timed(lambda: tagger.fit(docs)(nlp.make_doc(texts[0].text)))[1]
 
 

@@ -28,7 +28,6 @@ def trained(data: TextSet, **config: Any) -> Language:
     nlp = blank_pipeline()
     categorizer: Any = nlp.add_pipe("linclass_textcat", config=config)
     categorizer.fit(docs_of(nlp, data.train, data))
-    nlp(data.train[0][0])  # The first call averages the weights, which is part of training.
     return nlp
 
 

@@ -7,6 +7,7 @@ import sys
 import typer
 from thinc.api import ConfigValidationError
 
+from spacy_linclass.cli.compact import compact
 from spacy_linclass.cli.convert import convert
 from spacy_linclass.cli.evaluate import evaluate
 from spacy_linclass.cli.explain import explain
@@ -31,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (train, predict, evaluate, explain, convert, search):
+for command in (train, predict, evaluate, explain, convert, search, compact):
     description, _, examples = (inspect.getdoc(command) or "").partition("Examples:")
     app.command(help=description, epilog=f"\b\nExamples:{examples}")(with_option_groups(command))
 

@@ -4,16 +4,12 @@
 turns scores into log-odds, and does not change the tags.
 """
 
-from typing import TypeVar
-
 import numpy as np
 
 from spacy_linclass.decoding.calibration import softmax
 from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.greedy import decode_greedily
-from spacy_linclass.linear.arrays import Doubles, Floats, Ids, Positions
-
-Scores = TypeVar("Scores", Floats, Doubles)
+from spacy_linclass.linear.arrays import Floats, Ids, Positions, Scores
 
 
 def greedy(
@@ -42,9 +38,10 @@ def normalise_locally(scores: Scores, transitions: Scores, starts: Positions) ->
 
     The normaliser of each factor depends on the previous tag alone, so it is charged to that tag.
     """
-    top = scores.max(axis=1, keepdims=True)
-    odds, moves = np.exp(scores - top, dtype=np.float64), np.exp(transitions[:-1], dtype=np.float64)
-    log_z = np.log(np.einsum("tk,pk->tp", odds, moves)) + top
+    top, top_moves = scores.max(axis=1, keepdims=True), transitions[:-1].max(axis=1, keepdims=True)
+    odds = np.exp(scores - top, dtype=np.float64)
+    moves = np.exp(transitions[:-1] - top_moves, dtype=np.float64)
+    log_z = np.log(np.maximum(np.einsum("tk,pk->tp", odds, moves), 1e-300)) + top + top_moves.T
     log_z[starts[starts < len(scores)]] = 0
     result = scores.copy()
     result[:-1] -= log_z[1:]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
+from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions, Scores
 
 OUTSIDE = -1
 UNKNOWN = -2
@@ -71,20 +71,26 @@ class TagSet:
         )
         return _penalty(np.vstack([allowed, allowed[0]]))
 
-    def token_mask(self, is_space: Flags, is_closed: Flags, starts: Positions) -> Floats:
-        """0 for the tags that each token may take, else -inf.
+    def forbid(
+        self, scores: Scores, is_space: Flags, is_closed: Flags, starts: Positions
+    ) -> Scores:
+        """Set the scores of the tags that a token may not take to -inf, and return the scores.
 
         No entity touches a closed token, or has white space at an edge. An entity stays open only
         where it can still end, so a decoder that never looks ahead meets no dead end.
         """
-        n_tokens = len(is_space)
-        is_stop = np.ones(n_tokens + 1, dtype=bool)
-        is_stop[:-1] = is_closed
+        is_stop = np.append(is_closed, True)
         is_stop[starts] = True
+        # Most tokens may take any tag: those that are open, and neither white space nor before it.
+        is_blank = np.append(is_space, False) & ~is_stop
+        bound = np.flatnonzero(is_space | is_closed | is_stop[1:] | is_blank[1:])
         # The first token after each one that is not open white space decides whether it can go on.
-        deciders = np.flatnonzero(is_stop | np.append(~is_space, True))
-        can_go_on = ~is_stop[np.repeat(deciders[1:], np.diff(deciders))]
-        return self._penalties.take(4 * is_closed + 2 * is_space + can_go_on, axis=0)
+        last_blanks = np.append(np.flatnonzero(is_blank[:-1] & ~is_blank[1:]), 0)
+        run_ends = last_blanks[np.searchsorted(last_blanks[:-1], bound + 1)]
+        can_go_on = ~is_stop[np.where(is_blank[bound + 1], run_ends, bound) + 1]
+        situations = 4 * is_closed[bound] + 2 * is_space[bound] + can_go_on
+        scores[bound] += self._penalties.take(situations, axis=0)
+        return scores
 
     def _allowed_by_situation(self) -> Flags:
         outside = self._types == OUTSIDE

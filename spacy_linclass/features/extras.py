@@ -1,6 +1,5 @@
 """The features that a user's own function gives for a document."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Real
@@ -11,6 +10,7 @@ from spacy.tokens import Doc
 from spacy_linclass.linear.arrays import starts_of
 from spacy_linclass.linear.feature_table import KeyedRows
 from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.limits import MAX_WEIGHT
 
 Extractor = Callable[[Doc], Iterable[str] | Mapping[str, float]]
 
@@ -31,9 +31,9 @@ def extra_features(extractor: Extractor, docs: Sequence[Doc]) -> tuple[KeyedRows
         named.append([] if isinstance(result, Mapping) else list(result))
         valued.append(result if isinstance(result, Mapping) else {})
         for name, value in valued[-1].items():
-            if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
+            if not isinstance(value, Real | np.bool_) or not abs(float(value)) <= MAX_WEIGHT:
                 raise ValueError(
-                    f"`extra_features` gave {name!r} the value {value!r}. Use a number."
+                    f"`extra_features` gave {name!r} the value {value!r}. Use a number near 1."
                 )
     values = np.array([value for row in valued for value in row.values()], dtype=np.float32)
     return _keyed(named), replace(_keyed(valued), values=values)

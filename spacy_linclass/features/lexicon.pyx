@@ -60,12 +60,11 @@ cdef class Lexicon:
         for i in range(len(texts)):
             keys[i] = hash_text(texts[i]) or 1  # an index takes 0 for "nothing"
         with self.lock:
+            n_old = len(self.values)
+            self.hashes = with_room(self.hashes, n_old + len(texts))
             ids, arrivals = self.value_index.add(hashes)
-            if len(arrivals):
-                n_old = len(self.values)
-                self.hashes = with_room(self.hashes, n_old + len(arrivals))
-                self.hashes[n_old : n_old + len(arrivals)] = hashes[arrivals]
-                self.values += [texts[i] for i in arrivals.tolist()]
+            self.hashes[n_old : n_old + len(arrivals)] = hashes[arrivals]
+            self.values += [texts[i] for i in arrivals.tolist()]
         return ids
 
     def type_ids(self, string_ids, strings_at):

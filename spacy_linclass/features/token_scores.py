@@ -11,9 +11,10 @@ from itertools import product
 
 import numpy as np
 
+from spacy_linclass.features.attributes import get_attribute
 from spacy_linclass.features.lexicon import Lexicon
 from spacy_linclass.features.templates import Template
-from spacy_linclass.features.token_features import attribute_names, read_columns
+from spacy_linclass.features.token_features import attribute_names
 from spacy_linclass.features.tokens import Tokens
 from spacy_linclass.features.votes import PADDING, Votes
 from spacy_linclass.linear.arrays import Floats, Ids, aligned_zeros, starts_of, with_room
@@ -65,7 +66,7 @@ class TokenScores:
         self._known: tuple[Lexicon | None, Ids, int] = None, self._nothing_known, 0
 
     def __call__(self, tokens: Tokens) -> Floats:
-        columns = read_columns(self._attributes, tokens)
+        columns = [tokens.shared(get_attribute(name)) for name in self._attributes]
         known, hashes = self._blocks_of_values(tokens.lexicon), tokens.lexicon.hashes
         scores = np.empty((len(tokens), self._n_skipped + self._width), dtype=np.float32)
         scores[:, 0] = 0

@@ -17,5 +17,10 @@ class Votes:
     ) -> None: ...
     def look_up(self, hashes: Hashes, block_of_value: Ids, start: int, stop: int) -> None: ...
     def count(
-        self, columns: Ids, starts: Positions, hashes: Hashes, block_of_value: Ids, scores: Floats
+        self,
+        columns: list[Ids],
+        starts: Positions,
+        hashes: Hashes,
+        block_of_value: Ids,
+        scores: Floats,
     ) -> None: ...

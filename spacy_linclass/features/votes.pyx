@@ -34,8 +34,8 @@ cdef struct Read:
 
 
 cdef struct Text:
-    const int32_t* columns
-    Py_ssize_t n_tokens, start, stop
+    const int32_t** columns
+    Py_ssize_t start, stop
     const uint64_t* hashes
 
 
@@ -100,7 +100,7 @@ cdef class Votes:
 
     def count(
         self,
-        const int32_t[:, ::1] columns,
+        list columns,
         const int64_t[::1] starts,
         const uint64_t[::1] hashes,
         const int32_t[:, ::1] block_of_value,
@@ -119,9 +119,11 @@ cdef class Votes:
             places[i] = p * span + self.reads[i].offset - self.patterns[p].first_offset
             rows[i] = &self.weights[self.reads[i].row, 0]
 
-        cdef Text text = Text(NULL, columns.shape[1], 0, 0, &hashes[0])
-        if columns.shape[0] and columns.shape[1]:
-            text.columns = &columns[0, 0]
+        cdef size_t[::1] firsts = np.empty(len(columns) + 1, dtype=np.uintp)
+        cdef Text text = Text(<const int32_t**>&firsts[0], 0, 0, &hashes[0])
+        cdef const int32_t[::1] column
+        for i, column in enumerate(columns):
+            text.columns[i] = &column[0] if column.shape[0] else NULL
         with nogil:
             for doc in range(starts.shape[0] - 1):
                 first = text.start = starts[doc]
@@ -163,7 +165,7 @@ cdef class Votes:
         cdef int32_t value
         n += pattern.last_offset - pattern.first_offset
         for term in range(pattern.n_terms):
-            column = text.columns + self.terms[pattern.first_term + term].column * text.n_tokens
+            column = text.columns[self.terms[pattern.first_term + term].column]
             place = first + pattern.first_offset + self.terms[pattern.first_term + term].offset
             if pattern.n_terms == 1:
                 for i in range(n):

@@ -14,10 +14,8 @@ from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
 from spacy_linclass.formats.files import check_size, file_names
 from spacy_linclass.formats.mentions import set_mentions
 from spacy_linclass.formats.problems import DOUBTS, SKIPPED, Place, leave_out, warn
-from spacy_linclass.formats.records import Record, true_labels
+from spacy_linclass.formats.records import MAX_LABELS, Record, true_labels
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source
-
-MAX_LABELS = 10_000
 
 
 def read_docs(

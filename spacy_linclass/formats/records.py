@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from spacy_linclass.formats.mentions import Mention
 from spacy_linclass.formats.problems import Place
 
+MAX_LABELS = 10_000
+
 TRUE_FROM = 0.5
 """The value in `cats` from which a label counts as true."""
 

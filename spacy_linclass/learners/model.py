@@ -1,17 +1,24 @@
 """A linear model in training: named features, a learner's run, and the weights that it gives."""
 
+import math
+from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 import numpy as np
 
+from spacy_linclass.learners.compaction import Finished, without_smallest
 from spacy_linclass.learners.learner import CHAIN, Learner, Problem, TrainingState, checked_number
 from spacy_linclass.linear.arrays import Floats, Positions
-from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable
+from spacy_linclass.linear.limits import MAX_WEIGHT, check_table
 from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
 from spacy_linclass.linear.weights import Patch, Weights
 
-MAX_WEIGHT = 1e9
-"""Far above any trained weight, and low enough that no sum of weights overflows."""
+DIVERGED = (
+    "The weights diverged. Lower the learner's `learn_rate`, and keep the values of any extra "
+    "features near 1."
+)
 
 
 class Model:
@@ -35,6 +42,10 @@ class Model:
     def outputs_compete(self) -> bool:
         return self._structure in ("joint", CHAIN)
 
+    @property
+    def is_compact(self) -> bool:
+        return isinstance(self.trainer, Finished)
+
     def untrained(self, learner: Learner) -> "Model":
         """A model that shares these features, and starts from nothing with `learner`."""
         model = Model(
@@ -46,27 +57,26 @@ class Model:
     def learn(self, problem: Problem) -> float:
         self.resize(problem.gold.shape[1])
         self.is_trained = True
-        return self.trainer.learn(problem)
+        loss = self.trainer.learn(problem)
+        if not math.isfinite(loss):
+            raise ValueError(DIVERGED)
+        return loss
 
     def resize(self, n_outputs: int) -> None:
+        check_table(len(self.features), n_outputs)
+        self.trainer.resize(len(self.features), n_outputs)
         self._n_outputs = n_outputs
         self._weights = None
-        self.trainer.resize(len(self.features), n_outputs)
 
     @property
     def weights(self) -> Weights:
-        if self._weights is None or len(self._weights.features) != len(self._weights.matrix):
-            self.resize(self._n_outputs)
-            matrix = self.trainer.weights()
-            if not np.isfinite(matrix).all():
-                raise ValueError("The weights diverged. Lower the learner's `learn_rate`.")
-            if self._drops_idle_features:
-                kept = _busy_rows([matrix])
-                learned = Weights(self.features.select(kept), matrix[kept])
-            else:
-                learned = Weights(self.features, matrix)
-            self._weights = learned.patched(self._patches.values())
-        return self._weights
+        weights = self._weights  # read once, since threads share it
+        if weights is None or len(weights.features) != len(weights.matrix):
+            matrix = self._learned()
+            features, kept = self._without_idle([matrix])
+            weights = Weights(features, matrix[kept]).patched(self._patches.values())
+            self._weights = weights
+        return weights
 
     def patch(self, patch: Patch) -> None:
         """Override a weight in prediction. The learner goes on with its own."""
@@ -74,15 +84,27 @@ class Model:
         self._weights = self.weights.patched([patch])
         self.is_trained = True
 
+    def compacted(self, share: float, is_exact: Callable[[str], bool]) -> "Model":
+        """A copy for deployment. The bias, and the features that are exact, keep their weights."""
+        patched, keys = {key for key, _ in self._patches}, self.features.index.keys().tolist()
+        exact = [
+            name == BIAS or is_exact(name) or key in patched
+            for key, name in zip(keys, self.features.names, strict=True)
+        ]
+        matrix = without_smallest(
+            self._learned(), np.array(exact), share, centred=self.outputs_compete
+        )
+        model = copy(self)
+        model.features, kept = self._without_idle([matrix])
+        model.trainer, model._weights = Finished(matrix[kept]), None
+        return model
+
     def to_dict(self) -> dict[str, Any]:
-        self.resize(self._n_outputs)
-        matrix, state = self.trainer.weights(), self.trainer.state()
-        kept = np.arange(len(matrix))
-        if self._drops_idle_features:
-            kept = _busy_rows([matrix, *state.tables.values()])
-        features = self.features.select(kept)
+        matrix, state = self._learned(), self.trainer.state()
+        features, kept = self._without_idle([matrix, *state.tables.values()])
         return {
             "is_trained": self.is_trained,
+            "is_compact": self.is_compact,
             "keys": features.index.keys().astype("<u8").tobytes(),
             "names": features.names,
             "weights": pack_matrix(matrix[kept]),
@@ -94,20 +116,41 @@ class Model:
     def restore(self, content: dict[str, Any], n_outputs: int) -> None:
         """Take over what `to_dict` returned, checking all that a kernel will rely on."""
         keys = np.frombuffer(content["keys"], dtype="<u8").astype(np.uint64)
-        self.features = FeatureTable(keys, [str(name) for name in content["names"]])
+        self.features = FeatureTable(keys, list(map(str, content["names"])))
         shape = len(self.features), n_outputs
+        matrix = unpack_matrix(content["weights"], *shape)
+        if not _is_bounded(matrix):
+            raise ValueError(f"it has a weight above {MAX_WEIGHT:g}")
+        if content["is_compact"]:
+            self.trainer = Finished(matrix.copy())
         tables = {name: unpack_matrix(table, *shape) for name, table in content["tables"].items()}
         self.trainer.restore(TrainingState(tables, content["scalars"]))
         self.is_trained = bool(content["is_trained"])
         self._n_outputs = n_outputs
-        self._weights = Weights(self.features, unpack_matrix(content["weights"], *shape))
         for key, name, output, weight in content["patches"]:
             weight = checked_number("weight", weight, low=-MAX_WEIGHT, high=MAX_WEIGHT)
             self._patches[key, output] = Patch(key, str(name), range(n_outputs)[output], weight)
-        self._weights = self._weights.patched(self._patches.values())
+        self._weights = Weights(self.features, matrix).patched(self._patches.values())
+
+    def _learned(self) -> Floats:
+        check_table(len(self.features), self._n_outputs)
+        self.trainer.resize(len(self.features), self._n_outputs)
+        with np.errstate(all="ignore"):
+            matrix = self.trainer.weights()
+        if not _is_bounded(matrix):
+            raise ValueError(DIVERGED)
+        return matrix
+
+    def _without_idle(self, matrices: list[Floats]) -> tuple[FeatureTable, Positions | slice]:
+        """The features to keep, and their rows."""
+        if not self._drops_idle_features:
+            return self.features, slice(None)
+        is_busy = np.logical_or.reduce([matrix.any(axis=1) for matrix in matrices])
+        is_busy[0] = True  # the bias
+        kept = np.flatnonzero(is_busy)
+        return self.features.select(kept), kept
 
 
-def _busy_rows(matrices: list[Floats]) -> Positions:
-    is_busy = np.logical_or.reduce([matrix.any(axis=1) for matrix in matrices])
-    is_busy[0] = True  # the bias
-    return np.flatnonzero(is_busy)
+def _is_bounded(matrix: Floats) -> bool:
+    """False for NaN too."""
+    return bool(matrix.min(initial=0) >= -MAX_WEIGHT and matrix.max(initial=0) <= MAX_WEIGHT)

@@ -1,7 +1,7 @@
 """The array types that the kernels exchange, and room for arrays that grow."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,7 @@ Ids = NDArray[np.int32]
 Positions = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Flags = NDArray[np.bool_]
+Scores = TypeVar("Scores", Floats, Doubles)
 
 CACHE_LINE = 64
 

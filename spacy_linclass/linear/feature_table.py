@@ -63,8 +63,12 @@ class FeatureTable:
 
     def add(self, keyed: KeyedRows) -> Rows:
         """Number the features, and take in those that the table lacks."""
-        ids, arrivals = self.index.add(keyed.keys)
-        self.names += keyed.names_at(arrivals)
+        try:
+            ids, arrivals = self.index.add(keyed.keys)
+            self.names += keyed.names_at(arrivals)
+        except BaseException:  # spaCy saves the model after Ctrl-C, so it must stay whole
+            self.index = Index(self.index.keys()[: len(self.names)])
+            raise
         return keyed.numbered(ids)
 
     def as_row(self) -> KeyedRows:

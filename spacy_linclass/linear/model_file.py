@@ -8,6 +8,7 @@ import numpy as np
 from srsly import msgpack
 
 from spacy_linclass.linear.arrays import Floats
+from spacy_linclass.linear.limits import MAX_CELLS
 
 FORMAT = "spacy-linclass"
 VERSION = 1
@@ -59,6 +60,8 @@ def unpack_matrix(packed: dict[str, bytes], *shape: int) -> Floats:
     bits = np.frombuffer(packed["is_set"], dtype=np.uint8)
     values = np.frombuffer(packed["values"], dtype="<f4")
     size = math.prod(shape)
+    if size > MAX_CELLS:
+        raise ValueError(f"it has a table of more than {MAX_CELLS:,} cells")
     if len(bits) != (size + 7) // 8:
         raise ValueError("its weights do not match its features and labels")
     is_set = np.unpackbits(bits, count=size).view(bool).reshape(shape)

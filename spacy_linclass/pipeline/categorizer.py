@@ -16,6 +16,7 @@ from spacy_linclass.features.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.extras import Extractor
 from spacy_linclass.features.names import checked_key
 from spacy_linclass.features.tokens import Tokens
+from spacy_linclass.formats.records import MAX_LABELS
 from spacy_linclass.learners.holdout import held_out_scores
 from spacy_linclass.learners.learner import MAX_IMPORTANCE, Problem, checked_number
 from spacy_linclass.learners.naive_bayes import NEVER
@@ -23,13 +24,14 @@ from spacy_linclass.learners.ratios import count_presence
 from spacy_linclass.learners.tuning import Judge
 from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable
+from spacy_linclass.linear.limits import check_rows, check_table
 from spacy_linclass.linear.products import score
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.pipeline.categories import Categories, Exclusive, Gold
 from spacy_linclass.pipeline.categorizer_settings import CategorizerSettings
 from spacy_linclass.pipeline.cats import set_cats
-from spacy_linclass.pipeline.component import LinearComponent
+from spacy_linclass.pipeline.component import DROPPED_SHARE, LinearComponent
 from spacy_linclass.pipeline.examples import Pair, prepared
 from spacy_linclass.pipeline.explaining.categories import explain_category
 from spacy_linclass.pipeline.statistics import Statistics, inverse_document_frequency
@@ -43,7 +45,10 @@ FEWEST_TRAINING_DOCS = 200
 class Categorizer(LinearComponent[CategorizerSettings]):
     kind = "linclass_textcat"
     drops_idle_features = False
+    max_labels = MAX_LABELS
     categories: ClassVar[Categories] = Exclusive()
+
+    _statistics: Statistics
 
     def __init__(self, nlp: Language, name: str, config: dict[str, Any]) -> None:
         self._extractor: Extractor | None = config["extra_features"]
@@ -83,6 +88,11 @@ class Categorizer(LinearComponent[CategorizerSettings]):
             None if label is None else self._column(label),
             is_exclusive=isinstance(self.categories, Exclusive),
         )
+
+    def compact(self, drop: float = DROPPED_SHARE) -> "Categorizer":
+        super().compact(drop)
+        self._statistics = Statistics(self._statistics.idf)
+        return self
 
     def _parse_feature(self, template: str, values: str) -> tuple[int, str]:
         templates = self._vectorizer.templates
@@ -132,6 +142,7 @@ class Categorizer(LinearComponent[CategorizerSettings]):
         return {label for example in examples for label in example.reference.cats}
 
     def _annotated(self, examples: Sequence[Pair]) -> tuple[list[Doc], Gold]:
+        check_rows(len(examples), len(self._labels))
         gold = self.categories.gold(examples, self._labels)
         is_kept = gold.is_known.sum(axis=1) > 0
         return [example.predicted for example in compress(examples, is_kept)], gold[is_kept]
@@ -142,6 +153,7 @@ class Categorizer(LinearComponent[CategorizerSettings]):
         if not docs:
             return None
         counts = self._vectorizer.count_and_admit(docs, self._current_lexicon(), table)
+        check_table(len(table), len(self._labels))
         idf = self._statistics.idf
         if is_corpus:
             idf = inverse_document_frequency(counts.document_frequency(len(table)), len(docs))

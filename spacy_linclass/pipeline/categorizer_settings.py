@@ -23,6 +23,7 @@ class CategorizerSettings(Settings):
     has_extra_features: bool
     weighting: str
     min_count: int
+    max_features: int
     log_count_ratios: bool
     class_weights: str | dict[str, float] | None
     calibrate: bool
@@ -51,6 +52,7 @@ class CategorizerSettings(Settings):
         self.char_ngrams = _checked_sizes("char_ngrams", self.char_ngrams)
         self.word_skips = int(checked_number("word_skips", self.word_skips, low=0, high=MAX_NGRAM))
         self.min_count = int(checked_number("min_count", self.min_count, low=1))
+        self.max_features = int(checked_number("max_features", self.max_features, low=2))
         if not (self.word_ngrams or self.word_skips or self.char_ngrams or self.has_extra_features):
             raise ValueError("There are no features. Set `word_ngrams` or `char_ngrams`.")
         if self.log_count_ratios and self.learner.counts_once:

@@ -10,6 +10,7 @@ from spacy.training import Example
 from tqdm import tqdm
 
 from spacy_linclass.features.lexicon import Lexicon
+from spacy_linclass.learners.compaction import CANNOT_LEARN
 from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.model import Model
 from spacy_linclass.learners.tuning import Judge, Tick, train, tune
@@ -18,6 +19,8 @@ from spacy_linclass.pipeline.ledger import Ledger
 from spacy_linclass.pipeline.named_weights import NamedWeights
 from spacy_linclass.pipeline.saving import SavedPipe
 from spacy_linclass.pipeline.settings import Settings
+
+DROPPED_SHARE = 0.01
 
 S = TypeVar("S", bound=Settings)
 C = TypeVar("C", bound="LinearComponent[Any]")
@@ -29,6 +32,7 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
     kind: ClassVar[str]
     """The factory's name, which a model file must match."""
     drops_idle_features: ClassVar[bool]
+    max_labels: ClassVar[int]
     tokens_per_batch: ClassVar[int] = TOKENS_PER_BATCH
 
     model: Model
@@ -118,9 +122,17 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
                 (self._resume if is_resumed else self._fit_afresh)(
                     training, held_out, epochs.update
                 )
+            self._get_ready()
         except BaseException:
             vars(self).update(before)
             raise
+        return self
+
+    def compact(self: C, drop: float = DROPPED_SHARE) -> C:
+        """Drop the training state, and the smallest weights: this share of their sum of squares."""
+        self._require_training()
+        share = checked_number("drop", drop, low=0, high=1)
+        self.model, self._ledger = self.model.compacted(share, self._must_stay_exact), Ledger()
         return self
 
     def initialize(
@@ -186,6 +198,13 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         """Whether features call the user's functions, which could read gold from a Doc."""
         raise NotImplementedError
 
+    def _must_stay_exact(self, feature: str) -> bool:
+        return False
+
+    def _get_ready(self) -> object:
+        """Derive what prediction needs, so that `fit` itself finds any diverged weights."""
+        return self.model.weights
+
     def _structure(self) -> str:
         return self._settings.multiclass
 
@@ -222,10 +241,15 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         for label in new:
             if not isinstance(label, str) or not label:
                 raise ValueError(f"A label must be a string that is not empty, not {label!r}.")
+        if len(self._labels) + len(new) > self.max_labels:
+            raise ValueError(
+                f"{self.name!r} was given {len(self._labels) + len(new):,} labels, and the limit "
+                f"is {self.max_labels:,}. Merge rare labels, or split them among components."
+            )
         if new:
-            self._labels += sorted(new)
             if self.model.is_trained:
                 self.model.trainer.change_course()
+            self._labels += sorted(new)
             self.model.resize(self._n_outputs())
 
     def _prepare(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:
@@ -245,6 +269,8 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         return copy
 
     def _next_problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
+        if self.model.is_compact:
+            raise ValueError(CANNOT_LEARN)
         self._include_labels(self._gold_labels(examples))
         if not self._settings.learner.counts_once:
             return self._problem(examples, is_corpus=is_corpus)
@@ -299,8 +325,8 @@ class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
         self._settings = self._settings.as_saved(content["settings"])
         self._labels = []
         self._reset()
-        for label in content["labels"]:
-            self._include_labels([label])
+        self._include_labels(content["labels"])
+        self._labels = list(dict.fromkeys(content["labels"]))
         self._added_labels = [label for label in self._labels if label in content["added_labels"]]
         self._tuned = dict(content["tuned"])
         for name, value in self._tuned.items():

@@ -12,6 +12,9 @@ import numpy as np
 
 from spacy_linclass.pipeline.examples import Pair
 
+CAPACITY = 500_000
+"""Past this, only the corpus of `initialize` is remembered, so a stream cannot fill the memory."""
+
 
 def fingerprint(example: Pair) -> int:
     gold = example.reference
@@ -44,7 +47,9 @@ class Ledger:
         return result
 
     def record(self, fingerprints: Iterable[int]) -> None:
-        self._counted.update(fingerprints)
+        for key in fingerprints:
+            if len(self._counted) < CAPACITY or key in self._copies_in_corpus:
+                self._counted[key] += 1
 
     def to_bytes(self) -> bytes:
         return np.array(sorted(self._counted.elements()), dtype="<u8").tobytes()

@@ -4,9 +4,10 @@ import numpy as np
 
 from spacy_linclass.display.explanation import TopFeatures
 from spacy_linclass.learners.learner import checked_number
-from spacy_linclass.learners.model import MAX_WEIGHT, Model
+from spacy_linclass.learners.model import Model
 from spacy_linclass.linear.feature_table import BIAS
 from spacy_linclass.linear.hashing import feature_key
+from spacy_linclass.linear.limits import MAX_WEIGHT
 from spacy_linclass.linear.weights import Patch
 
 

@@ -8,7 +8,7 @@ from spacy_linclass.learners.learner import MULTICLASS, Learner, checked_number
 
 S = TypeVar("S", bound="Settings")
 
-FOLLOW_THE_CONFIG = {"epochs"}
+FOLLOW_THE_CONFIG = {"epochs", "max_features"}
 
 
 @dataclass

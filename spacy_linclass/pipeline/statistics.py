@@ -9,6 +9,8 @@ from spacy_linclass.learners.ratios import step_scales
 from spacy_linclass.linear.arrays import Floats, Positions, with_room
 from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
 
+LARGEST_IDF = 100
+
 
 def inverse_document_frequency(frequency: Positions, n_documents: int) -> Floats:
     """1 + log (1 + documents) / (1 + documents with the feature); last, a new feature's."""
@@ -45,7 +47,7 @@ class Statistics:
         n_counted, n_columns = result.presence.shape
         if not (
             result.idf.ndim == result.balanced_weights.ndim == 1
-            and len(result.idf) >= 1
+            and 1 <= result.idf.min() <= result.idf.max() <= LARGEST_IDF
             and len(result.balanced_weights) <= n_labels
             and 1 <= n_counted <= n_features
             and 1 <= n_columns <= n_labels + 1

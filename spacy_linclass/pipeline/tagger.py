@@ -25,6 +25,7 @@ from spacy_linclass.learners.learner import Problem, checked_number
 from spacy_linclass.learners.tuning import Judge
 from spacy_linclass.linear.arrays import Flags, Floats, Ids
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable, KeyedRows
+from spacy_linclass.linear.limits import check_rows
 from spacy_linclass.linear.products import score
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.pipeline.component import LinearComponent
@@ -45,6 +46,7 @@ from spacy_linclass.pipeline.template_search import search_templates
 class Tagger(LinearComponent[TaggerSettings]):
     kind = "linclass_ner"
     drops_idle_features = True
+    max_labels = 250  # the transitions grow with the square of this
     tokens_per_batch = 50_000  # it predicts without rows, and each batch costs half a millisecond
 
     def __init__(self, nlp: Language, name: str, config: dict[str, Any]) -> None:
@@ -145,6 +147,9 @@ class Tagger(LinearComponent[TaggerSettings]):
             )
         return Tokens(docs, self._current_lexicon(), self._resources)
 
+    def _must_stay_exact(self, feature: str) -> bool:
+        return feature.startswith(PREVIOUS_LABEL)
+
     def _keyed_rows(self, doc: Doc) -> KeyedRows:
         method = self._method()
         return TokenFeatures(method.templates)(method.places(self._tokens([doc])))
@@ -191,6 +196,7 @@ class Tagger(LinearComponent[TaggerSettings]):
         return tokens, *trim_spaces(*gold_spans(examples, labels), tokens.is_space)
 
     def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
+        check_rows(sum(map(Pair.n_tokens, examples)), self._n_outputs())
         parts = batches(examples, length=Pair.n_tokens)
         annotated = (self._annotated(part, self._labels) for part in parts)
         return self._method().problem(annotated, self.model.features)

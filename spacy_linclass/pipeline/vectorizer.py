@@ -1,5 +1,6 @@
 """Docs to the categorizer's features, as its settings ask."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -23,6 +24,8 @@ class Vectorizer:
     def __init__(self, settings: CategorizerSettings, extractor: Extractor | None) -> None:
         self._extractor = extractor
         self._min_count = settings.min_count
+        self._max_features = settings.max_features
+        self._has_warned = False
         self._ngrams: list[WordNgrams | CharacterNgrams] = []
         if settings.word_ngrams or settings.word_skips:
             sizes = sizes_of(settings.word_ngrams)
@@ -57,6 +60,15 @@ class Vectorizer:
 
     def count_and_admit(self, docs: Sequence[Doc], lexicon: Lexicon, table: FeatureTable) -> Counts:
         """Count, and add to the table the features that stand in `min_count` of these documents."""
+        if len(table) >= self._max_features:
+            if not self._has_warned:
+                self._has_warned = True
+                warnings.warn(
+                    f"The model has {len(table):,} features and takes no new ones, so that memory "
+                    "stays bounded. Raise `max_features` to let it grow.",
+                    stacklevel=2,
+                )
+            return self.count(docs, lexicon, table.find)
         if self._min_count == 1:
             return self.count(docs, lexicon, table.add)
         candidates = FeatureTable()

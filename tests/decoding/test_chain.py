@@ -80,7 +80,7 @@ def test_a_hundred_thousand_tokens_neither_underflow_nor_overflow(spread):
     rng, tag_set, n = np.random.default_rng(0), TagSet(BIEWO, ["a", "b"]), 100_000
     starts = np.array([0, n])
     scores = rng.normal(spread, spread, (n, 9)).astype(np.float32)
-    scores += tag_set.token_mask(rng.random(n) < 0.1, rng.random(n) < 0.01, starts)
+    tag_set.forbid(scores, rng.random(n) < 0.1, rng.random(n) < 0.01, starts)
     transitions = rng.normal(0, spread, (10, 9)).astype(np.float32) + tag_set.transition_mask()
     marginals = all_marginals(scores, transitions, starts)
     np.testing.assert_allclose(marginals.sum(axis=1), 1, atol=1e-3)

@@ -35,7 +35,7 @@ def test_any_scores_decode_to_a_legal_sequence(scheme, seed):
     starts = np.sort(np.concatenate([[0, 0, 500, 500], rng.integers(0, 500, 60)]))
     is_space, is_closed = rng.random(500) < 0.3, rng.random(500) < 0.1
     scores = rng.normal(size=(500, len(tag_set.names))).astype(np.float32)
-    scores += tag_set.token_mask(is_space, is_closed, starts)
+    tag_set.forbid(scores, is_space, is_closed, starts)
     tags = decode_greedily(scores, tag_set.transition_mask(), starts)
     assert tags.any() and not tags[is_closed].any()
     assert not tag_set.decode(tags)[1][is_space].any()

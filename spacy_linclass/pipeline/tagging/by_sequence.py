@@ -35,9 +35,8 @@ class BySequence(ByToken):
             known = all_tags != UNKNOWN
             token_rows, tags = self.known_rows(tokens, all_tags, table)
             starts = _run_starts(all_tags, tokens.is_first)
-            mask = self.tag_set.token_mask(
-                tokens.is_space[known], np.zeros(len(tags), bool), starts
-            )
+            mask = np.zeros((len(tags), self.n_outputs), dtype=np.float32)
+            self.tag_set.forbid(mask, tokens.is_space[known], np.zeros(len(tags), bool), starts)
             # To call a token of an entity outside is a worse mistake than any other.
             mask[tags > 0, 0] = self.settings.miss_cost - 1
             for start, stop in zip(starts[:-1].tolist(), starts[1:].tolist(), strict=True):

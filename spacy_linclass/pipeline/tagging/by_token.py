@@ -90,7 +90,7 @@ class ByToken(Method):
         def decode(scores: Floats, tokens: Tokens, is_closed: Flags) -> tuple[Ids, Flags, Floats]:
             if self._is_memm:
                 scores = normalise_locally(scores, learned, tokens.starts)
-            scores += tag_set.token_mask(tokens.is_space, is_closed, tokens.starts)
+            tag_set.forbid(scores, tokens.is_space, is_closed, tokens.starts)
             tags, confidence = DECODERS[settings.decoder](
                 scores, transitions, tokens.starts, self.slope
             )
@@ -111,7 +111,7 @@ class ByToken(Method):
         transitions = learned.astype(np.float32) + self.tag_set.transition_mask()
         normalised = normalise_locally(scores, learned, tokens.starts) if self._is_memm else scores
         normalisers = normalised - scores
-        masked = normalised + self.tag_set.token_mask(tokens.is_space, is_closed, tokens.starts)
+        masked = self.tag_set.forbid(normalised.copy(), tokens.is_space, is_closed, tokens.starts)
         tags = self.tag_set.encode(types, begins)
         before = previous_tags(tags)
 

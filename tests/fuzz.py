@@ -1,0 +1,151 @@
+"""Feed our parsers spoiled input. Anything but a result or a ValueError is a finding.
+
+`make fuzz` runs this for some minutes on kernels that check their memory. The tests run a little.
+"""
+
+import random
+import sys
+import tempfile
+import time
+import traceback
+import warnings
+from contextlib import suppress
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+from spacy_linclass import DEFAULT_TEMPLATES, ReadOptions, read_docs
+from spacy_linclass.linear import model_file
+from tests.toy import CATEGORIZERS, LEARNERS, PROBE, TAGGERS, blank, examples_of, toy_docs
+
+SAMPLES = {
+    "inline": "<sentence>At <t>4 pm</t></sentence>\nin <p><q>Oak</q> Hall</p> <br>\n",
+    "conll": "-DOCSTART- O\n\n# text = Ann Lee #\n1 Ann B-P\n2 Lee E-P\n3 # S-N\n\n1\tx\tO\n",
+    "csv": 'Title\nid,text,label\n1,"a ""b""\nc",x\n2,d,"x,y"\n3,e,y\n4,f,"[\'x\']"\n',
+    "jsonl": '{"text": "at 4", "ents": [[3, 4, "t"]], "cats": {"a": 1}}\n["b", {"label": [1]}]\n',
+    "fasttext": "__label__a __label__b one\ntwo __label__a\n",
+}
+SIGNS = [*"<>/[]{}+-:=#,;\"' \t\n\r\0\\0919OBI_.\xa0é\u2028", "\\ud83d", "null", "9" * 30, "NaN"]
+WRONG_VALUES = [
+    *(None, True, -1, 0, 1, 3, 2**31, 2**63, -(2**63), 1e38, -1e38, 1e-300, float("inf")),
+    *(float("nan"), "", "x", "bias", "viterbi", "boundary", "bio", "svm", "naive_bayes"),
+    *(b"", b"\xff" * 8, [], {}, [[]], [0], ["x", "x"], [1, 10], ["lower[-100:100]"]),
+]
+
+
+def spoiled(text, rng, signs=SIGNS):
+    for _ in range(rng.randint(1, 5)):
+        start = rng.randrange(len(text) + 1)
+        stop, other = start + rng.choice([0, 0, 1, 1, 3, 12]), rng.randrange(len(text) + 1)
+        text = (
+            text[:start]
+            + rng.choice([rng.choice(signs), text[other : other + 9], text[:0]])
+            + text[stop:]
+        )
+    return text
+
+
+@cache
+def toy():
+    nlp = blank()
+    return nlp, toy_docs(nlp, 6)
+
+
+def data_file(rng):
+    name = rng.choice(list(SAMPLES))
+    options = ReadOptions(format=rng.choice([name, name, None]), lines=rng.random() < 0.2)
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "data").write_text(spoiled(SAMPLES[name], rng), "utf-8", newline="")
+        read_docs(Path(folder) / "data", toy()[0], options, keep_tokens=rng.random() < 0.5)
+
+
+def templates(rng):
+    nlp, docs = toy()
+    chosen = rng.sample(DEFAULT_TEMPLATES, 3)
+    chosen[0] = spoiled(chosen[0], rng) if rng.random() < 0.5 else renumbered(chosen[0], rng)
+    config = rng.choice(TAGGERS) | {"templates": chosen, "epochs": 1}
+    exercise(nlp.create_pipe("linclass_ner", config=config).fit(docs))
+
+
+def renumbered(template, rng):
+    numbers = ["0", "1", "99", "100", "101", "3:7", "0:100"]
+    return "".join(rng.choice(numbers) if sign.isdigit() else sign for sign in template)
+
+
+@cache
+def saved_models():
+    nlp, docs = toy()
+    few = {"templates": ["lower[-1:1]", "shape[0]+lower[1]", "line_head[0]", "label[-1]"]}
+    models = [("linclass_ner", c if c["decoder"] == "boundary" else c | few) for c in TAGGERS]
+    models += [(factory, {"learner": name}) for factory in CATEGORIZERS for name in LEARNERS]
+    files = []
+    for factory, config in models:
+        pipe = nlp.create_pipe(factory, config=config).fit(docs)
+        pipe.set_weight("bias", pipe.outputs[0], 1)
+        files += [(factory, pipe.to_bytes()), (factory, pipe.compact().to_bytes())]
+    return files
+
+
+def model(rng):
+    factory, data = rng.choice(saved_models())
+    if rng.random() < 0.1:
+        data = spoiled(data, rng, [b"\0", b"\xff", b"\xc1"])
+    else:  # behind a good checksum
+        content = model_file.load(data)
+        for _ in range(rng.randint(1, 2)):
+            spoil_value(content, rng)
+        data = model_file.dump(content)
+    pipe = toy()[0].create_pipe(factory).from_bytes(data)
+    exercise(pipe)
+    pipe.update(examples_of(toy()[0], toy()[1][:2]))
+    exercise(pipe.from_bytes(pipe.to_bytes()))
+
+
+def spoil_value(node, rng):
+    key = rng.choice(list(node) if isinstance(node, dict) else range(len(node)))
+    value = node[key]
+    if value and isinstance(value, dict | list) and rng.random() < 0.85:
+        spoil_value(value, rng)
+    elif value and isinstance(value, bytes) and rng.random() < 0.7:
+        at = rng.randrange(len(value))
+        node[key] = value[:at] + bytes([rng.choice([0, 0x7E, 0xFE, 0xCD])]) + value[at + 1 :]
+    elif rng.random() < 0.1:
+        del node[key]
+    else:
+        node[key] = rng.choice(WRONG_VALUES)
+
+
+def exercise(pipe):
+    for doc in pipe.pipe(map(toy()[0].make_doc, ["", "\n", PROBE])):
+        shares = [*doc.cats.values(), *(entity._.confidence for entity in doc.ents)]
+        assert all(0 <= share <= 1 for share in shares), shares
+        repr(pipe.explain(doc))
+    repr(pipe.top_features())
+
+
+TARGETS = (data_file, templates, model)
+
+
+def fuzz(target, seed):
+    """Return whether the input was accepted."""
+    with warnings.catch_warnings(), suppress(ValueError):
+        warnings.simplefilter("ignore")
+        target(random.Random(seed))
+        return True
+    return False
+
+
+if __name__ == "__main__":
+    deadline, findings = time.monotonic() + float(sys.argv[1]), set()
+    for seed in count(int(sys.argv[2]) if sys.argv[2:] else 0):
+        for target in TARGETS:
+            try:
+                fuzz(target, seed)
+            except Exception as error:
+                place = traceback.extract_tb(error.__traceback__)[-1]
+                if (place.filename, place.lineno) not in findings:
+                    findings.add((place.filename, place.lineno))
+                    print(f"{target.__name__}, seed {seed}:", traceback.format_exc(-3), flush=True)
+        if time.monotonic() > deadline:
+            print(f"Stopped at seed {seed}, with {len(findings)} findings.")
+            sys.exit(bool(findings))
