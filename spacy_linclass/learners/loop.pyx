@@ -62,10 +62,13 @@ def correct_weights(
     with nogil:
         for i in range(instances.shape[0]):
             # The order is random, so ask for memory ahead, in the order in which it is needed.
-            if i + 3 < instances.shape[0]:
-                prefetch(&rows.starts[starts[instances[i + 3]]])
-                prefetch(&gold[starts[instances[i + 2]], 0])
-                rows.prefetch_row(starts[instances[i + 2]])
+            if i + 6 < instances.shape[0]:
+                prefetch(&starts[instances[i + 6]])
+                prefetch(&rows.starts[starts[instances[i + 4]]])
+                first = starts[instances[i + 2]]
+                prefetch(&gold[first, 0])
+                prefetch(&gold[first, n_outputs - 1])
+                rows.prefetch_row(first)
                 rows.prefetch_weights(starts[instances[i + 1]], weights.direction)
             first = starts[instances[i]]
             decision.shape.n_rows = starts[instances[i] + 1] - first

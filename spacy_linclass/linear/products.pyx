@@ -88,8 +88,8 @@ cdef class RowReader:
 
     cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil:
         cdef Py_ssize_t i
-        for i in range(self.starts[row], self.starts[row + 1], 16):
-            prefetch(&self.features[i])
+        for i in range(self.starts[row], self.starts[row + 1] + 15, 16):
+            prefetch(&self.features[min(i, self.features.shape[0] - 1)])
 
     cdef void prefetch_weights(self, Py_ssize_t row, const float[:, ::1] weights) noexcept nogil:
         cdef Py_ssize_t i

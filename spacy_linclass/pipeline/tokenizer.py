@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from functools import cache
-from itertools import chain, groupby
+from itertools import chain
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
@@ -27,10 +27,10 @@ def token_pattern() -> re.Pattern[str]:
 
 def _combining_marks() -> str:
     """The inside of a character class. Only these planes of Unicode hold marks."""
-    codes = chain(range(0x20000), range(0xE0000, 0xE1000))
-    runs = groupby(codes, lambda code: unicodedata.category(chr(code))[0] == "M")
-    marks = (list(run) for is_mark, run in runs if is_mark)
-    return "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in marks)
+    signs = "".join(map(chr, chain(range(0x20000), range(0xE0000, 0xE1000))))
+    categories = "".join(map(unicodedata.category, signs))  # two letters each, such as Mn
+    runs = re.finditer("(?:M[a-z])+", categories)
+    return "".join(f"{signs[run.start() // 2]}-{signs[run.end() // 2 - 1]}" for run in runs)
 
 
 def create_tokenizer() -> Callable[[Language], Tokenizer]:

@@ -207,7 +207,15 @@ def test_the_search_prints_templates_that_train_reads(linclass):
 
 
 @pytest.mark.parametrize(
-    "command", ["train", "predict", "evaluate", "explain", "convert", "search"]
+    "command", ["train", "predict", "evaluate", "explain", "convert", "search", "compact"]
 )
 def test_help_has_examples(linclass, command):
     assert f"\n    linclass {command} " in linclass(f"{command} --help").out
+
+
+def test_compacting_a_pipeline(linclass):
+    linclass("train mails model")
+    linclass("compact model small")
+    sizes = [Path(name, "linclass_ner", "model").stat().st_size for name in ("model", "small")]
+    assert sizes[1] < 0.7 * sizes[0]
+    assert_learned(spacy.load("small")(PROBE), "linclass_ner")

@@ -76,3 +76,18 @@ def test_the_sequence_models_on_the_real_corpora(data, nlp, model, floor):
     assert row["sure"] >= 50 and row["sure, right"] >= 90
     assert on_other_domain(MODELS[model], data, "WNUT-17") > 15.9
     assert on_other_domain(MODELS[model], data, "Danish UNER") > 68.8
+
+
+def test_a_race_sums_over_folds_and_takes_the_best_of_known_text():
+    from races import Races
+
+    races, ours, theirs = Races(), iter([4, 2, 1, 2] * 2), iter([8, 9, 6, 7] * 2)
+    for _ in range(2):
+        races.add_new_and_known("work", "peer", ours.__next__, theirs.__next__, 100)
+    assert [(row["ours"], row["ratio"]) for row in races.rows()] == [("25/s", 2), ("100/s", 6)]
+
+
+def test_a_stream_trains_through_spacy():
+    from streams import train_on_stream
+
+    assert float(train_on_stream(3000, 3, {})["outcome"].split()[1]) > 90

@@ -1,0 +1,83 @@
+"""A saved model opens in every later release, and predicts the same.
+
+Each folder holds a pipeline that one format version saved, and what it predicted then. They are
+never made again. For a new version, `python -m tests.saved.test_old_models` adds a folder.
+"""
+
+import json
+from pathlib import Path
+
+import pytest
+import spacy
+
+from spacy_linclass import DEFAULT_TEMPLATES, blank_pipeline, read_inline
+from spacy_linclass.linear.model_file import VERSION
+from tests.toy import ROOT
+
+HERE = Path(__file__).parent
+FEW = {"templates": ["lower[-1:1]", "shape[0]", "line_head[0]", "label[-1]"]}
+SHORT = {"char_ngrams": [3, 3], "min_count": 3}
+COMPONENTS = {
+    "greedy": ("linclass_ner", {"templates": list(DEFAULT_TEMPLATES)}),
+    "hmm": (
+        "linclass_ner",
+        FEW | {"learner": "naive_bayes", "decoder": "viterbi", "scheme": "bio"},
+    ),
+    "crf": (
+        "linclass_ner",
+        FEW | {"learner": "logistic", "decoder": "viterbi", "objective": "sequence"},
+    ),
+    "boundary": (
+        "linclass_ner",
+        {"templates": ["lower[-1]", "lower[0]", "shape[0]"], "decoder": "boundary"},
+    ),
+    "textcat": ("linclass_textcat", SHORT),
+    "multilabel": ("linclass_textcat_multilabel", SHORT | {"learner": "perceptron"}),
+}
+
+
+def predictions(nlp, texts):
+    """Each component alone: its labelled spans or its labels, each with its number."""
+    result = {}
+    for name, pipe in nlp.pipeline:
+        for number, doc in enumerate(pipe.pipe(map(nlp.make_doc, texts))):
+            found = {f"{e.label_} {e.start_char}-{e.end_char}": e._.confidence for e in doc.ents}
+            result |= {f"{name} {number} {key}": value for key, value in (found | doc.cats).items()}
+    return result
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_model_of_each_format_predicts_as_it_did_and_trains_on(version):
+    folder = HERE / f"format-{version}"
+    expected = json.loads((folder / "predictions.json").read_text("utf-8"))
+    nlp = spacy.load(folder / "pipeline")
+    assert predictions(nlp, expected["texts"]) == pytest.approx(expected["numbers"], abs=1e-4)
+    assert nlp.get_pipe("greedy").get_weight("lower[0]=zoo", "W-location") == 5
+    docs = sample_docs(nlp)[:4]
+    for name in set(nlp.pipe_names) - {"crf"}:
+        nlp.get_pipe(name).fit(docs, resume=True)
+    assert predictions(nlp, expected["texts"]) != pytest.approx(expected["numbers"], abs=1e-4)
+
+
+def sample_docs(nlp):
+    texts = read_inline(ROOT / "project" / "sample")[::8]
+    docs = [text.to_doc(nlp) for text in texts]
+    for number, doc in enumerate(docs):
+        doc.cats = {"early": float(2 * number < len(docs)), "late": float(2 * number >= len(docs))}
+    return docs
+
+
+if __name__ == "__main__":
+    folder = HERE / f"format-{VERSION}"
+    folder.mkdir()
+    nlp = blank_pipeline()
+    docs = sample_docs(nlp)
+    for name, (factory, config) in COMPONENTS.items():
+        alone = blank_pipeline().add_pipe(factory, config=config).fit(docs[::2])
+        nlp.add_pipe(factory, name, config=config).from_bytes(alone.to_bytes())
+    nlp.get_pipe("crf").compact()
+    nlp.get_pipe("greedy").set_weight("lower[0]=zoo", "W-location", 5)
+    nlp.to_disk(folder / "pipeline")
+    texts = [doc.text for doc in docs[1::4]]
+    content = {"texts": texts, "numbers": predictions(nlp, texts)}
+    (folder / "predictions.json").write_text(json.dumps(content, indent=1) + "\n", "utf-8")
