@@ -9,7 +9,7 @@ from spacy_linclass.features.weighting import WEIGHTINGS
 from spacy_linclass.learners.catalog import get_learner
 from spacy_linclass.learners.learner import MAX_IMPORTANCE, checked_number
 from spacy_linclass.pipeline.defaults import CATEGORIZER_LEARNERS
-from spacy_linclass.pipeline.settings import Settings, check_choice
+from spacy_linclass.pipeline.settings import Settings, check_choice, checked_count
 
 MAX_NGRAM = 10
 
@@ -50,9 +50,9 @@ class CategorizerSettings(Settings):
         check_choice("weighting", self.weighting, tuple(WEIGHTINGS))
         self.word_ngrams = _checked_sizes("word_ngrams", self.word_ngrams)
         self.char_ngrams = _checked_sizes("char_ngrams", self.char_ngrams)
-        self.word_skips = int(checked_number("word_skips", self.word_skips, low=0, high=MAX_NGRAM))
-        self.min_count = int(checked_number("min_count", self.min_count, low=1))
-        self.max_features = int(checked_number("max_features", self.max_features, low=2))
+        self.word_skips = checked_count("word_skips", self.word_skips, low=0, high=MAX_NGRAM)
+        self.min_count = checked_count("min_count", self.min_count, low=1)
+        self.max_features = checked_count("max_features", self.max_features, low=2)
         if not (self.word_ngrams or self.word_skips or self.char_ngrams or self.has_extra_features):
             raise ValueError("There are no features. Set `word_ngrams` or `char_ngrams`.")
         if self.log_count_ratios and self.learner.counts_once:

@@ -26,7 +26,8 @@ S = TypeVar("S", bound=Settings)
 C = TypeVar("C", bound="LinearComponent[Any]")
 
 
-class LinearComponent(NamedWeights, SavedPipe, Generic[S]):
+# Generic stands first, since in early spaCy 3.8 a Pipe keeps later bases from seeing subclasses.
+class LinearComponent(Generic[S], NamedWeights, SavedPipe):
     """Subclasses turn Examples into a Problem, and scores into annotations."""
 
     kind: ClassVar[str]

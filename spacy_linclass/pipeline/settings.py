@@ -20,8 +20,8 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_choice("multiclass", self.multiclass, MULTICLASS)
-        self.epochs = int(checked_number("epochs", self.epochs, low=1))
-        self.seed = int(checked_number("seed", self.seed, low=0))
+        self.epochs = checked_count("epochs", self.epochs, low=1)
+        self.seed = checked_count("seed", self.seed, low=0)
 
     def to_dict(self) -> dict[str, Any]:
         content = asdict(self) | {"learner": {"name": self.learner.name, **vars(self.learner)}}
@@ -32,6 +32,11 @@ class Settings:
         learner = dict(values["learner"])
         values["learner"] = LEARNERS[learner.pop("name")](**learner)
         return replace(self, **values)
+
+
+def checked_count(name: str, value: Any, *, low: int, high: int = 2**53) -> int:
+    """The default limit keeps a number exact as a float, and small enough for the model file."""
+    return int(checked_number(name, value, low=low, high=high))
 
 
 def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:

@@ -60,6 +60,7 @@ class TaggerSettings(Settings):
         self.miss_cost = checked_number(
             "miss_cost", self.miss_cost, low=0, low_allowed=False, high=MAX_IMPORTANCE
         )
+        self.no_tag = bool(self.no_tag)
         self.scheme = get_scheme(self.scheme).name
         self.templates = [str(template) for template in parse_templates(self.templates)]
         for attribute in self.attributes:

@@ -12,7 +12,7 @@ import pytest
 from spacy_linclass import evaluate, read_docs
 from spacy_linclass.features import lexicon
 from spacy_linclass.learners.compaction import without_smallest
-from spacy_linclass.linear import limits
+from spacy_linclass.linear import limits, model_file
 from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
 from spacy_linclass.pipeline import ledger
 from tests.toy import PROBE, ROOT, answers, assert_learned, blank, examples_of, noisy_docs
@@ -128,6 +128,13 @@ def test_diverging_weights_are_an_error_with_advice(nlp, docs, factory, block, r
         nlp(PROBE)
 
 
+def test_a_huge_number_for_a_flag_in_a_model_file_counts_as_true(nlp, docs):
+    tagger = nlp.add_pipe("linclass_ner", config={"decoder": "boundary", "no_tag": True}).fit(docs)
+    content = model_file.load(tagger.to_bytes())
+    content["settings"]["no_tag"] = 2**62
+    assert_learned(tagger.from_bytes(model_file.dump(content))(nlp.make_doc(PROBE)), "linclass_ner")
+
+
 def test_huge_weights_give_no_nan_in_an_memm(nlp, docs):
     tagger = nlp.add_pipe("linclass_ner", config={"learner": "logistic", "decoder": "viterbi"})
     tagger.fit(docs).set_weight("label[-1]=B-time", "E-time", 1e6)
@@ -184,3 +191,9 @@ def test_a_table_that_is_interrupted_while_naming_features_stays_whole():
     with pytest.raises(KeyboardInterrupt):
         table.add(KeyedRows(np.array([0, 2]), np.array([5, 6], dtype=np.uint64), interrupt))
     assert len(table) == len(table.names) == 1
+
+
+@pytest.mark.parametrize("setting", ["seed", "min_count"])
+def test_a_number_that_the_model_file_cannot_hold_is_refused_before_training(nlp, setting):
+    with pytest.raises(ValueError, match=f"`{setting}` must be a number"):
+        nlp.add_pipe("linclass_textcat", config={setting: 10**30})
