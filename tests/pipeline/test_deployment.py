@@ -196,4 +196,4 @@ def test_a_table_that_is_interrupted_while_naming_features_stays_whole():
 @pytest.mark.parametrize("setting", ["seed", "min_count"])
 def test_a_number_that_the_model_file_cannot_hold_is_refused_before_training(nlp, setting):
     with pytest.raises(ValueError, match=f"`{setting}` must be a number"):
-        nlp.add_pipe("linclass_textcat", config={setting: 10**30})
+        nlp.add_pipe("linclass_textcat", config={setting: 2**62})
