@@ -18,7 +18,8 @@ def greedy(
     """A tag's probability is its softmax given the tag before. That of O is not worked out."""
     tags = decode_greedily(scores, transitions, starts)
     inside = np.flatnonzero(tags)
-    previous = np.where(np.isin(inside, starts), len(transitions) - 1, tags[inside - 1])
+    is_first = starts[np.searchsorted(starts, inside)] == inside
+    previous = np.where(is_first, len(transitions) - 1, tags[inside - 1])
     probabilities = np.ones(len(tags), dtype=np.float32)
     probabilities[inside] = softmax(slope * (scores[inside] + transitions[previous])).max(axis=1)
     return tags, probabilities

@@ -61,7 +61,10 @@ class TagSet:
         return np.asarray(tags, dtype=np.int32)
 
     def decode(self, tags: Ids) -> tuple[Ids, Flags]:
-        return self._types.take(tags), self._begins.take(tags)
+        inside = np.flatnonzero(tags)
+        types, begins = np.full_like(tags, OUTSIDE), np.zeros(len(tags), dtype=bool)
+        types[inside], begins[inside] = self._types[tags[inside]], self._begins[tags[inside]]
+        return types, begins
 
     def transition_mask(self) -> Floats:
         """0 where a tag (column) may follow another (row), else -inf. The last row is the start."""

@@ -29,10 +29,12 @@ class Counts:
         features = np.concatenate([block.features for block in self.counted + self.valued])
         return np.bincount(features, minlength=n_features)
 
-    def weighted(self, weighting: str, idf: Floats) -> Rows:
+    def weighted_blocks(self, weighting: str, idf: Floats) -> list[Rows]:
         """Each block is weighted alone, so that many characters do not drown few words."""
-        blocks = [WEIGHTINGS[weighting](block, idf) for block in self.counted]
-        return side_by_side(blocks + self.valued)
+        return [WEIGHTINGS[weighting](block, idf) for block in self.counted] + self.valued
+
+    def weighted(self, weighting: str, idf: Floats) -> Rows:
+        return side_by_side(self.weighted_blocks(weighting, idf))
 
 
 def count_blocks(

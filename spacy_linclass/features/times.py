@@ -10,10 +10,11 @@ CUT_IN_THREE = (("a", ".", "m"), ("p", ".", "m"), ("o", "'", "clock"), ("o", "\u
 
 def timeid(tokens: Tokens) -> Ids:
     """True on a time word, or on the first of its pieces."""
-    flags, words = tokens.where("is_time_word"), tokens.of_words("lower")
-    for pieces in CUT_IN_THREE:
-        first, second, third = tokens.lexicon.value_ids(pieces)
-        at = np.flatnonzero(words[2:] == third)
-        in_one_doc = ~(tokens.is_first[at + 1] | tokens.is_first[at + 2])
-        flags[at[(words[at] == first) & (words[at + 1] == second) & in_one_doc]] = True
+    flags, words = tokens.where("is_time_word").copy(), tokens.of_words("lower")
+    patterns = tokens.lexicon.value_ids(sum(CUT_IN_THREE, ())).reshape(-1, 3)
+    ends = np.logical_or.reduce([words[2:] == third for third in set(patterns[:, 2].tolist())])
+    at = np.flatnonzero(ends)
+    at = at[~(tokens.is_first[at + 1] | tokens.is_first[at + 2])]
+    is_match = (words[at[:, None, None] + np.arange(3)] == patterns).all(axis=2).any(axis=1)
+    flags[at[is_match]] = True
     return tokens.of_flags(flags)

@@ -26,6 +26,7 @@ class Tokens:
         self.lexicon = lexicon
         self.starts = starts_of([len(doc) for doc in docs])
         self._computed: dict[object, NDArray[Any]] = {}
+        self._flags: dict[str, Flags] = {}
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -58,9 +59,11 @@ class Tokens:
         return np.add(flags, FALSE, dtype=np.int32, casting="unsafe")
 
     def where(self, flag: str) -> Flags:
-        return np.equal(self.of_words(flag), TRUE)
+        if flag not in self._flags:
+            self._flags[flag] = np.equal(self.of_words(flag), TRUE)
+        return self._flags[flag]
 
-    @cached_property
+    @property
     def is_space(self) -> Flags:
         return self.where("is_space")
 

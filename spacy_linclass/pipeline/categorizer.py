@@ -128,8 +128,11 @@ class Categorizer(LinearComponent[CategorizerSettings]):
         weights = self.model.weights
         # Rows of unit length give small sums, for which single precision is enough, and faster.
         precision = np.float32 if self._settings.weighting == "tfidf" else np.float64
-        rows = self._known_rows(docs, weights.features)
-        return score(rows, weights.matrix, precision).astype(np.float64)
+        counts = self._vectorizer.count(docs, self._current_lexicon(), weights.features.find)
+        scores = np.tile(weights.matrix[0].astype(np.float64), (len(docs), 1))  # the bias
+        for block in counts.weighted_blocks(self._settings.weighting, self._statistics.idf):
+            scores += score(block, weights.matrix, precision)
+        return scores
 
     def _known_rows(self, docs: Sequence[Doc], table: FeatureTable) -> Rows:
         counts = self._vectorizer.count(docs, self._current_lexicon(), table.find)
