@@ -1,6 +1,5 @@
 """Every model of the tagger, beside CRFsuite and a decision tree on the same features."""
 
-import argparse
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -9,12 +8,11 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-import srsly
 from exact_spans import SpanScores, found_in
 from seminars import N_FOLDS, data_folder, in_folds, load_corpus, outside_fold
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
-from tables import hardware, percent, show
+from tables import output_argument, percent, save, show
 from tagging_peers import Annotate, crfsuite, decision_tree
 from wasabi import msg
 
@@ -139,7 +137,6 @@ def benchmark(output: Path) -> None:
         msg.text(f"{name} ...")
         tallies[name] = on_seminars(training, texts, docs)
     results = {
-        "hardware": hardware(),
         "seminars": show(
             "Seminars, five folds", [{"model": name} | t.row() for name, t in tallies.items()]
         ),
@@ -154,12 +151,8 @@ def benchmark(output: Path) -> None:
         for model in ON_OTHER_DOMAINS
     ]
     results["other_domains"] = show("Other domains: test F1", rows)
-    msg.text(f"Measured on {hardware()}.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, results)
+    save(results, output)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    benchmark(parser.parse_args().output)
+    benchmark(output_argument(__doc__))

@@ -1,6 +1,5 @@
 """How time and memory grow, what a second core gives, and what compaction saves."""
 
-import argparse
 import random
 import subprocess
 import sys
@@ -14,17 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-import srsly
 from benchmark_textcat import docs_of
 from exact_spans import SpanScores, found_in
 from races import timed
 from seminars import data_folder, in_folds, load_corpus, outside_fold
 from spacy.tokens import Doc
 from streams import predict_on_stream, train_on_stream
-from tables import hardware, percent, show
+from tables import output_argument, percent, save, show
 from tagging_speed import CRF, seconds_to_tag, trained
 from text_sets import banking77
-from wasabi import msg
 
 from spacy_linclass import TaggedText, blank_pipeline
 
@@ -174,7 +171,7 @@ def parallel_table(texts: list[TaggedText], model: Path) -> Table:
 def benchmark(output: Path) -> None:
     data = data_folder("cmu-seminars", "banking77")
     texts = load_corpus(str(data / "cmu-seminars")).announcements
-    results: dict[str, Any] = {"hardware": hardware(), "streams": stream_table()}
+    results: dict[str, Any] = {"streams": stream_table()}
     with tempfile.TemporaryDirectory() as folder:
         results["compaction"] = compaction_table(texts, Path(folder))
         peaks = in_new_process(predict_on_stream, Path(folder), 800_000)
@@ -184,12 +181,8 @@ def benchmark(output: Path) -> None:
         results["prediction"] = show("Tagging a stream inside memory zones", rows)
         results["parallel"] = parallel_table(texts, Path(folder))
     results["growth"] = growth_table(texts, data)
-    msg.text(f"Measured on {hardware()}.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, results)
+    save(results, output)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    benchmark(parser.parse_args().output)
+    benchmark(output_argument(__doc__))

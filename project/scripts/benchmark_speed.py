@@ -1,18 +1,15 @@
 """Our speed as a ratio to each peer's, in one run, on one thread."""
 
-import argparse
 import os
 import sys
 from pathlib import Path
 
-import srsly
 from races import Races
 from seminars import data_folder, load_corpus
-from tables import hardware, show
+from tables import output_argument, save, show
 from tagging_speed import race_taggers
 from text_sets import banking77, sst2
 from text_speed import race_bag_of_words, race_from_text
-from wasabi import msg
 
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS"], "1")
 HANDICAPS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
@@ -25,13 +22,10 @@ def benchmark(output: Path) -> None:
     scores += race_from_text(banking77(data), races)
     race_bag_of_words(sst2(data), races)
     results = {
-        "hardware": hardware(),
         "speed": show("Tokens or texts a second, or seconds to train", races.rows()),
         "scores": show("The timed models: five-fold F1 on the seminars, or accuracy", scores),
     }
-    msg.text(f"Measured on {hardware()}.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, results)
+    save(results, output)
 
 
 if __name__ == "__main__":
@@ -39,6 +33,4 @@ if __name__ == "__main__":
     environment = {k: v for k, v in os.environ.items() if k not in HANDICAPS} | ONE_THREAD
     if environment != dict(os.environ):
         os.execve(sys.executable, [sys.executable, *sys.argv], environment)
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    benchmark(parser.parse_args().output)
+    benchmark(output_argument(__doc__))

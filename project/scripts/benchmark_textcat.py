@@ -1,6 +1,5 @@
 """The categorizer beside scikit-learn and fastText, in one run, on one thread."""
 
-import argparse
 import tempfile
 import time
 from collections.abc import Callable
@@ -11,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import spacy
-import srsly
 from numpy.typing import NDArray
 from seminars import data_folder
 from sklearn.metrics import f1_score
 from spacy.cli.train import train
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
-from tables import LEARNERS, hardware, percent, show
+from tables import LEARNERS, output_argument, percent, save, show
 from text_peers import BEST_PEER, PEERS
 from text_sets import TEXT_SETS, Predictor, Row, TextSet, indicators, texts_of
 from threadpoolctl import threadpool_limits
@@ -140,12 +138,8 @@ def benchmark(output: Path) -> None:
         "training": table("Seconds to train", lambda r: round(r.training_seconds, 1)),
         "prediction": table("Texts a second", lambda r: round(r.texts_per_second)),
     }
-    msg.text(f"Measured on {hardware()}.")
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, {"hardware": hardware(), **tables})
+    save(tables, output)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    benchmark(parser.parse_args().output)
+    benchmark(output_argument(__doc__))

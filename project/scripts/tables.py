@@ -1,5 +1,6 @@
 """How the measuring commands print."""
 
+import argparse
 import os
 import platform
 import re
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import spacy
+import srsly
 from wasabi import msg
 
 LEARNERS = ("naive_bayes", "perceptron", "svm", "logistic")
@@ -23,6 +25,18 @@ def show(title: str, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         [[row.get(column, "") for column in header] for row in rows], header=header, divider=True
     )
     return rows
+
+
+def save(results: dict[str, Any], output: Path) -> None:
+    msg.text(f"Measured on {hardware()}.")
+    output.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_json(output, {"hardware": hardware(), **results})
+
+
+def output_argument(description: str | None) -> Path:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("output", type=Path, help="a JSON file for the tables")
+    return Path(parser.parse_args().output)
 
 
 def hardware() -> str:

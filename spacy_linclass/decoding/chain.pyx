@@ -12,12 +12,10 @@ cimport cython
 from libc.math cimport INFINITY, exp, expf, log
 from libc.stdint cimport int32_t, int64_t
 
+from spacy_linclass.decoding.steps cimport BEST_SUM, LANES, SUM_OF_PRODUCTS, step
 from spacy_linclass.decoding.structure cimport Shape, Structure
 
 import numpy as np
-
-cdef enum:
-    LANES = 4  # rows are padded to a multiple of this, so that the compiler can use vectors
 
 # Whatever is possible keeps at least this share of the best, so that no product underflows.
 cdef double LEAST = 1e-100
@@ -51,36 +49,10 @@ cdef inline double normalise(double* shares, Py_ssize_t n) noexcept nogil:
     return total
 
 
-cdef inline void multiply_lanes(
-    const int lanes, const double* row, const double* matrix, Shape shape, double* out
-) noexcept nogil:
-    cdef double sums[5 * LANES]
-    cdef Py_ssize_t i, k
-    for k in range(lanes):
-        sums[k] = 0
-    for i in range(shape.n_rows):
-        for k in range(lanes):
-            sums[k] += row[i] * matrix[i * shape.n_outputs + k]
-    for k in range(lanes):
-        out[k] = sums[k]
-
-
-cdef inline void multiply(
-    const double* row, const double* matrix, Shape shape, double* out
-) noexcept nogil:
-    """out[k] = sum over i of row[i] · matrix[i, k]"""
-    cdef Py_ssize_t k = 0
-    while k + 5 * LANES <= shape.n_outputs:
-        multiply_lanes(5 * LANES, row, matrix + k, shape, out + k)
-        k += 5 * LANES
-    while k < shape.n_outputs:
-        multiply_lanes(LANES, row, matrix + k, shape, out + k)
-        k += LANES
-
-
 @cython.final
 cdef class Chain(Structure):
     cdef Py_ssize_t n_tags, width
+    cdef Shape square  # of the matrices of moves
     cdef int32_t[::1] tags
     cdef float[:, ::1] tops, moves
     cdef double[:, ::1] forward, inflow, move_odds, reversed_odds, taken, scratch
@@ -90,6 +62,7 @@ cdef class Chain(Structure):
 
     def reserve(self, n_rows, n_outputs):
         self.n_tags, self.width = n_outputs, n_outputs + -n_outputs % LANES
+        self.square = Shape(self.n_tags, self.width)
         self.tags = np.empty(n_rows, dtype=np.int32)
         self.tops = np.empty((n_rows, self.width), dtype=np.float32)
         self.moves = np.full((n_outputs, self.width), -np.inf, dtype=np.float32)
@@ -113,7 +86,7 @@ cdef class Chain(Structure):
     cdef double marginals(self, Shape shape, const float* scores, float* out) noexcept nogil:
         cdef Py_ssize_t n_tags = self.n_tags, n = self.n_inputs(shape), k, previous
         cdef double log_z = n * self.take_moves(scores + n * n_tags)
-        log_z += self.go_forward(scores, n, n_tags)
+        log_z += self.go_forward(scores, n)
         self.taken[:, :] = 0
         self.go_backward(n, out, True)
         for k in range(n_tags):
@@ -146,7 +119,7 @@ cdef class Chain(Structure):
         for t in range(n):
             row, top = &self.tops[t, 0], -INFINITY
             if t:
-                best_moves(row - self.width, &self.moves[0, 0], Shape(n_tags, self.width), row)
+                step(BEST_SUM, row - self.width, &self.moves[0, 0], self.square, row)
             for k in range(n_tags):
                 row[k] = scores[t * n_tags + k] + (row[k] if t else transitions[n_tags**2 + k])
                 top = max(top, row[k])
@@ -173,23 +146,25 @@ cdef class Chain(Structure):
                     self.reversed_odds[k, previous] = self.move_odds[previous, k]
         return top
 
-    cdef double go_forward(self, const float* scores, Py_ssize_t n, int before) noexcept nogil:
+    cdef double go_forward(self, const float* scores, Py_ssize_t n) noexcept nogil:
         """forward[t, k] = P(tag k at t | tokens up to t), and inflow[t, k] is what flows into it.
 
-        `before` is the tag, or the start symbol, before the first token. Return log Z.
+        Return log Z.
         """
         cdef Py_ssize_t n_tags = self.n_tags, t, k
-        cdef Shape shape = Shape(n_tags, self.width)
+        cdef double* moves = &self.move_odds[0, 0]
+        cdef double* inflow
         cdef double log_z = 0
         for t in range(n):
+            inflow = &self.inflow[t, 0]
             if t:
-                multiply(&self.forward[t - 1, 0], &self.move_odds[0, 0], shape, &self.inflow[t, 0])
+                step(SUM_OF_PRODUCTS, &self.forward[t - 1, 0], moves, self.square, inflow)
             else:
                 for k in range(n_tags):
-                    self.inflow[0, k] = self.move_odds[before, k]
+                    inflow[k] = self.move_odds[n_tags, k]
             log_z += to_odds(scores + t * n_tags, n_tags, &self.forward[t, 0])
             for k in range(n_tags):
-                self.forward[t, k] *= self.inflow[t, k]
+                self.forward[t, k] *= inflow[k]
             log_z += log(normalise(&self.forward[t, 0], n_tags))
         return log_z
 
@@ -209,38 +184,9 @@ cdef class Chain(Structure):
                     if counts_moves and marginal[k] > 1e-6:
                         for previous in range(n_tags):
                             self.taken[k, previous] += ahead[k] * self.forward[t - 1, previous]
-                multiply(ahead, &self.reversed_odds[0, 0], Shape(n_tags, self.width), marginal)
+                step(SUM_OF_PRODUCTS, ahead, &self.reversed_odds[0, 0], self.square, marginal)
                 for k in range(n_tags):
                     marginal[k] *= self.forward[t - 1, k]
-
-
-cdef inline void best_lanes(
-    const int lanes, const float* row, const float* matrix, Shape shape, float* out
-) noexcept nogil:
-    cdef float tops[5 * LANES]
-    cdef float total
-    cdef Py_ssize_t i, k
-    for k in range(lanes):
-        tops[k] = -INFINITY
-    for i in range(shape.n_rows):
-        for k in range(lanes):
-            total = row[i] + matrix[i * shape.n_outputs + k]
-            tops[k] = tops[k] if tops[k] > total else total
-    for k in range(lanes):
-        out[k] = tops[k]
-
-
-cdef inline void best_moves(
-    const float* row, const float* matrix, Shape shape, float* out
-) noexcept nogil:
-    """out[k] = max over i of row[i] + matrix[i, k]"""
-    cdef Py_ssize_t k = 0
-    while k + 5 * LANES <= shape.n_outputs:
-        best_lanes(5 * LANES, row, matrix + k, shape, out + k)
-        k += 5 * LANES
-    while k < shape.n_outputs:
-        best_lanes(LANES, row, matrix + k, shape, out + k)
-        k += LANES
 
 
 def best_paths(
@@ -274,6 +220,6 @@ def all_marginals(
         for i in range(starts.shape[0] - 1):
             n = starts[i + 1] - starts[i]
             if n:
-                chain.go_forward(&scores[starts[i], 0], n, scores.shape[1])
+                chain.go_forward(&scores[starts[i], 0], n)
                 chain.go_backward(n, &out[starts[i], 0], False)
     return result

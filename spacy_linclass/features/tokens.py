@@ -26,6 +26,7 @@ class Tokens:
         self.lexicon = lexicon
         self.starts = starts_of([len(doc) for doc in docs])
         self._computed: dict[object, NDArray[Any]] = {}
+        self._stored: dict[str, Hashes] = {}
         self._flags: dict[str, Flags] = {}
 
     def __len__(self) -> int:
@@ -39,8 +40,16 @@ class Tokens:
 
     def stored(self, source: str) -> Hashes:
         """One of the columns that `Doc.to_array` knows, such as ORTH."""
-        column: Any = [IDS[source]]  # the form that spaCy reads fastest
-        return np.concatenate([doc.to_array(column) for doc in self.docs])
+        if source not in self._stored:
+            self.load(source)
+        return self._stored[source]
+
+    def load(self, *sources: str) -> None:
+        """Several columns in one visit to the Docs cost less than one at a time."""
+        columns: Any = [IDS[source] for source in sources]
+        table = np.concatenate([doc.to_array(columns) for doc in self.docs])
+        by_column = np.ascontiguousarray(table.reshape(-1, len(sources)).T)
+        self._stored.update(zip(sources, by_column, strict=True))
 
     def of_words(self, name: str, source: str = "ORTH") -> Ids:
         """One of the attributes in `words`, of the text or of another stored column of strings."""

@@ -1,5 +1,8 @@
 """`ent._.confidence`, and the record that it makes possible: one answer for each field."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from spacy.tokens import Doc, Span
 
 CONFIDENCE = "confidence"
@@ -8,6 +11,22 @@ CONFIDENCE = "confidence"
 def register_confidence() -> None:
     if not Span.has_extension(CONFIDENCE):
         Span.set_extension(CONFIDENCE, default=None)
+
+
+def set_confidences(
+    docs: Sequence[Doc], places: Sequence[Sequence[int]], values: Sequence[float]
+) -> None:
+    """Each place is the number of a Doc, and the first and the last token of a span in it."""
+    register_confidence()  # a pickled component may arrive in a process without it
+    _, _, _, setter = Span.get_extension(CONFIDENCE)
+    for (owner, first, last), value in zip(places, values, strict=True):
+        doc, final = docs[owner], docs[owner][last]
+        if setter:
+            setter(doc[first : last + 1], value)
+        else:
+            # The key under which `span._` stores it. Making the Span takes far longer.
+            key: Any = "._.", CONFIDENCE, doc[first].idx, final.idx + len(final)
+            doc.user_data[key] = value
 
 
 def confidence_of(entity: Span) -> float:

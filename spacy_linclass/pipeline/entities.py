@@ -1,17 +1,18 @@
 """Entities on Docs, to and from the arrays of `decoding.schemes`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH
 from spacy.strings import get_string_id
-from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, span_edges
-from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
-from spacy_linclass.pipeline.confidence import CONFIDENCE, register_confidence
+from spacy_linclass.features.tokens import Tokens
+from spacy_linclass.linear.arrays import Flags, Floats, Ids
+from spacy_linclass.pipeline.confidence import set_confidences
 from spacy_linclass.pipeline.examples import Pair
 
 IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
@@ -53,40 +54,30 @@ class Presets:
     A token that is marked as outside is still open: rulers mark all that they did not match.
     """
 
-    def __init__(self, docs: Sequence[Doc]) -> None:
-        self._docs = docs
-        self._columns = np.zeros((sum(map(len, docs)), 2), dtype=np.uint64)
-        if any(doc.has_annotation("ENT_IOB") for doc in docs):  # which is far cheaper to ask
-            self._columns = np.concatenate([doc.to_array([ENT_IOB, ENT_TYPE]) for doc in docs])
-        iob = self._columns[:, 0]
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+        iob = tokens.stored("ENT_IOB")
         self.is_closed: Flags = (iob == IOB_INSIDE) | (iob == IOB_BEGIN)
 
-    def add(
-        self,
-        types: Ids,
-        begins: Flags,
-        confidences: Floats,
-        labels: Sequence[str],
-        starts: Positions,
-    ) -> None:
+    def add(self, types: Ids, begins: Flags, confidences: Floats, labels: Sequence[str]) -> None:
         """Write spans, each with its confidence, to the open tokens."""
-        label_ids = np.array(list(map(get_string_id, labels)), dtype=np.uint64)
-        for vocab in {id(doc.vocab): doc.vocab for doc in self._docs}.values():
+        docs, starts = self._tokens.docs, self._tokens.starts
+        for vocab in {id(doc.vocab): doc.vocab for doc in docs}.values():
             for label in labels:
                 vocab.strings.add(label, allow_transient=False)  # type: ignore[call-arg]
+        columns: Any = np.zeros((len(types), 2), dtype=np.uint64)
+        columns[:, 0] = IOB_OUTSIDE
+        if self.is_closed.any():
+            for column, name in enumerate(["ENT_IOB", "ENT_TYPE"]):
+                columns[self.is_closed, column] = self._tokens.stored(name)[self.is_closed]
         inside = np.flatnonzero(types >= 0)
-        columns: Any = self._columns
-        columns[:, 0][~self.is_closed] = IOB_OUTSIDE
         columns[inside, 0] = np.where(begins[inside], IOB_BEGIN, IOB_INSIDE)
-        columns[:, 1] *= self.is_closed
-        columns[inside, 1] = label_ids[types[inside]]
-        for doc, start in zip(self._docs, starts.tolist(), strict=False):
-            if len(doc):
-                doc.from_array([ENT_IOB, ENT_TYPE], columns[start : start + len(doc)])
+        columns[inside, 1] = np.array(list(map(get_string_id, labels)), np.uint64)[types[inside]]
+        for doc, (start, stop) in zip(docs, pairwise(starts.tolist()), strict=True):
+            if start < stop:
+                doc.from_array([ENT_IOB, ENT_TYPE], columns[start:stop])
 
-        register_confidence()  # a pickled component may arrive in a process without it
         firsts, lasts = span_edges(types, begins)
         owners = np.searchsorted(starts, firsts, side="right") - 1
-        places = np.stack([owners, firsts - starts[owners], lasts + 1 - starts[owners]], axis=1)
-        for (owner, start, end), value in zip(places.tolist(), confidences.tolist(), strict=True):
-            setattr(Span(self._docs[owner], start, end)._, CONFIDENCE, value)
+        places = np.stack([owners, firsts - starts[owners], lasts - starts[owners]], axis=1)
+        set_confidences(docs, places.tolist(), confidences.tolist())

@@ -86,7 +86,8 @@ class Tagger(LinearComponent[TaggerSettings]):
         span = None if at is None else as_span(doc, at)
         if not len(doc):
             return Explanations()
-        tokens, is_closed = self._tokens([copy]), Presets([copy]).is_closed
+        tokens = self._tokens([copy])
+        is_closed = Presets(tokens).is_closed
         decoded = self._tagging_for(weights)(tokens, is_closed)
         explainer = EntityExplainer(
             self._method(), weights, tokens, is_closed, decoded, self.cfg["threshold"]
@@ -157,10 +158,12 @@ class Tagger(LinearComponent[TaggerSettings]):
     # Prediction
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        tokens, presets = self._tokens(docs), Presets(docs)
+        tokens = self._tokens(docs)
+        tokens.load("ORTH", "SPACY", "ENT_IOB")
+        presets = Presets(tokens)
         spans = self._decode(tokens, presets.is_closed, self.model.weights)
         # `spacy find-threshold` writes to cfg, so it is read at each use.
-        presets.add(*sure_spans(*spans, self.cfg["threshold"]), self._labels, tokens.starts)
+        presets.add(*sure_spans(*spans, self.cfg["threshold"]), self._labels)
 
     def _decode(
         self, tokens: Tokens, is_closed: Flags, weights: Weights

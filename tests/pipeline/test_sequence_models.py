@@ -7,6 +7,7 @@ import pytest
 import spacy
 from spacy.cli.find_threshold import find_threshold
 from spacy.tokens import DocBin, Span
+from spacy.tokens.underscore import Underscore
 from spacy.training import Example
 
 from spacy_linclass import best_answers
@@ -191,3 +192,11 @@ def test_an_existing_confidence_extension_is_left_alone(nlp, docs):
         assert doc[:1]._.confidence == -1 and doc.ents[0]._.confidence > 0.5
     finally:
         Span.remove_extension("confidence")
+
+
+def test_an_extension_with_a_setter_gets_the_confidences(nlp, docs, monkeypatch):
+    tagger, seen = nlp.add_pipe("linclass_ner").fit(docs), {}
+    expected = {entity.text: entity._.confidence for entity in nlp(PROBE).ents}
+    extension = None, None, seen.get, lambda span, value: seen.update({span.text: value})
+    monkeypatch.setitem(Underscore.span_extensions, "confidence", extension)
+    assert not tagger(nlp.make_doc(PROBE)).user_data and seen == expected
