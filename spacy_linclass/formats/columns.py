@@ -138,7 +138,8 @@ def _layout(source: Source, delimiter: str, header: Row | None, rows: list[Row])
     label = column("label", options.label_column, LABEL_NAMES) if source.needs_labels else None
     ids = matches(names, "id", ())
     numbering = [i for i, name in enumerate(names) if ROW_NUMBER.fullmatch(name)]
-    others = [i for i in range(width) if i not in (text, label, *numbering)]
+    labels = [label] if source.needs_labels else matches(names, None, LABEL_NAMES)
+    others = [i for i in range(width) if i not in (text, *labels, *numbering)]
     if len(others) == 1 and (header or (text, label) != (None, None)):
         label = others[0] if label is None and text is not None else label
         text = others[0] if text is None else text

@@ -21,10 +21,12 @@ def test_a_categorizer_takes_lines_tables_and_json(linclass):
     Path("new.txt").write_text("golf\n\nopera\n")
     Path("new.csv").write_text("Text\ngolf, today\nopera\n")
     Path("ids.csv").write_text("ID;Body\n7;golf\n8;opera\n9;\n")
+    Path("gold.csv").write_text("Question,label\ngolf,x\nopera,x\n")
     as_json = '{"text": "golf", "id": 7}\n{"text": "opera", "label": "sport"}\n'
     for source, stdin, ids in [
         ("new.txt", "", ["new.txt:1", "new.txt:3"]),
         ("new.csv", "", ["new.csv:2", "new.csv:3"]),
+        ("gold.csv", "", ["gold.csv:2", "gold.csv:3"]),
         ("ids.csv", "", ["7", "8", "9"]),
         ("", "golf\nopera", ["stdin:1", "stdin:2"]),
         ("-", as_json, ["7", "stdin:2"]),
