@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from exact_spans import SpanScores, found_in
+from exact_spans import SpanScores, found_in, gold_in
 from seminars import N_FOLDS, data_folder, in_folds, load_corpus, outside_fold
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
@@ -66,7 +66,7 @@ class Tally:
         self.seconds = 0.0
 
     def add(self, doc: Doc, text: TaggedText, fold: int) -> None:
-        gold = {(m.start, m.end, m.label) for m in text.mentions}
+        gold = gold_in(text)
         self.spans.add(found_in(doc), gold)
         if fold == 0:
             self.first_fold.add(found_in(doc), gold)

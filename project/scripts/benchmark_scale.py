@@ -14,7 +14,7 @@ from typing import Any
 
 import spacy
 from benchmark_textcat import docs_of
-from exact_spans import SpanScores, found_in
+from exact_spans import SpanScores, found_in, gold_in
 from races import timed
 from seminars import data_folder, in_folds, load_corpus, outside_fold
 from spacy.tokens import Doc
@@ -117,9 +117,7 @@ def compaction_table(texts: list[TaggedText], model: Path) -> Table:
         for stage in ("trained", "compact"):
             scores = SpanScores()
             for text in in_folds(texts, 0):
-                scores.add(
-                    found_in(nlp(text.text)), [(m.start, m.end, m.label) for m in text.mentions]
-                )
+                scores.add(found_in(nlp(text.text)), gold_in(text))
             nlp.to_disk(model)
             command = [sys.executable, "-c", TIME_LOADING, str(model)]
             runs = [map(float, subprocess.check_output(command).split()) for _ in range(REPEATS)]

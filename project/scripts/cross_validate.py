@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import srsly
-from exact_spans import SpanScores, found_in
+from exact_spans import SpanScores, found_in, gold_in
 from seminars import N_FOLDS, Corpus, in_folds, load_corpus, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
-from tables import LEARNERS, hardware, percent, show
+from tables import LEARNERS, percent, save, show
 from wasabi import msg
 
 from spacy_linclass import TaggedText, blank_pipeline
@@ -32,7 +31,7 @@ class TaggerRun:
 def score_texts(nlp: Language, texts: list[TaggedText], *totals: SpanScores) -> None:
     for doc, text in zip(nlp.pipe(text.text for text in texts), texts, strict=True):
         for total in totals:
-            total.add(found_in(doc), ((m.start, m.end, m.label) for m in text.mentions))
+            total.add(found_in(doc), gold_in(text))
 
 
 def cross_validate_tagger(texts: list[TaggedText], docs: list[Doc], **config: str) -> TaggerRun:
@@ -101,20 +100,17 @@ def cross_validate(output: Path, corpus_path: str) -> None:
     docs = [text.to_doc(nlp) for text in texts]
     results = {
         "corpus": corpus.title,
-        "hardware": hardware(),
         "default_tagger": default_tagger_table(texts, docs),
         "learners": learner_table(texts, docs),
         "boards": board_table(corpus),
     }
-    msg.text(f"Measured on {results['hardware']}.")
+    save(results, output)
     if corpus.is_cmu:
         msg.text(
             "27 files share their body with another, and repeated mentions are often untagged."
         )
     if corpus.notice:
         msg.warn(corpus.notice)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_json(output, results)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,18 @@ from collections.abc import Iterable
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
+from spacy_linclass import TaggedText
+
 Mention = tuple[int, int, str]
 """First character, end, label."""
 
 
 def found_in(doc: Doc) -> set[Mention]:
     return {(entity.start_char, entity.end_char, entity.label_) for entity in doc.ents}
+
+
+def gold_in(text: TaggedText) -> set[Mention]:
+    return {(mention.start, mention.end, mention.label) for mention in text.mentions}
 
 
 class SpanScores:

@@ -7,7 +7,7 @@ from typing import Any
 
 import pycrfsuite
 import spacy
-from exact_spans import SpanScores, found_in
+from exact_spans import SpanScores, found_in, gold_in
 from races import Races, seconds_for, timed
 from seminars import N_FOLDS, in_folds, outside_fold
 from spacy.language import Language
@@ -94,7 +94,5 @@ def race_taggers(texts: list[TaggedText], races: Races) -> list[dict[str, Any]]:
             found: dict[str, Doc] = {"greedy": greedy(text.text), "CRF": crf(text.text)}
             found["CRFsuite"] = with_tags(doc, peer.tag(sequence), lambda _: 1)
             for name, tagged in found.items():
-                scores[name].add(
-                    found_in(tagged), [(m.start, m.end, m.label) for m in text.mentions]
-                )
+                scores[name].add(found_in(tagged), gold_in(text))
     return [{"model": name, "score": percent(each.overall.fscore)} for name, each in scores.items()]

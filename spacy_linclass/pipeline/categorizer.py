@@ -100,7 +100,7 @@ class Categorizer(LinearComponent[CategorizerSettings]):
         if not options:
             names = ", ".join(dict.fromkeys(f"{name}=" for name, _ in templates))
             raise ValueError(
-                f"{self.name!r} has no features named {template!r}. Its are {BIAS}, and those that "
+                f"{self.name!r} has no features named {template!r}. It has {BIAS}, and those that "
                 f"start with {names}."
             )
         attributes = min(options, key=lambda option: abs(len(option) - len(values.split(" "))))

@@ -123,7 +123,7 @@ class LinearComponent(Generic[S], NamedWeights, SavedPipe):
                 (self._resume if is_resumed else self._fit_afresh)(
                     training, held_out, epochs.update
                 )
-            self._get_ready()
+            _ = self.model.weights  # so that `fit` itself finds any that diverged
         except BaseException:
             vars(self).update(before)
             raise
@@ -201,10 +201,6 @@ class LinearComponent(Generic[S], NamedWeights, SavedPipe):
 
     def _must_stay_exact(self, feature: str) -> bool:
         return False
-
-    def _get_ready(self) -> object:
-        """Derive what prediction needs, so that `fit` itself finds any diverged weights."""
-        return self.model.weights
 
     def _structure(self) -> str:
         return self._settings.multiclass
