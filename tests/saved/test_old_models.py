@@ -12,7 +12,7 @@ import spacy
 
 from spacy_linclass import DEFAULT_TEMPLATES, blank_pipeline, read_inline
 from spacy_linclass.linear.model_file import VERSION
-from tests.toy import ROOT
+from tests.toy import ROOT, toy_docs
 
 HERE = Path(__file__).parent
 FEW = {"templates": ["lower[-1:1]", "shape[0]", "line_head[0]", "label[-1]"]}
@@ -57,6 +57,26 @@ def test_a_model_of_each_format_predicts_as_it_did_and_trains_on(version):
     for name in set(nlp.pipe_names) - {"crf"}:
         nlp.get_pipe(name).fit(docs, resume=True)
     assert predictions(nlp, expected["texts"]) != pytest.approx(expected["numbers"], abs=1e-4)
+
+
+def test_every_kind_of_model_that_the_first_release_saved_with_its_defaults():
+    """Each learner with each decoder and categorizer, some tuned, and one with a word list.
+
+    That release's boundary models read bags past the edges of a text, unlike their training. Their
+    numbers are those of its own decoder on the rows of training.
+    """
+    folder = HERE / "format-1-defaults"
+    expected = json.loads((folder / "predictions.json").read_text("utf-8"))
+    nlp = spacy.load(folder / "pipeline")
+    found = predictions(nlp, expected["texts"])
+    found, numbers = (
+        {k: v for k, v in each.items() if "boundary" not in k}
+        for each in (found, expected["numbers"])
+    )
+    assert found == pytest.approx(numbers, abs=1e-4)
+    for _, pipe in nlp.pipeline:
+        before = pipe.to_bytes()
+        assert pipe.fit(toy_docs(nlp, 20)[12:], resume=True).to_bytes() != before
 
 
 def sample_docs(nlp):
