@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BUILD_INPUTS := pyproject.toml setup.cfg $(wildcard spacy_linclass/*/*.pyx spacy_linclass/*/*.pxd)
+BUILD_INPUTS := pyproject.toml setup.cfg $(shell find spacy_linclass -name "*.pyx" -o -name "*.pxd" 2>/dev/null)
 
 # Paths travel in the environment, where none of their characters needs quoting.
 # The project runs in its own folder, so a relative path is completed here.
@@ -40,7 +40,7 @@ FUZZ_SECONDS ?= 300
 fuzz: .venv/has-test
 	rm -rf build/fuzz && mkdir -p build/fuzz/source
 	git ls-files | tar -cT - | tar -xC build/fuzz/source
-	sed -i 's/boundscheck=False/boundscheck=True/' build/fuzz/source/spacy_linclass/*/*.pyx
+	find build/fuzz/source -name "*.pyx" -exec sed -i "s/boundscheck=False/boundscheck=True/" {} +
 	sed -i 's/"-O3"/"-O1", "-fsanitize=address"/' build/fuzz/source/pyproject.toml
 	$(BIN)/python -m pip install --no-deps --target build/fuzz build/fuzz/source
 	cp -r tests build/fuzz

@@ -23,12 +23,12 @@ commands:
   - name: check-download
     help: "Check what `spacy project assets` fetched, since it reports success either way"
     script:
-      - "python scripts/check_download.py"
+      - "python -m scripts.check_download"
 
   - name: convert
     help: "Split the announcements into train (folds 2 to 4), dev (fold 1) and test (fold 0)"
     script:
-      - 'python scripts/convert.py corpus --corpus "${vars.corpus}"'
+      - 'python -m scripts.convert corpus --corpus "${vars.corpus}"'
     # The corpus can be anywhere, so this always runs. Later steps rerun if its outputs change.
     no_skip: true
     outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/source.json]
@@ -52,7 +52,7 @@ commands:
   - name: visualize
     help: "Show the tagged test announcements in one HTML page"
     script:
-      - "python scripts/visualize.py training/model-best corpus report/index.html"
+      - "python -m scripts.visualize training/model-best corpus report/index.html"
     no_skip: true
     deps: [training/model-best, corpus/test.spacy, corpus/source.json]
     outputs: [report/index.html]
@@ -69,24 +69,24 @@ commands:
   - name: cross-validate
     help: "Five-fold scores of every learner"
     script:
-      - 'python scripts/cross_validate.py metrics/cross-validation.json --corpus "${vars.corpus}"'
+      - 'python -m scripts.cross_validate metrics/cross-validation.json --corpus "${vars.corpus}"'
 
   - name: benchmark-textcat
     help: "The categorizer beside scikit-learn and fastText, on the sets in LINCLASS_DATA"
     script:
-      - "python scripts/benchmark_textcat.py metrics/textcat.json"
+      - "python -m benchmarks.benchmark_textcat metrics/textcat.json"
 
   - name: benchmark-ner
     help: "Every model of the tagger beside CRFsuite and a decision tree, on the sets in LINCLASS_DATA"
     script:
-      - "python scripts/benchmark_ner.py metrics/ner.json"
+      - "python -m benchmarks.benchmark_ner metrics/ner.json"
 
   - name: benchmark-speed
     help: "Our speed as a ratio to spaCy's, CRFsuite's, scikit-learn's and fastText's"
     script:
-      - "python scripts/benchmark_speed.py metrics/speed.json"
+      - "python -m benchmarks.benchmark_speed metrics/speed.json"
 
   - name: benchmark-scale
     help: "How time and memory grow, what a second core gives, and what compaction saves"
     script:
-      - "python scripts/benchmark_scale.py metrics/scale.json"
+      - "python -m benchmarks.benchmark_scale metrics/scale.json"

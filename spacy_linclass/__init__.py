@@ -7,11 +7,11 @@ from spacy_linclass.formats.inline import TaggedText, read_inline, write_inline
 from spacy_linclass.formats.mentions import Mention
 from spacy_linclass.formats.source import ReadOptions
 from spacy_linclass.pipeline.confidence import best_answers
-from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES
 from spacy_linclass.recipes.evaluation import cross_validate, evaluate
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import save_pipeline
 from spacy_linclass.recipes.training import fit_pipeline, hold_out
+from spacy_linclass.tagger.settings import DEFAULT_TEMPLATES
 
 __all__ = [
     "DEFAULT_TEMPLATES",

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from spacy_linclass.learners.learner import Problem
+from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import one_hot, starts_of
 from spacy_linclass.linear.rows import Rows
 

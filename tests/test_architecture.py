@@ -1,43 +1,97 @@
+import ast
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 
 import spacy_linclass
 from tests.toy import ROOT, run_python
 
+CORE = {"linear", "decoding", "learners", "training"}
+TOKENS = {"features/tokens", "features/attributes"}
+ESTIMATORS_USE = {*CORE, *TOKENS, "display", "spacy"}
 MAY_IMPORT = {
     "linear": set(),
     "decoding": {"linear"},
     "learners": {"linear", "decoding"},
-    "features": {"linear", "spacy"},
-    "formats": {"spacy"},
+    "training": {"linear", "decoding", "learners"},
+    "features": set(),
+    "features/tokens": {"linear", "spacy"},
+    "features/attributes": {"linear", "features/tokens", "spacy"},
+    "features/templates": {"linear", *TOKENS},
+    "features/documents": {"linear", *TOKENS, "features/templates", "spacy"},
     "display": {"spacy"},
-    "pipeline": {"linear", "decoding", "learners", "features", "formats", "display", "spacy"},
-    "recipes": {"formats", "display", "pipeline", "spacy"},
+    "tagger": {*ESTIMATORS_USE, "features/templates"},
+    "textcat": {*ESTIMATORS_USE, "features/documents"},
+    "formats": {"textcat", "spacy"},
+    "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats"},
+    "recipes": {"textcat", "formats", "display", "pipeline", "spacy"},
     "cli": {"formats", "display", "recipes", "spacy"},
 }
-IMPORT = re.compile(r"^\s*(?:from|c?import) (?:spacy_linclass\.(\w+)|(spacy)\b)", re.MULTILINE)
+IMPORT = re.compile(
+    r"^\s*(?:from|c?import) (spacy(?:_linclass)?\b[\w.]*)(?: c?import (\w+))?", re.M
+)
 PACKAGE = ROOT / "spacy_linclass"
+SOURCES = {
+    file.relative_to(PACKAGE): file.read_text("utf-8")
+    for file in sorted(PACKAGE.glob("*/**/*"))
+    if file.suffix in (".py", ".pyx", ".pxd")
+}
+MODULES = {file.with_suffix("").as_posix() for file in SOURCES}
 
 
-def test_every_layer_has_a_rule():
-    assert {file.parent.name for file in PACKAGE.glob("*/__init__.py")} == set(MAY_IMPORT)
+def imported_by(file):
+    """Our modules as paths, and "spacy" for any of spaCy's."""
+    for module, name in IMPORT.findall(SOURCES[file]):
+        package, _, path = module.replace(".", "/").partition("/")
+        yield package if package == "spacy" else path if path in MODULES else f"{path}/{name}"
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
-def test_imports_run_one_way(layer):
-    for file in (PACKAGE / layer).rglob("*"):
-        if file.suffix in (".py", ".pyx", ".pxd"):
-            imported = {ours or spacy for ours, spacy in IMPORT.findall(file.read_text("utf-8"))}
-            assert imported <= MAY_IMPORT[layer] | {layer}, file
+def test_every_folder_has_a_rule():
+    assert {file.parent.as_posix() for file in SOURCES} == set(MAY_IMPORT)
 
 
-def test_kernels_have_stubs_and_do_not_bind_to_spacy_or_numpy():
-    for file in PACKAGE.glob("*/*.pyx"):
-        assert file.with_suffix(".pyi").exists()
-        assert not re.search(
-            r"cimport numpy|from (numpy|spacy)\b\S* cimport", file.read_text("utf-8")
-        )
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_imports_run_one_way(folder):
+    for file in (file for file in SOURCES if file.parent.as_posix() == folder):
+        folders = {module.rpartition("/")[0] or module for module in imported_by(file)}
+        assert folders <= MAY_IMPORT[folder] | {folder}, file
+
+
+def test_no_import_runs_in_a_circle():
+    graph = {module: set() for module in MODULES}
+    for file in SOURCES:
+        graph[file.with_suffix("").as_posix()].update(imported_by(file))
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES) + 1
+
+
+def test_estimators_know_nothing_of_pipelines():
+    for file, code in SOURCES.items():
+        if file.parts[0] in ("features", "tagger", "textcat"):
+            assert not re.search(
+                r"spacy\.(language|training|pipeline)|thinc|import spacy\b", code
+            ), file
+
+
+def test_only_weights_reads_its_matrix():
+    readers = [file.as_posix() for file, code in SOURCES.items() if re.search(r"\.matrix\b", code)]
+    assert readers == ["linear/weights.py"]
+
+
+def test_every_class_has_a_docstring():
+    for file, code in SOURCES.items():
+        if file.suffix == ".py":
+            classes = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.ClassDef)]
+            assert all(map(ast.get_docstring, classes)), file
+        elif file.suffix == ".pyx":
+            assert not re.search(r'^(cdef )?class .*\n(?!    """)', code, re.M), file
+
+
+def test_kernels_are_built_have_stubs_and_do_not_bind_to_spacy_or_numpy():
+    for file in (file for file in SOURCES if file.suffix == ".pyx"):
+        assert f"spacy_linclass/{file.as_posix()}" in (ROOT / "pyproject.toml").read_text("utf-8")
+        assert (PACKAGE / file).with_suffix(".pyi").exists()
+        assert not re.search(r"cimport numpy|from (numpy|spacy)\b\S* cimport", SOURCES[file])
 
 
 def test_the_project_uses_only_the_public_interface():

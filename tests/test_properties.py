@@ -5,12 +5,16 @@ import random
 
 import numpy as np
 import pytest
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from spacy_linclass import read_inline, write_inline
-from spacy_linclass.decoding.boundaries import boundary_types, decode_boundaries
-from spacy_linclass.decoding.schemes import BIEWO, BIO, TagSet, spans_of
+from spacy_linclass.decoding.boundaries import boundary_types, scan_boundaries
+from spacy_linclass.decoding.schemes import BIEWO, BIO, TagSet
+from spacy_linclass.decoding.spans import Spans
+from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.weights import Weights
 from tests import fuzz
+from tests.reference import dense
 from tests.toy import CATEGORIZERS, LEARNERS, TAGGERS, answers, blank
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -77,18 +81,15 @@ def random_doc(rng, nlp):
 def test_spans_to_tags_to_spans(seed):
     rng = random.Random(seed)
     for n in range(1, 40):
-        spans = random_spans(rng, n)
-        types, begins = np.full(n, -1, dtype=np.int32), np.zeros(n, dtype=bool)
-        for first, last, label in spans:
-            types[first : last + 1], begins[first] = label, True
-        for tag_set in (TagSet(BIEWO, LABELS), TagSet(BIO, LABELS)):
-            tags = tag_set.encode(types, begins)
-            assert spans_of(*tag_set.decode(tags)) == spans
-            assert not tag_set.transition_mask()[np.append(-1, tags[:-1]), tags].any()
+        spans = {(first, last + 1, label) for first, last, label in random_spans(rng, n)}
         starts, nowhere = np.array([0, n]), np.zeros(n, dtype=bool)
-        edges = boundary_types(types, begins, starts)[:, None] == np.arange(len(LABELS))[:, None]
-        found = decode_boundaries(2.0 * edges - 1, ~nowhere, nowhere, starts, 1)
-        assert spans_of(*found[:2]) == spans
+        for tag_set in (TagSet(BIEWO, LABELS), TagSet(BIO, LABELS)):
+            tags = tag_set.encode(Spans.of(spans), ~nowhere)
+            assert tag_set.decode(tags).as_set() == spans
+            assert not tag_set.transition_mask()[np.append(-1, tags[:-1]), tags].any()
+        types = boundary_types(Spans.of(spans), ~nowhere, starts)
+        edges = types[:, None] == np.arange(len(LABELS))[:, None]
+        assert scan_boundaries(2.0 * edges - 1, nowhere, nowhere, starts, 1).as_set() == spans
 
 
 @seeds
@@ -122,6 +123,37 @@ def test_any_text_through_training_saving_loading_and_explaining(nlp, factory, c
         for why in reasons if factory == "linclass_ner" else [reasons]:
             total = math.fsum(each.amount for each in why.contributions)
             assert total == pytest.approx(why.lead, abs=1e-4) and why.to_html()
+
+
+def random_template(rng):
+    def term():
+        first = rng.choice([-70, -6, -2, -1, 0, 0, 1, 3])
+        attribute = rng.choice(["lower", "lower", "shape", "is_digit", "line_head", "mentions"])
+        return f"{attribute}[{first}:{first + rng.choice([0, 0, 1, 5])}]"
+
+    return "+".join(term() for _ in range(rng.choice([1, 1, 2, 3])))
+
+
+@seeds
+@pytest.mark.parametrize("decoder", ["greedy", "viterbi", "boundary"])
+def test_the_scores_of_prediction_are_the_rows_times_the_weights(nlp, decoder, seed):
+    rng = random.Random(seed)
+    templates = [random_template(rng) for _ in range(6)]
+    config = {"decoder": decoder, "templates": templates}
+    tagger = nlp.add_pipe("linclass_ner", config=config).estimator
+    tagger.add_labels(LABELS[: 1 + seed % 4])
+    # The marks of the edges stand as words too, so that bags have weights for them.
+    words = ["<start>", "<end>", "Ann", "at", "4", "\n"]
+    lengths = [0, 1, 2, 300, *(rng.randrange(12) for _ in range(40))]
+    docs = [Doc(nlp.vocab, rng.choices(words, k=n)) for n in lengths]
+    table = FeatureTable()
+    table.add(tagger.method.rows(tagger.tokens(docs[3:25])))
+    matrix = np.random.default_rng(seed).integers(-99, 99, (len(table), len(tagger.outputs)))
+    weights, tokens = Weights(table, matrix.astype(np.float32)), tagger.tokens(docs)
+
+    expected = dense(table.find(tagger.method.rows(tokens)), len(table)) @ matrix
+    expected -= expected[:, :1] * (decoder != "boundary")  # only differences matter between tags
+    np.testing.assert_array_equal(tagger.method.decoder(weights).scores(tokens), expected)
 
 
 @pytest.mark.parametrize("target", fuzz.TARGETS)

@@ -1,7 +1,8 @@
 """Check what `spacy project assets` fetched."""
 
-from seminars import DOWNLOAD, fail, load_corpus
 from wasabi import msg
+
+from scripts.seminars import DOWNLOAD, fail, load_corpus
 
 
 def main() -> None:

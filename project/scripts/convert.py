@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 import srsly
-from seminars import in_folds, load_corpus
 from spacy.tokens import DocBin
 from wasabi import msg
 
+from scripts.seminars import in_folds, load_corpus
 from spacy_linclass import blank_pipeline
 
 SPLITS = {"train": (2, 3, 4), "dev": (1,), "test": (0,)}

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from exact_spans import SpanScores, found_in, gold_in
-from seminars import N_FOLDS, Corpus, in_folds, load_corpus, outside_fold
 from spacy.language import Language
 from spacy.tokens import Doc
-from tables import LEARNERS, percent, save, show
 from wasabi import msg
 
+from scripts.exact_spans import SpanScores, found_in, gold_in
+from scripts.seminars import N_FOLDS, Corpus, in_folds, load_corpus, outside_fold
+from scripts.tables import LEARNERS, percent, save, show
 from spacy_linclass import TaggedText, blank_pipeline
 
 SCHEMES = ("bio", "biewo")

@@ -24,6 +24,8 @@ def gold_in(text: TaggedText) -> set[Mention]:
 
 
 class SpanScores:
+    """Counts of right and wrong spans, in all and for each field."""
+
     def __init__(self) -> None:
         self.overall = PRFScore()
         self.per_field: dict[str, PRFScore] = defaultdict(PRFScore)

@@ -40,6 +40,8 @@ SAMPLE_NOTICE = (
 
 @dataclass(frozen=True)
 class Corpus:
+    """The announcements that the project runs on."""
+
     announcements: list[TaggedText]
     is_sample: bool
 
@@ -138,17 +140,6 @@ def in_folds(items: Sequence[T], *folds: int) -> list[T]:
 
 def outside_fold(items: Sequence[T], fold: int) -> list[T]:
     return in_folds(items, *(other for other in range(N_FOLDS) if other != fold))
-
-
-def data_folder(*needed: str) -> Path:
-    """The folder of public corpora that the benchmarks read."""
-    folder = Path(os.environ.get("LINCLASS_DATA", "")).expanduser()
-    if missing := [name for name in needed if not (folder / name).is_dir()]:
-        fail(
-            f"Set LINCLASS_DATA to a folder that holds {', '.join(missing)}.",
-            "See docs/development.md.",
-        )
-    return folder
 
 
 def fail(problem: str, advice: str = "") -> NoReturn:

@@ -9,11 +9,12 @@ from typing import Any
 import jinja2
 import spacy
 import srsly
-from exact_spans import Mention, SpanScores, found_in
 from spacy import displacy
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 from wasabi import msg
+
+from scripts.exact_spans import Mention, SpanScores, found_in
 
 COLOURS = {"stime": "#6ee7a0", "etime": "#ffb454", "speaker": "#dcd0fa", "location": "#c5e3f7"}
 OTHER_COLOUR = "#e2e2e2"

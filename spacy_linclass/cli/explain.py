@@ -13,7 +13,7 @@ from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import write
 from spacy_linclass.display.explanation import Explanation, TopFeatures
-from spacy_linclass.display.tables import html_page
+from spacy_linclass.display.html import html_page
 from spacy_linclass.recipes.answers import questions_of
 from spacy_linclass.recipes.setup import TAGGER
 from spacy_linclass.recipes.storage import load_pipeline

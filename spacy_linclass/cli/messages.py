@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from itertools import groupby
 
 from spacy_linclass.display.tables import visible
-from spacy_linclass.formats.problems import DataWarning, Place
+from spacy_linclass.formats.data_warnings import DataWarning, Place
 
 SPELLED_OUT = 5
 LOCATED = 1000
@@ -16,6 +16,8 @@ LOCATED = 1000
 
 
 class Tally:
+    """How many warnings of one kind there were, and where those that were not printed are."""
+
     def __init__(self) -> None:
         self.count = 0
         self.further_places: list[Place] = []

@@ -25,6 +25,8 @@ def text_option(metavar: str, description: str, *names: str) -> Any:
 
 @dataclass
 class InputFlags:
+    """How to read texts."""
+
     format: Annotated[str | None, text_option("NAME", f"One of {', '.join(FORMATS)}.")] = None
     encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252 or utf-16.")] = "utf-8"
     text_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
@@ -40,6 +42,8 @@ class InputFlags:
 
 @dataclass
 class DataFlags(InputFlags):
+    """How to read texts and their labels."""
+
     label_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
     label_separator: Annotated[str | None, text_option("SIGN", "Between labels in a cell.")] = None
     fields: Annotated[str | None, text_option("A,B", "The entity labels to keep.")] = None
@@ -52,6 +56,8 @@ class DataFlags(InputFlags):
 
 @dataclass
 class ModelFlags:
+    """Which model to train."""
+
     lang: Lang = "en"
     component: Annotated[str | None, text_option("NAME", "ner, textcat or textcat_multilabel.")] = (
         None

@@ -57,7 +57,7 @@ def train(
     save_pipeline(nlp, output)
     print(report)
     if is_tuned:
-        say("Dev also chose the settings, so its score is a little too kind.")
+        say("Dev also chose the settings, so its score is a little optimistic.")
     elif not held_out:
         say("Nothing was held out, so these scores say little about new text.")
     say(f"Saved the pipeline in {output}.")

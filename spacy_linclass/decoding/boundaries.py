@@ -4,10 +4,12 @@ A document of n tokens has n + 1 gaps, and gap i lies before token i. Scores hav
 gap, and two columns for each class: that it starts there, and that it ends there.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from spacy_linclass.decoding.calibration import sigmoid
-from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, ends_of
+from spacy_linclass.decoding.probabilities import sigmoid
+from spacy_linclass.decoding.spans import OUTSIDE, UNKNOWN, Spans
 from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
 
 START, END = range(2)
@@ -18,41 +20,47 @@ def gaps_before(starts: Positions) -> Positions:
     return np.arange(starts[-1]) + np.arange(len(starts) - 1).repeat(np.diff(starts))
 
 
-def boundary_types(types: Ids, begins: Flags, starts: Positions) -> Ids:
+def boundary_types(spans: Spans, is_known: Flags, starts: Positions) -> Ids:
     """For each gap, the type that starts and the type that ends there; or OUTSIDE, or UNKNOWN."""
     gaps = gaps_before(starts)
-    result = np.full((len(types) + len(starts) - 1, 2), OUTSIDE, dtype=np.int32)
-    result[gaps, START] = np.where(begins | (types == UNKNOWN), types, OUTSIDE)
-    result[gaps + 1, END] = np.where(ends_of(types, begins) | (types == UNKNOWN), types, OUTSIDE)
+    result = np.full((len(gaps) + len(starts) - 1, 2), OUTSIDE, dtype=np.int32)
+    result[gaps[~is_known], START] = result[gaps[~is_known] + 1, END] = UNKNOWN
+    result[gaps[spans.starts], START] = result[gaps[spans.ends - 1] + 1, END] = spans.types
     return result
 
 
-def decode_boundaries(
-    scores: Floats, may_start: Flags, is_closed: Flags, starts: Positions, slope: float
-) -> tuple[Ids, Flags, Floats]:
-    """Scan for a start, then for its end. Return types, begins and each token's confidence.
+def scan_boundaries(
+    scores: Floats,
+    is_space: Flags,
+    is_blocked: Flags,
+    starts: Positions,
+    inverse_temperature: float,
+) -> Spans:
+    """Scan for a start, then for its end.
 
     `scores` is gaps by types by 2, and a tag fires if it is the best of its kind and above zero.
     """
     winners, margins = scores.argmax(axis=1), scores.max(axis=1)
     fired = np.where(margins > 0, winners, OUTSIDE)
     gaps = gaps_before(starts)
-    # A span is closed at the latest where its text ends, or a closed token comes.
-    is_wall = np.ones(len(scores), dtype=bool)
-    is_wall[gaps] = is_closed
+    # A span is closed at the latest where its text ends, or a blocked token comes.
+    must_end = np.ones(len(scores), dtype=bool)
+    must_end[gaps] = is_blocked
     opens = np.zeros(len(scores), dtype=bool)
-    opens[gaps] = may_start & ~is_closed & (fired[gaps, START] != OUTSIDE)
+    opens[gaps] = ~is_space & ~is_blocked & (fired[gaps, START] != OUTSIDE)
 
-    types = np.full(len(scores), OUTSIDE, dtype=np.int32)
-    begins, confidence = np.zeros_like(opens), np.ones(len(scores), dtype=np.float32)
-    first, label = 0, OUTSIDE
-    for gap in np.flatnonzero(opens | is_wall | (fired[:, END] != OUTSIDE)).tolist():
+    found, first, label = [], 0, OUTSIDE
+    for gap in np.flatnonzero(opens | must_end | (fired[:, END] != OUTSIDE)).tolist():
         # An end is applied before a start, so that spans which touch both survive.
-        if label != OUTSIDE and (fired[gap, END] == label or is_wall[gap]):
-            types[first:gap], begins[first] = label, True
-            evidence = np.array([scores[first, label, START], scores[gap, label, END]])
-            confidence[first:gap] = sigmoid(slope * evidence).prod()
+        if label != OUTSIDE and (fired[gap, END] == label or must_end[gap]):
+            found.append((first, gap, label))
             label = OUTSIDE
         if label == OUTSIDE and opens[gap]:
             first, label = gap, fired[gap, START]
-    return types[gaps], begins[gaps], confidence[gaps]
+
+    at_gaps = Spans.of(found)
+    edges = scores[at_gaps.starts, at_gaps.types, START], scores[at_gaps.ends, at_gaps.types, END]
+    confidences = sigmoid(inverse_temperature * np.array(edges)).prod(axis=0)
+    firsts = np.searchsorted(gaps, at_gaps.starts)
+    spans = replace(at_gaps, starts=firsts, ends=firsts + at_gaps.lengths, confidences=confidences)
+    return spans.trimmed(is_space)

@@ -51,6 +51,8 @@ cdef inline double normalise(double* shares, Py_ssize_t n) noexcept nogil:
 
 @cython.final
 cdef class Chain(Structure):
+    """A linear chain, with the work space of its two algorithms."""
+
     cdef Py_ssize_t n_tags, width
     cdef Shape square  # of the matrices of moves
     cdef int32_t[::1] tags
@@ -97,13 +99,13 @@ cdef class Chain(Structure):
                 )
         return log_z
 
-    cdef void favour_wrong(
-        self, Shape shape, float* scores, const float* gold, float bonus
+    cdef void add_margin(
+        self, Shape shape, float* scores, const float* gold, float margin
     ) noexcept nogil:
         """A mistake is a token with the wrong tag."""
         cdef Py_ssize_t k
         for k in range(self.n_inputs(shape) * shape.n_outputs):
-            scores[k] += bonus * (1 - gold[k])
+            scores[k] += margin * (1 - gold[k])
 
     cdef void viterbi(
         self, const float* scores, Py_ssize_t n, const float* transitions, int32_t* tags

@@ -1,19 +1,19 @@
 """The decoders that give one tag to each token, and say how sure they are of it.
 
-`transitions` has a last row for the start symbol. Whatever is not allowed scores -inf. `slope`
-turns scores into log-odds, and does not change the tags.
+`transitions` has a last row for the start symbol. Whatever is not allowed scores -inf. The
+inverse temperature turns scores into log-odds, and does not change the tags.
 """
 
 import numpy as np
 
-from spacy_linclass.decoding.calibration import softmax
 from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.greedy import decode_greedily
+from spacy_linclass.decoding.probabilities import softmax
 from spacy_linclass.linear.arrays import Floats, Ids, Positions, Scores
 
 
 def greedy(
-    scores: Floats, transitions: Floats, starts: Positions, slope: float
+    scores: Floats, transitions: Floats, starts: Positions, inverse_temperature: float
 ) -> tuple[Ids, Floats]:
     """A tag's probability is its softmax given the tag before. That of O is not worked out."""
     tags = decode_greedily(scores, transitions, starts)
@@ -21,16 +21,20 @@ def greedy(
     is_first = starts[np.searchsorted(starts, inside)] == inside
     previous = np.where(is_first, len(transitions) - 1, tags[inside - 1])
     probabilities = np.ones(len(tags), dtype=np.float32)
-    probabilities[inside] = softmax(slope * (scores[inside] + transitions[previous])).max(axis=1)
+    probabilities[inside] = softmax(
+        inverse_temperature * (scores[inside] + transitions[previous])
+    ).max(axis=1)
     return tags, probabilities
 
 
 def viterbi(
-    scores: Floats, transitions: Floats, starts: Positions, slope: float
+    scores: Floats, transitions: Floats, starts: Positions, inverse_temperature: float
 ) -> tuple[Ids, Floats]:
     """A tag's probability is its marginal over all paths."""
     tags = best_paths(scores, transitions, starts)
-    marginals = all_marginals(slope * scores, slope * transitions, starts)
+    marginals = all_marginals(
+        inverse_temperature * scores, inverse_temperature * transitions, starts
+    )
     return tags, marginals[np.arange(len(tags)), tags]
 
 

@@ -15,6 +15,8 @@ cdef inline Py_ssize_t argmax(const float* scores, Py_ssize_t n) noexcept nogil:
 
 
 cdef class Exclusive(Structure):
+    """A choice of one output for each row."""
+
     cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil:
         cdef Py_ssize_t row, k, n = shape.n_outputs
         for k in range(shape.n_rows * n):
@@ -39,9 +41,9 @@ cdef class Exclusive(Structure):
             out += n
         return log_z
 
-    cdef void favour_wrong(
-        self, Shape shape, float* scores, const float* gold, float bonus
+    cdef void add_margin(
+        self, Shape shape, float* scores, const float* gold, float margin
     ) noexcept nogil:
         cdef Py_ssize_t k
         for k in range(shape.n_rows * shape.n_outputs):
-            scores[k] += bonus * (1 - gold[k])
+            scores[k] += margin * (1 - gold[k])

@@ -7,6 +7,8 @@ from spacy_linclass.decoding.structure cimport Shape, Structure
 
 
 cdef class Independent(Structure):
+    """A binary decision for each row and output."""
+
     cdef void best(self, Shape shape, const float* scores, float* answer) noexcept nogil:
         cdef Py_ssize_t k
         for k in range(shape.n_rows * shape.n_outputs):
@@ -22,9 +24,9 @@ cdef class Independent(Structure):
             log_z += max(scores[k], 0) + log1pf(odds)
         return log_z
 
-    cdef void favour_wrong(
-        self, Shape shape, float* scores, const float* gold, float bonus
+    cdef void add_margin(
+        self, Shape shape, float* scores, const float* gold, float margin
     ) noexcept nogil:
         cdef Py_ssize_t k
         for k in range(shape.n_rows * shape.n_outputs):
-            scores[k] += bonus * (1 - 2 * gold[k])
+            scores[k] += margin * (1 - 2 * gold[k])

@@ -7,6 +7,8 @@ output. An answer holds 1 for the outputs that it uses, so its score is the sum 
 
 
 cdef class Structure:
+    """The interface. Each method but the first runs without the GIL."""
+
     def reserve(self, n_rows, n_outputs):
         """Make room for matrices up to this size, before the methods below run without the GIL."""
 
@@ -20,7 +22,7 @@ cdef class Structure:
     cdef double marginals(self, Shape shape, const float* scores, float* out) noexcept nogil:
         """Write the mean answer under P(answer) = exp(its score) / Z, and return log Z."""
 
-    cdef void favour_wrong(
-        self, Shape shape, float* scores, const float* gold, float bonus
+    cdef void add_margin(
+        self, Shape shape, float* scores, const float* gold, float margin
     ) noexcept nogil:
-        """Change the scores so that an answer gains `bonus` on gold for each of its mistakes."""
+        """Change the scores so that an answer gains `margin` on gold for each of its mistakes."""

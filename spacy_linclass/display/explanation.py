@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from html import escape
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from spacy_linclass.display.html import render
 from spacy_linclass.display.tables import Row, html_table, text_table, visible
-
-FOR, AGAINST = "0 158 115", "230 97 0"
-"""Green and orange, which colour-blind readers can tell apart."""
 
 CONTEXT = 12
 """The tokens shown on either side of a tagger's decision."""
@@ -17,6 +15,8 @@ CONTEXT = 12
 
 @dataclass(frozen=True)
 class Contribution:
+    """One feature's part of a lead."""
+
     feature: str
     amount: float
     """Above zero it speaks for the answer, and below zero for the runner-up."""
@@ -60,11 +60,8 @@ class Explanation:
     def to_html(self, top: int = 10) -> str:
         """A fragment that needs no style sheet or script."""
         table = html_table(*self._table(top)) if self.contributions else ""
-        return (
-            f'<div class="explanation"><p>{escape(visible(self._verdict()))}</p>'
-            f'<p style="white-space: pre-wrap; line-height: 1.8">{self._shaded_words()}</p>'
-            f"{table}</div>"
-        )
+        verdict, words = visible(self._verdict()), self._shaded_words()
+        return render("explanation", verdict=verdict, words=words, table=table)
 
     def _verdict(self) -> str:
         subject = "" if self.span is None else f'"{self.span.text}": '
@@ -90,7 +87,7 @@ class Explanation:
         n = 2 if self.span is None else 3
         return ["Amount", "Feature", "At"][:n], [row[:n] for row in rows], "><<"[:n]
 
-    def _shaded_words(self) -> str:
+    def _shaded_words(self) -> list[dict[str, Any]]:
         """Each amount is shared equally among the words that its feature was read from."""
         shares: dict[int, float] = defaultdict(float)
         for contribution in self.contributions:
@@ -100,27 +97,26 @@ class Explanation:
         span, shown = self.span, self.doc[:]
         if span is not None:
             shown = self.doc[max(span.start - CONTEXT, 0) : span.end + CONTEXT]
-        pieces = []
-        for token in shown:
-            share = shares.get(token.i, 0)
-            colour = f"{FOR if share > 0 else AGAINST} / {0.7 * abs(share) / strongest:.2f}"
-            style = f"background: rgb({colour}); border-radius: 3px"
-            if span is not None and span.start <= token.i < span.end:
-                style += "; font-weight: 700; text-decoration: underline"
-            text = token.text if token.is_space else visible(token.text)
-            pieces.append(
-                f'<span style="{style}" title="{share:+.3f}">{escape(text)}</span>'
-                f"{token.whitespace_}"
-            )
-        return "".join(pieces)
+        return [
+            {
+                "text": token.text if token.is_space else visible(token.text),
+                "space": token.whitespace_,
+                "share": shares[token.i],
+                "strength": abs(shares[token.i]) / strongest,
+                "is_asked": span is not None and span.start <= token.i < span.end,
+            }
+            for token in shown
+        ]
 
 
 class Explanations(list[Explanation]):
+    """One for each entity of a document."""
+
     def __repr__(self) -> str:
         return "\n\n".join(map(repr, self)) or "No entities."
 
     def _repr_html_(self) -> str:
-        return "".join(each.to_html() for each in self) or "<p>No entities.</p>"
+        return render("explanations", explanations=self)
 
 
 class TopFeatures(dict[str, list[tuple[str, float]]]):

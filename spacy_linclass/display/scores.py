@@ -15,6 +15,8 @@ WIDEST_MATRIX = 30
 
 @dataclass(frozen=True, repr=False)
 class Scores:
+    """How one component did on some gold documents."""
+
     measure: str
     """What `overall["f"]` is called."""
     n_docs: int

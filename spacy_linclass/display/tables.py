@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections.abc import Sequence
-from html import escape
+
+from spacy_linclass.display.html import render
 
 Row = Sequence[str]
 
@@ -28,19 +29,5 @@ def text_table(header: Row, rows: Sequence[Row], aligns: str) -> str:
 
 
 def html_table(header: Row, rows: Sequence[Row], aligns: str) -> str:
-    def line(tag: str, row: Row) -> str:
-        sides = ("left" if align == "<" else "right" for align in aligns)
-        cells = (
-            f'<{tag} style="text-align: {side}; padding: .1em .6em">{escape(visible(cell))}</{tag}>'
-            for cell, side in zip(row, sides, strict=True)
-        )
-        return f"<tr>{''.join(cells)}</tr>"
-
-    return f"<table>{line('th', header)}{''.join(line('td', row) for row in rows)}</table>"
-
-
-def html_page(title: str) -> tuple[str, str]:
-    """What stands before and after the content of a whole page."""
-    head = f'<head><meta charset="utf-8"><title>{escape(title)}</title></head>'
-    style = "font: 15px/1.5 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto"
-    return f'<!DOCTYPE html>\n<html>\n{head}\n<body style="{style}">\n', "</body>\n</html>\n"
+    header, *cells = (list(map(visible, row)) for row in (header, *rows))
+    return render("table", header=header, rows=cells, aligns=aligns)

@@ -19,6 +19,8 @@ from spacy_linclass.formats.table import looks_like_table, read_table
 
 @dataclass(frozen=True)
 class Format:
+    """A reader, and how to tell its files."""
+
     description: str
     read: Callable[[Source], Iterator[Record]]
     suffixes: tuple[str, ...] = ()

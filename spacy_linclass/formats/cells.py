@@ -11,6 +11,8 @@ Line = tuple[int, str]
 
 
 class Row(NamedTuple):
+    """A table's row, and the line on which it starts."""
+
     line: int
     cells: list[str]
     """Without the white space around each, and without empty ones at the end."""

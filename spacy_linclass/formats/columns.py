@@ -30,6 +30,8 @@ ROWS_ABOVE_HEADER = 20
 
 @dataclass(frozen=True)
 class Layout:
+    """How a table is written, and which of its columns, from 0, hold what."""
+
     delimiter: str
     header: Row | None
     width: int

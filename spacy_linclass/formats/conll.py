@@ -10,7 +10,7 @@ from spacy.util import get_words_and_spaces
 
 from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.columns import column_number
-from spacy_linclass.formats.problems import BROKEN_TAGS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.records import Record, clean_label
 from spacy_linclass.formats.source import Source
 

@@ -11,11 +11,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
+from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.files import check_size, file_names
 from spacy_linclass.formats.mentions import set_mentions
-from spacy_linclass.formats.problems import DOUBTS, SKIPPED, Place, leave_out, warn
-from spacy_linclass.formats.records import MAX_LABELS, Record, true_labels
+from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source
+from spacy_linclass.textcat.labels import MAX_LABELS, true_labels
 
 
 def read_docs(

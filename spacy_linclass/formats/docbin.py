@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from spacy.tokens import DocBin
 
+from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.files import MAX_BYTES, check_size
-from spacy_linclass.formats.problems import Place
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from spacy_linclass.formats.problems import Place
+from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
 

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
-from spacy_linclass.formats.problems import SKIPPED, Place, leave_out
+from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 
 LEFTOVERS = (
     *(".*", "#*#", "*~", "~$*", "*.bak", "*.orig", "*.swp", "*.tmp"),

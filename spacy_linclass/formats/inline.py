@@ -9,9 +9,9 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out
 from spacy_linclass.formats.files import read_texts
 from spacy_linclass.formats.mentions import Mention, set_mentions, trimmed
-from spacy_linclass.formats.problems import BROKEN_TAGS, Place, leave_out
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
+from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out
 from spacy_linclass.formats.mentions import Mention, trimmed
-from spacy_linclass.formats.problems import BROKEN_TAGS, SKIPPED, Place, leave_out
 from spacy_linclass.formats.records import Record, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 
@@ -17,7 +17,7 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BadRow(Exception):
-    pass
+    """Why a line is left out."""
 
 
 def looks_like_jsonl(source: Source) -> bool:

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
 
-from spacy_linclass.formats.problems import BROKEN_TAGS, MISALIGNED, OVERLAPPING, Place, leave_out
+from spacy_linclass.formats.data_warnings import (
+    BROKEN_TAGS,
+    MISALIGNED,
+    OVERLAPPING,
+    Place,
+    leave_out,
+)
 
 
 @dataclass(frozen=True)
 class Mention:
+    """A labelled span of characters."""
+
     start: int
     end: int
     label: str

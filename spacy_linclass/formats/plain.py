@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Iterator
 
+from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.inline import without_tags
-from spacy_linclass.formats.problems import DOUBTS, Place, warn
 from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
 

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc
 
+from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.mentions import Mention
-from spacy_linclass.formats.problems import Place
-
-MAX_LABELS = 10_000
-
-TRUE_FROM = 0.5
-"""The value in `cats` from which a label counts as true."""
 
 
 @dataclass(frozen=True)
 class Record:
+    """One text of a file, with its gold."""
+
     place: Place
     text: str
     cats: dict[str, float] | None = None
@@ -49,7 +46,3 @@ def clean_label(label: str) -> str:
 
 def as_cats(labels: list[str]) -> dict[str, float]:
     return dict.fromkeys(filter(None, map(clean_label, labels)), 1.0)
-
-
-def true_labels(cats: dict[str, float]) -> list[str]:
-    return [label for label, value in cats.items() if value and value >= TRUE_FROM]

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from spacy.vocab import Vocab
 
+from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.files import decoded_lines, is_collection, read_texts
-from spacy_linclass.formats.problems import Place
 
 STANDARD_INPUT = Path("-")
 HEAD_LINES = 200

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from spacy_linclass.formats.cells import split_rows
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, Layout, find_layout, matches
-from spacy_linclass.formats.problems import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.data_warnings import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.records import Record, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 

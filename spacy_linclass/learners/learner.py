@@ -1,47 +1,13 @@
 """What every learner offers. This file imports nothing compiled: the factories' hints need it."""
 
-import math
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from typing import ClassVar
 
-import numpy as np
-
-from spacy_linclass.linear.arrays import Floats, Ids, Positions
-from spacy_linclass.linear.rows import Rows
-
-MULTICLASS = ("joint", "one_vs_all")
-INDEPENDENT = "independent"
-"""Trained as one against all, but any number of labels may be true."""
-CHAIN = "chain"
-"""A whole sequence of tags."""
-
-MAX_IMPORTANCE = 1000
-
-
-@dataclass(frozen=True)
-class Problem:
-    """Training data. An instance is a run of rows that is decided, and corrected, at once."""
-
-    rows: Rows
-    gold: Floats
-    """For each row and output: 1 if it is right, else 0."""
-    starts: Positions
-    """The first row of each instance, and the end of the last."""
-    handicaps: Floats | None = None
-    """Added to the scores in training. Gold must beat a wrong output by its handicap too, and an
-    output with -inf is out of the question, so that nothing is learned about it."""
-    importance: Floats | None = None
-    """How much each row counts, as a column; or each row and output, as a matrix."""
-    step_scales: Floats | None = None
-    """A factor on the steps of each feature, as a column; or of each weight, as a matrix."""
-    transitions: Ids = field(default_factory=lambda: np.empty(0, dtype=np.int32))
-    """The features that stand for the previous label."""
-
-    def __len__(self) -> int:
-        return len(self.starts) - 1
+from spacy_linclass.learners.problem import Problem
+from spacy_linclass.linear.arrays import Floats
 
 
 @dataclass(frozen=True)
@@ -65,7 +31,7 @@ class Trainer(ABC):
         """Pass over the problem once, and return the loss."""
 
     @abstractmethod
-    def change_course(self) -> None:
+    def restart_average(self) -> None:
         """New kinds of data are coming, which a long past must not outweigh."""
 
     @abstractmethod
@@ -94,10 +60,10 @@ class Learner(ABC):
     def trainer(self, structure: str, seed: int) -> Trainer: ...
 
     @abstractmethod
-    def slope(self, n_features: int) -> float:
-        """Roughly what turns its scores into log-odds, for rows of so many indicator features."""
+    def inverse_temperature(self, n_features: int) -> float:
+        """Roughly the factor that turns its scores into log-odds, on rows of so many features."""
 
-    def but(self, changes: Mapping[str, float]) -> "Learner":
+    def replace(self, changes: Mapping[str, float]) -> "Learner":
         """A copy with those of `changes` that are among its settings."""
         return type(self)(**{name: changes.get(name, old) for name, old in vars(self).items()})
 
@@ -113,23 +79,3 @@ def around(name: str, value: float, factors: tuple[float, ...]) -> list[dict[str
     """Alternatives for one setting."""
     values = dict.fromkeys(float(f"{value * factor:.6g}") for factor in factors)
     return [{name: value}, *({name: other} for other in values if other != value)]
-
-
-def checked_number(
-    name: str,
-    value: Any,
-    *,
-    low: float = -math.inf,
-    high: float = math.inf,
-    low_allowed: bool = True,
-) -> float:
-    """Return a setting as a float. spaCy's config lets "1e-3" through as a string."""
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not (math.isfinite(number) and low <= number <= high) or (number == low and not low_allowed):
-        bounds = f"{'from' if low_allowed else 'above'} {low:g}"
-        bounds += f" up to {high:g}" if math.isfinite(high) else " up" * low_allowed
-        raise ValueError(f"`{name}` must be a number {bounds}, not {value!r}.")
-    return number

@@ -12,11 +12,14 @@ from spacy_linclass.learners.loop cimport Decision, Rule, total_score
 
 from dataclasses import dataclass
 
-from spacy_linclass.learners.learner import Learner, around, checked_number
+from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.learners.learner import Learner, around
 from spacy_linclass.learners.online import OnlineTrainer
 
 
 cdef class LogisticRule(Rule):
+    """The mean answer."""
+
     cdef double answer(self, Structure structure, Decision decision) noexcept nogil:
         cdef double log_z = structure.marginals(decision.shape, decision.scores, decision.answer)
         return log_z - total_score(decision, decision.gold)
@@ -24,6 +27,8 @@ cdef class LogisticRule(Rule):
 
 @dataclass
 class Logistic(Learner):
+    """Logistic regression's settings."""
+
     name = "logistic"
     is_conditional = True
 
@@ -36,7 +41,7 @@ class Logistic(Learner):
         self.l1 = checked_number("l1", self.l1, low=0)
         self.learn_rate = checked_number("learn_rate", self.learn_rate, low=0, low_allowed=False)
 
-    def slope(self, n_features):
+    def inverse_temperature(self, n_features):
         return 1.0
 
     def alternatives(self):

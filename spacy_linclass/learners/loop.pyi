@@ -1,5 +1,5 @@
 from spacy_linclass.decoding.structure import Structure
-from spacy_linclass.learners.learner import Problem
+from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Positions
 from spacy_linclass.linear.averaged_weights import AveragedWeights
 

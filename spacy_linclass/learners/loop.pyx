@@ -22,6 +22,8 @@ cdef float NEGLIGIBLE = 1e-3
 
 
 cdef class Rule:
+    """What a learner sets against gold."""
+
     cdef double answer(self, Structure structure, Decision decision) noexcept nogil:
         """Write `decision.answer`, and return the loss."""
 
@@ -39,15 +41,14 @@ def correct_weights(
     cdef RowReader rows = RowReader(problem.rows)
     cdef const int64_t[::1] starts = problem.starts
     cdef const float[:, ::1] gold = problem.gold
-    cdef const float[:, ::1] handicaps = problem.handicaps
+    cdef const float[:, ::1] costs = problem.costs
     cdef const float[:, ::1] step_scales = problem.step_scales
     cdef Factors scales = Factors(NULL, 0, 0)
     if problem.step_scales is not None:
         scales = Factors(&step_scales[0, 0], step_scales.shape[1], step_scales.shape[1] > 1)
-    cdef const float[:, :] importance = np.broadcast_to(
-        np.float32(1) if problem.importance is None else problem.importance, problem.gold.shape
-    )
-    cdef bint has_handicaps = problem.handicaps is not None
+    given = np.float32(1) if problem.sample_weights is None else problem.sample_weights
+    cdef const float[:, :] sample_weights = np.broadcast_to(given, problem.gold.shape)
+    cdef bint has_costs = problem.costs is not None
     cdef Py_ssize_t i, row, k, first, n_outputs = gold.shape[1]
     cdef double loss = 0
 
@@ -75,15 +76,15 @@ def correct_weights(
             decision.gold = &gold[first, 0]
             for row in range(decision.shape.n_rows):
                 weights.score(rows, first + row, &scores[row, 0])
-                if has_handicaps:
+                if has_costs:
                     for k in range(n_outputs):
-                        scores[row, k] += handicaps[first + row, k]
+                        scores[row, k] += costs[first + row, k]
             loss += rule.answer(structure, decision)
             weights.shrink(pow(1 - rate * l2, structure.n_inputs(decision.shape)))
             for row in range(decision.shape.n_rows):
                 if to_correction(&answer[row, 0], &gold[first + row, 0], n_outputs):
                     for k in range(n_outputs):
-                        answer[row, k] *= importance[first + row, k]
+                        answer[row, k] *= sample_weights[first + row, k]
                     weights.add(rows, first + row, &answer[row, 0], rate, scales)
             weights.end_step()
     return loss

@@ -12,14 +12,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from spacy_linclass.learners.learner import (
-    Learner,
-    Problem,
-    Trainer,
-    TrainingState,
-    around,
-    checked_number,
-)
+from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.learners.learner import Learner, Trainer, TrainingState, around
+from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags, Floats, with_room
 from spacy_linclass.linear.products import add_transposed
 
@@ -29,6 +24,8 @@ NEVER = -1e6
 
 @dataclass
 class NaiveBayes(Learner):
+    """Naive Bayes's settings."""
+
     name = "naive_bayes"
     counts_once = True
 
@@ -37,7 +34,7 @@ class NaiveBayes(Learner):
     def __post_init__(self) -> None:
         self.alpha = checked_number("alpha", self.alpha, low=0, low_allowed=False)
 
-    def slope(self, n_features: int) -> float:
+    def inverse_temperature(self, n_features: int) -> float:
         # Overlapping features count the same evidence many times.
         return min(1.0, 5 / n_features)
 
@@ -45,7 +42,7 @@ class NaiveBayes(Learner):
         return around("alpha", self.alpha, (0.003, 0.01, 0.03, 0.1, 0.3, 3, 10))
 
     def trainer(self, structure: str, seed: int) -> Trainer:
-        return Counter(self.alpha, structure)
+        return CountingTrainer(self.alpha, structure)
 
 
 def joint_weights(counts: Doubles, is_transition: Flags, alpha: float) -> Doubles:
@@ -64,7 +61,7 @@ def joint_weights(counts: Doubles, is_transition: Flags, alpha: float) -> Double
     return weights
 
 
-class Counter(Trainer):
+class CountingTrainer(Trainer):
     """Counts each feature with each label and, for one against all, with each label's rest."""
 
     def __init__(self, alpha: float, structure: str) -> None:
@@ -91,15 +88,15 @@ class Counter(Trainer):
             raise ValueError("Naive Bayes counts features, so their values cannot be negative.")
         for name, gold in self._gold_counted_in.items():
             chosen = (problem.gold == gold).astype(np.float32)
-            if problem.importance is not None:
-                chosen *= problem.importance
-            if problem.handicaps is not None:
-                chosen *= np.isfinite(problem.handicaps)
+            if problem.sample_weights is not None:
+                chosen *= problem.sample_weights
+            if problem.costs is not None:
+                chosen *= np.isfinite(problem.costs)
             add_transposed(problem.rows, chosen, self._tables[name])
         self._tables["is_transition"][problem.transitions, 0] = 1
         return 0.0
 
-    def change_course(self) -> None:
+    def restart_average(self) -> None:
         """Counts keep their worth."""
 
     def weights(self) -> Floats:

@@ -8,21 +8,24 @@ import numpy as np
 from spacy_linclass.decoding.chain import Chain
 from spacy_linclass.decoding.exclusive import Exclusive
 from spacy_linclass.decoding.independent import Independent
-from spacy_linclass.learners.learner import CHAIN, INDEPENDENT, Problem, Trainer, TrainingState
+from spacy_linclass.learners.learner import Trainer, TrainingState
 from spacy_linclass.learners.loop import Rule, correct_weights
+from spacy_linclass.learners.problem import CHAIN, INDEPENDENT, Problem
 from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.averaged_weights import AveragedWeights
 
 STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent, INDEPENDENT: Independent, CHAIN: Chain}
 
 HEAVIEST_STEP = 2
-"""An instance of more importance is repeated instead, since one huge step would overshoot."""
+"""An instance of more weight is repeated instead, since one huge step would overshoot."""
 
 PRODUCTS_PER_CALL = 20_000_000
 """Python answers Ctrl-C only between calls of the kernel, and L1 is applied there."""
 
 
 class OnlineTrainer(Trainer):
+    """Shuffles the instances of each epoch, and hands them to the loop with the learner's rule."""
+
     def __init__(
         self,
         rule: Rule,
@@ -78,7 +81,7 @@ class OnlineTrainer(Trainer):
         # Shrinking by 1 - rate · l2 must not pass zero.
         return min(rate, 0.5 / self._l2) if self._l2 else rate
 
-    def change_course(self) -> None:
+    def restart_average(self) -> None:
         # Go on from the mean, and let it count as one step of a new mean.
         start = self.weights()
         self._weights = AveragedWeights(start, np.zeros_like(start), n_steps=1, scale_sum=1.0)
@@ -98,12 +101,14 @@ class OnlineTrainer(Trainer):
 
 
 def _with_repeats(problem: Problem) -> tuple[Problem, Positions]:
-    """The instances of one epoch, and the problem with its importance shared among the repeats."""
+    """The instances of one epoch, and the problem with sample weights shared among the repeats."""
     instances = np.arange(len(problem), dtype=np.int64)
-    if problem.importance is None or problem.importance.max() <= HEAVIEST_STEP:
+    if problem.sample_weights is None or problem.sample_weights.max() <= HEAVIEST_STEP:
         return problem, instances
-    heaviest = np.maximum.reduceat(problem.importance.max(axis=1), problem.starts[:-1])
+    heaviest = np.maximum.reduceat(problem.sample_weights.max(axis=1), problem.starts[:-1])
     repeats = np.ceil(heaviest / HEAVIEST_STEP)
     shares = 1 / repeats.repeat(np.diff(problem.starts))[:, None]
-    importance = (problem.importance * shares).astype(np.float32)
-    return replace(problem, importance=importance), instances.repeat(repeats.astype(np.intp))
+    sample_weights = (problem.sample_weights * shares).astype(np.float32)
+    return replace(problem, sample_weights=sample_weights), instances.repeat(
+        repeats.astype(np.intp)
+    )

@@ -16,6 +16,8 @@ from spacy_linclass.learners.online import OnlineTrainer
 
 
 cdef class PerceptronRule(Rule):
+    """The best answer."""
+
     cdef double answer(self, Structure structure, Decision decision) noexcept nogil:
         cdef Py_ssize_t k
         structure.best(decision.shape, decision.scores, decision.answer)
@@ -28,11 +30,13 @@ cdef class PerceptronRule(Rule):
 
 @dataclass
 class Perceptron(Learner):
+    """The perceptron's settings."""
+
     name = "perceptron"
 
     average: bool = True
 
-    def slope(self, n_features):
+    def inverse_temperature(self, n_features):
         # One correction moves a score by the number of features.
         return 3 / n_features
 

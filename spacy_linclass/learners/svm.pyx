@@ -12,24 +12,29 @@ from spacy_linclass.learners.loop cimport Decision, Rule, total_score
 
 from dataclasses import dataclass
 
-from spacy_linclass.learners.learner import Learner, around, checked_number
+from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.learners.learner import Learner, around
 from spacy_linclass.learners.online import OnlineTrainer
 
 
 cdef class HingeRule(Rule):
+    """The best answer, once each mistake has gained the margin."""
+
     cdef float margin
 
     def __init__(self, margin):
         self.margin = margin
 
     cdef double answer(self, Structure structure, Decision decision) noexcept nogil:
-        structure.favour_wrong(decision.shape, decision.scores, decision.gold, self.margin)
+        structure.add_margin(decision.shape, decision.scores, decision.gold, self.margin)
         structure.best(decision.shape, decision.scores, decision.answer)
         return total_score(decision, decision.answer) - total_score(decision, decision.gold)
 
 
 @dataclass
 class SVM(Learner):
+    """The SVM's settings."""
+
     name = "svm"
     epochs_to_settle = 3  # the margin sets the scale
 
@@ -42,7 +47,7 @@ class SVM(Learner):
         self.margin = checked_number("margin", self.margin, low=0, low_allowed=False)
         self.learn_rate = checked_number("learn_rate", self.learn_rate, low=0, low_allowed=False)
 
-    def slope(self, n_features):
+    def inverse_temperature(self, n_features):
         return 3 / self.margin
 
     def alternatives(self):

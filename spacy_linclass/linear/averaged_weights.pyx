@@ -22,6 +22,8 @@ cdef double SMALLEST_SCALE = 0.01
 
 @cython.final
 cdef class AveragedWeights:
+    """The weights of an online learner, with their sum over its steps."""
+
     def __init__(self, direction, excess, n_steps=0, scale=1.0, scale_sum=0.0):
         self.direction = direction
         self.excess = excess

@@ -44,6 +44,8 @@ def _without_unknown(rows: Rows) -> Rows:
 
 
 class FeatureTable:
+    """Numbers features in the order of their arrival, and keeps their names."""
+
     def __init__(self, keys: Hashes | None = None, names: Sequence[str] = (BIAS,)) -> None:
         self.index = Index([feature_key(BIAS)] if keys is None else keys)
         self.names = list(names)

@@ -14,4 +14,21 @@ cdef inline uint64_t extend(uint64_t key, uint64_t value) noexcept nogil:
     return key ^ (key >> 32)
 
 
+cdef inline uint64_t end_text(uint64_t characters, Py_ssize_t length) noexcept nogil:
+    """The hash of a text, from EMPTY extended by each of its characters."""
+    return extend(characters, length)
+
+
+# A feature's key is EMPTY with each of its values, and then with its template. The key 0 means that
+# no feature fires: a value whose hash is 0 gives it, and it stays 0.
+
+
+cdef inline uint64_t with_value(uint64_t key, uint64_t value) noexcept nogil:
+    return extend(key, value) * ((key != 0) & (value != 0))
+
+
+cdef inline uint64_t with_template(uint64_t key, uint64_t template) noexcept nogil:
+    return (key ^ template) * (key != 0)
+
+
 cpdef uint64_t hash_text(str text)

@@ -2,6 +2,9 @@
 
 import math
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,6 +40,25 @@ def load(data: bytes) -> Any:
     ):
         raise ValueError("it is damaged: its content does not match its checksum")
     return _unpack(body)
+
+
+def write(file: Path, data: bytes) -> None:
+    """An interrupted save leaves the earlier file whole."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_suffix(".partial")
+    partial.write_bytes(data)
+    partial.replace(file)
+
+
+@contextmanager
+def reading(data: bytes, what: str) -> Iterator[Any]:
+    """The file's content. Whatever the block finds wrong with it becomes one ValueError."""
+    try:
+        yield load(data)
+    except ValueError as error:
+        raise ValueError(f"Cannot load {what}: {str(error).rstrip('.')}.") from error
+    except (LookupError, TypeError, AttributeError, OverflowError) as error:
+        raise ValueError(f"Cannot load {what}: it is damaged ({error!r}).") from error
 
 
 def _unpack(data: bytes) -> Any:

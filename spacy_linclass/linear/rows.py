@@ -10,7 +10,7 @@ from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions, starts_o
 
 @dataclass(frozen=True)
 class Rows:
-    """Row i holds `features[starts[i]:starts[i + 1]]`, each with its value."""
+    """A CSR matrix: row i holds `features[starts[i]:starts[i + 1]]`, each with its value."""
 
     starts: Positions
     features: Ids

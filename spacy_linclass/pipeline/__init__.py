@@ -1,1 +1,1 @@
-"""The spaCy side: components, their factories and the tokenizer."""
+"""Adapters between spaCy and the estimators: factories, components, and the tokenizer."""

@@ -1,99 +1,99 @@
-"""What the tagger and the categorizer share: the verbs of a trainable spaCy component."""
+"""A trainable spaCy component round an estimator. Subclasses translate gold in and answers out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
-from typing import Any, ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
 
 from spacy.language import Language
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from tqdm import tqdm
 
-from spacy_linclass.features.lexicon import Lexicon
-from spacy_linclass.learners.compaction import CANNOT_LEARN
-from spacy_linclass.learners.learner import Problem, checked_number
-from spacy_linclass.learners.model import Model
-from spacy_linclass.learners.tuning import Judge, Tick, train, tune
-from spacy_linclass.pipeline.examples import TOKENS_PER_BATCH, Pair, as_pairs, batches, prepared
-from spacy_linclass.pipeline.ledger import Ledger
-from spacy_linclass.pipeline.named_weights import NamedWeights
-from spacy_linclass.pipeline.saving import SavedPipe
-from spacy_linclass.pipeline.settings import Settings
+from spacy_linclass.display.explanation import TopFeatures
+from spacy_linclass.features.tokens.batches import TOKENS_PER_BATCH, batches
+from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.linear import model_file
+from spacy_linclass.pipeline.counted_docs import CountedDocs
+from spacy_linclass.pipeline.examples import Pair, as_pairs, prepared
+from spacy_linclass.training.compaction import DROPPED_SHARE
+from spacy_linclass.training.estimator import Estimator
+from spacy_linclass.training.model import Model
+from spacy_linclass.training.tuning import alternatives
 
-DROPPED_SHARE = 0.01
+C = TypeVar("C", bound="Component")
 
-S = TypeVar("S", bound=Settings)
-C = TypeVar("C", bound="LinearComponent[Any]")
+MODEL_FILE = "model"
 
 
-# Generic stands first, since in early spaCy 3.8 a Pipe keeps later bases from seeing subclasses.
-class LinearComponent(Generic[S], NamedWeights, SavedPipe):
-    """Subclasses turn Examples into a Problem, and scores into annotations."""
+class Component(Pipe):
+    """The verbs that spaCy calls, and the methods that all our components offer."""
 
     kind: ClassVar[str]
     """The factory's name, which a model file must match."""
-    drops_idle_features: ClassVar[bool]
-    max_labels: ClassVar[int]
     tokens_per_batch: ClassVar[int] = TOKENS_PER_BATCH
 
-    model: Model
-    _ledger: Ledger
-    _tuned: dict[str, float]
-
     def __init__(
-        self, nlp: Language, name: str, settings: S, scorer: Callable[..., dict[str, Any]] | None
+        self,
+        nlp: Language,
+        name: str,
+        estimator: Estimator[Any, Any],
+        scorer: Callable[..., dict[str, Any]] | None,
     ) -> None:
         self.name = name
         self.vocab = nlp.vocab
         self.scorer = scorer
         self.cfg: dict[str, Any] = {}
+        self.estimator = estimator
         self._nlp = nlp
-        self._lexicon = Lexicon()
-        self._settings = settings
-        self._labels: list[str] = []
         self._added_labels: list[str] = []
-        self._reset()
+        self._counted = CountedDocs()
+
+    def gold(self, examples: Sequence[Pair]) -> list[Any]:
+        """The examples as the estimator takes them."""
+        raise NotImplementedError
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        """Write the estimator's answers to the Docs."""
+        raise NotImplementedError
 
     @property
     def is_trainable(self) -> bool:
         return True
 
     @property
+    def model(self) -> Model:
+        """spaCy's training loop asks for it."""
+        return self.estimator.model
+
+    @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._labels)
+        return self.estimator.labels
 
     @property
     def label_data(self) -> list[str]:
-        return list(self._labels)
+        return list(self.labels)
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        """What a feature has a weight for: a categorizer's labels, or a tagger's tags."""
+        return self.estimator.outputs
 
     @property
     def tuned(self) -> dict[str, float]:
         """What `fit` chose on dev."""
-        return dict(self._tuned)
+        return dict(self.model.tuned)
 
     def add_label(self, label: str) -> int:
         """Return 1 if the label is new, else 0. Training adds those that it meets by itself."""
-        n_before = len(self._labels)
-        self._include_labels([label])
+        n_before = len(self.labels)
+        self.estimator.add_labels([label])
         if label not in self._added_labels:
             self._added_labels.append(label)
-        return len(self._labels) - n_before
+        return len(self.labels) - n_before
 
-    def __call__(self, doc: Doc) -> Doc:
-        self._require_training()
-        self._annotate([doc])
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in batches(stream, batch_size, self.tokens_per_batch):
-            try:
-                self._require_training()
-                self._annotate(batch)
-            except Exception:
-                # Once more one by one, so that the error handler gets only the Docs that fail.
-                yield from super().pipe(batch)
-            else:
-                yield from batch
+    # Training
 
     def fit(
         self: C,
@@ -111,29 +111,25 @@ class LinearComponent(Generic[S], NamedWeights, SavedPipe):
         to find the components before it. `progress` shows a bar, if stderr is a terminal.
         """
         self._nlp = nlp or self._nlp
-        training = self._prepare(examples, "examples")
-        held_out = [] if dev is None else self._prepare(dev, "dev examples")
-        before = dict(vars(self))
-        is_resumed = resume and self.model.is_trained
-        n_runs = len(self._settings.learner.alternatives()) if held_out and not is_resumed else 1
-        n_epochs = n_runs * self._settings.learner.passes(self._settings.epochs)
-        bar = {"desc": self.name, "unit": "epoch", "disable": None if progress else True}
-        try:
-            with tqdm(total=n_epochs, leave=False, **bar) as epochs:
-                (self._resume if is_resumed else self._fit_afresh)(
-                    training, held_out, epochs.update
-                )
-            _ = self.model.weights  # so that `fit` itself finds any that diverged
-        except BaseException:
-            vars(self).update(before)
-            raise
-        return self
-
-    def compact(self: C, drop: float = DROPPED_SHARE) -> C:
-        """Drop the training state, and the smallest weights: this share of their sum of squares."""
-        self._require_training()
-        share = checked_number("drop", drop, low=0, high=1)
-        self.model, self._ledger = self.model.compacted(share, self._must_stay_exact), Ledger()
+        corpus = self._prepared(examples, "examples")
+        held_out = [] if dev is None else self._prepared(dev, "dev examples")
+        if resume and self.model.is_trained:
+            estimator, counted = self.estimator.resumed(), deepcopy(self._counted)
+        else:
+            estimator, counted = self._untrained(), CountedDocs()
+        settings = estimator.settings
+        n_runs = len(alternatives(estimator.model)) if held_out else 1
+        n_epochs, is_hidden = (
+            n_runs * settings.learner.passes(settings.epochs),
+            not progress or None,
+        )
+        with (
+            tqdm(None, self.name, n_epochs, leave=False, unit="epoch", disable=is_hidden) as bar,
+            counted.new_among(corpus, settings.learner) as new,
+        ):
+            estimator.fit(self.gold(new), self.gold(held_out), bar.update)
+        _ = estimator.model.weights  # so that `fit` itself finds any that diverged
+        self.estimator, self._counted = estimator, counted
         return self
 
     def initialize(
@@ -145,14 +141,16 @@ class LinearComponent(Generic[S], NamedWeights, SavedPipe):
     ) -> None:
         """Forget the weights, and take labels and corpus statistics from the examples."""
         self._nlp = nlp or self._nlp
-        examples = as_pairs(get_examples())
-        self._reset()
+        examples = [each for each in as_pairs(get_examples()) if each.is_annotated()]
+        self.estimator, self._counted = self._untrained(self.labels), CountedDocs()
         for label in labels or ():
             self.add_label(label)
-        self._include_labels(self._gold_labels(examples))
-        self._study_corpus(examples)
-        if self._settings.learner.counts_once:
-            self._ledger.expect(examples)
+        hide_gold = self.estimator.runs_user_code
+        self.estimator.initialize(
+            self.gold(prepared(self._nlp, self, examples, hide_gold=hide_gold))
+        )
+        if self.model.learner.counts_once:
+            self._counted.expect(examples)
 
     def update(
         self,
@@ -164,96 +162,46 @@ class LinearComponent(Generic[S], NamedWeights, SavedPipe):
     ) -> dict[str, float]:
         """Pass over a batch once. Learners take their own steps: `drop` and `sgd` are ignored."""
         losses = {} if losses is None else losses
-        losses.setdefault(self.name, 0.0)
-        if problem := self._next_problem(as_pairs(examples)):
-            losses[self.name] += self.model.learn(problem)
+        with self._counted.new_among(as_pairs(examples), self.model.learner) as new:
+            loss = self.estimator.partial_fit(self.gold(new))
+        losses[self.name] = losses.get(self.name, 0.0) + loss
         # spaCy evaluates after the first batch, which may have had no annotation.
-        self.model.is_trained |= bool(self._labels)
+        self.model.is_trained |= bool(self.labels)
         return losses
 
     def finish_update(self, sgd: object) -> None:
         """spaCy calls this after each step. `update` has left nothing to do."""
 
-    # What a subclass provides
+    def _untrained(self, labels: Sequence[str] = ()) -> Estimator[Any, Any]:
+        """With these labels or else the added ones, in their order."""
+        estimator = self.estimator.untrained()
+        for label in labels or self._added_labels:
+            estimator.add_labels([label])
+        return estimator
 
-    def _gold_labels(self, examples: Sequence[Pair]) -> set[str]:
-        raise NotImplementedError
-
-    def _n_outputs(self) -> int:
-        raise NotImplementedError
-
-    def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
-        """Encode examples, and add their features to the model. None if none is annotated.
-
-        If they are the whole corpus, take its statistics first.
-        """
-        raise NotImplementedError
-
-    def _judge(self, dev: Sequence[Pair]) -> Judge:
-        raise NotImplementedError
-
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        raise NotImplementedError
-
-    def _runs_user_code(self) -> bool:
-        """Whether features call the user's functions, which could read gold from a Doc."""
-        raise NotImplementedError
-
-    def _must_stay_exact(self, feature: str) -> bool:
-        return False
-
-    def _structure(self) -> str:
-        return self._settings.multiclass
-
-    def _check_corpus(self, examples: Sequence[Pair]) -> None:
-        """Refuse a corpus from which nothing can be learned."""
-
-    def _study_corpus(self, examples: Sequence[Pair]) -> None:
-        """In `initialize`: take what `update` will need to know of the whole corpus."""
-
-    def _finish_fit(self, corpus: Problem | None, dev: Sequence[Pair]) -> None:
-        """After the last epoch. `corpus` is None if training was resumed."""
-
-    def _reset(self) -> None:
-        """Start an empty model from the settings and labels. Assign attributes; never mutate."""
-        self.model = Model(
-            self._settings.learner,
-            self._structure(),
-            self._settings.seed,
-            drops_idle_features=self.drops_idle_features,
-        )
-        self.model.resize(self._n_outputs())
-        self._ledger = Ledger()
-        self._tuned = {}
-
-    # The shared machinery
-
-    def _current_lexicon(self) -> Lexicon:
-        if self._lexicon.is_full:
-            self._lexicon = Lexicon()
-        return self._lexicon
-
-    def _include_labels(self, labels: Iterable[str]) -> None:
-        new = set(labels).difference(self._labels)
-        for label in new:
-            if not isinstance(label, str) or not label:
-                raise ValueError(f"A label must be a string that is not empty, not {label!r}.")
-        if len(self._labels) + len(new) > self.max_labels:
-            raise ValueError(
-                f"{self.name!r} was given {len(self._labels) + len(new):,} labels, and the limit "
-                f"is {self.max_labels:,}. Merge rare labels, or split them among components."
-            )
-        if new:
-            if self.model.is_trained:
-                self.model.trainer.change_course()
-            self._labels += sorted(new)
-            self.model.resize(self._n_outputs())
-
-    def _prepare(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:
+    def _prepared(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:
         examples = as_pairs(items)
         if not examples:
             raise ValueError(f"{self.name!r} was given no {what}.")
-        return prepared(self._nlp, self, examples, hide_gold=self._runs_user_code())
+        return prepared(self._nlp, self, examples, hide_gold=self.estimator.runs_user_code)
+
+    # Prediction
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._require_training()
+        self.annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for batch in batches(stream, batch_size, self.tokens_per_batch):
+            try:
+                self._require_training()
+                self.annotate(batch)
+            except Exception:
+                # Once more one by one, so that the error handler gets only the Docs that fail.
+                yield from super().pipe(batch)
+            else:
+                yield from batch
 
     def _as_it_arrives(self, doc: Doc) -> Doc:
         """The Doc as the pipeline hands it to this component, whatever has been set on it since."""
@@ -265,69 +213,58 @@ class LinearComponent(Generic[S], NamedWeights, SavedPipe):
             raise ValueError("An earlier component changes the tokens. Give nlp(text) as the Doc.")
         return copy
 
-    def _next_problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
-        if self.model.is_compact:
-            raise ValueError(CANNOT_LEARN)
-        self._include_labels(self._gold_labels(examples))
-        if not self._settings.learner.counts_once:
-            return self._problem(examples, is_corpus=is_corpus)
-        uncounted = self._ledger.uncounted(examples)
-        problem = self._problem([examples[i] for i in uncounted], is_corpus=is_corpus)
-        self._ledger.record(uncounted.values())
-        return problem
+    def _require_training(self) -> None:
+        if not self.model.is_trained:
+            raise ValueError(
+                f"The component {self.name!r} is not trained. Call "
+                f"nlp.get_pipe({self.name!r}).fit(examples), or train it with `spacy train` or "
+                "nlp.update. The examples must hold gold labels for it."
+            )
 
-    def _fit_afresh(self, examples: Sequence[Pair], dev: Sequence[Pair], tick: Tick) -> None:
-        self._labels = list(self._added_labels)
-        self._reset()
-        problem = self._next_problem(examples, is_corpus=True)
-        if not (problem and self._labels):
-            raise ValueError(f"None of the examples for {self.name!r} has a gold label.")
-        self._check_corpus(examples)
-        learner, epochs = self._settings.learner, self._settings.epochs
-        if dev:
-            options = learner.alternatives()
-            models = (self.model.untrained(learner.but(option)) for option in options)
-            self.model, epoch = tune(models, problem, epochs, self._judge(dev), tick)
-            chosen = {name: getattr(self.model.learner, name) for name in options[0]}
-            self._tuned = chosen | {"epochs": epoch}
-        else:
-            train(self.model, problem, epochs, tick)
-        self._finish_fit(problem, dev)
+    # Weights
 
-    def _resume(self, examples: Sequence[Pair], dev: Sequence[Pair], tick: Tick) -> None:
-        self._labels, self.model, self._ledger = deepcopy((self._labels, self.model, self._ledger))
-        self.model.trainer.change_course()
-        problem, epochs = self._next_problem(examples), self._settings.epochs
-        if problem and dev:
-            self.model, epoch = tune([self.model], problem, epochs, self._judge(dev), tick)
-            self._tuned = self._tuned | {"epochs": epoch}
-        elif problem:
-            train(self.model, problem, epochs, tick)
-        self._finish_fit(None, dev)
+    def get_weight(self, feature: str, output: str) -> float:
+        """0 for a feature that the model does not know."""
+        return self.estimator.get_weight(feature, output)
 
-    def _to_dict(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "settings": self._settings.to_dict(),
-            "labels": self._labels,
-            "added_labels": self._added_labels,
-            "tuned": self._tuned,
-            "model": self.model.to_dict(),
-            "counted": self._ledger.to_bytes(),
-        }
+    def set_weight(self, feature: str, output: str, weight: float) -> None:
+        """The weight is saved with the model, and holds until the model is trained afresh."""
+        self.estimator.set_weight(feature, output, weight)
 
-    def _restore(self, content: dict[str, Any]) -> None:
-        if content["kind"] != self.kind:
-            raise ValueError(f"it holds a {content['kind']} model, not a {self.kind} model")
-        self._settings = self._settings.as_saved(content["settings"])
-        self._labels = []
-        self._reset()
-        self._include_labels(content["labels"])
-        self._labels = list(dict.fromkeys(content["labels"]))
-        self._added_labels = [label for label in self._labels if label in content["added_labels"]]
-        self._tuned = dict(content["tuned"])
-        for name, value in self._tuned.items():
-            checked_number(name, value, low=0)
-        self.model = self.model.untrained(self._settings.learner.but(self._tuned))
-        self.model.restore(content["model"], self._n_outputs())
-        self._ledger = Ledger(content["counted"])
+    def top_features(self, n: int = 10) -> TopFeatures:
+        """For each output, the `n` features that speak most for it."""
+        self._require_training()
+        return TopFeatures(self.estimator.top_features(n))
+
+    def compact(self: C, drop: float = DROPPED_SHARE) -> C:
+        """Drop the training state, and the smallest weights: this share of their sum of squares."""
+        self._require_training()
+        self.estimator.compact(checked_number("drop", drop, low=0, high=1))
+        self._counted = CountedDocs()
+        return self
+
+    # Saving
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        own = {"added_labels": self._added_labels, "counted": self._counted.to_bytes()}
+        return model_file.dump({"kind": self.kind} | self.estimator.to_dict() | own)
+
+    def from_bytes(self: C, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> C:
+        return self._load(bytes_data, "these bytes")
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        model_file.write(Path(path) / MODEL_FILE, self.to_bytes())
+
+    def from_disk(self: C, path: str | Path, *, exclude: Iterable[str] = ()) -> C:
+        file = Path(path) / MODEL_FILE
+        return self._load(file.read_bytes(), str(file))
+
+    def _load(self: C, data: bytes, origin: str) -> C:
+        with model_file.reading(data, f"{self.name!r} from {origin}") as content:
+            if content["kind"] != self.kind:
+                raise ValueError(f"it holds a {content['kind']} model, not a {self.kind} model")
+            estimator = self.estimator.restored(content)
+            added = [label for label in estimator.labels if label in content["added_labels"]]
+            counted = CountedDocs(content["counted"])
+        self.estimator, self._added_labels, self._counted = estimator, added, counted
+        return self

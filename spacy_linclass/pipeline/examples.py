@@ -1,7 +1,7 @@
 """From what a user passes for training to Examples whose predicted side is ready for features."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -10,13 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model
 
-T = TypeVar("T")
-
 ANNOTATIONS = ("LEMMA", "POS", "TAG", "MORPH")
-
-DOCS_PER_BATCH = 1000
-TOKENS_PER_BATCH = 10_000
-"""Features are made for about this many tokens at once, so that they stay in the CPU's cache."""
 
 
 class Pair(NamedTuple):
@@ -25,26 +19,8 @@ class Pair(NamedTuple):
     predicted: Doc
     reference: Doc
 
-    def n_tokens(self) -> int:
-        return len(self.predicted)
-
-
-def batches(
-    items: Iterable[T],
-    max_docs: int = DOCS_PER_BATCH,
-    max_tokens: int = TOKENS_PER_BATCH,
-    length: Callable[[Any], int] = len,
-) -> Iterator[list[T]]:
-    batch: list[T] = []
-    n_tokens = 0
-    for item in items:
-        batch.append(item)
-        n_tokens += length(item)
-        if n_tokens >= max_tokens or len(batch) >= max_docs:
-            yield batch
-            batch, n_tokens = [], 0
-    if batch:
-        yield batch
+    def is_annotated(self) -> bool:
+        return bool(self.reference.cats) or self.reference.has_annotation("ENT_IOB")
 
 
 def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
@@ -106,8 +82,3 @@ def _can_run(component: Callable[[Doc], Doc]) -> bool:
             node.has_param(name) is not None for node in model.walk() for name in node.param_names
         )
     return bool(getattr(model, "is_trained", True))
-
-
-def describe(number: int, example: Pair) -> str:
-    text = example.reference.text
-    return f"Example {number} ({text[:40] + '...' * (len(text) > 40)!r})"

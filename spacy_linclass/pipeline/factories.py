@@ -1,77 +1,64 @@
 """The factories. spaCy imports this file for every pipeline in the environment, ours or not,
 so the compiled code is imported only when one of our components is made."""
 
+import inspect
 from collections.abc import Callable
+from dataclasses import fields
 from typing import Any
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
 
 from spacy_linclass.learners.learner import Learner
-from spacy_linclass.pipeline.defaults import DEFAULT_TEMPLATES
+from spacy_linclass.tagger.settings import TaggerSettings
+from spacy_linclass.textcat.settings import CategorizerSettings
+from spacy_linclass.training.settings import Settings
 
 Scorer = Callable[..., Any]
+Factory = Callable[..., Pipe]
 
 
-@Language.factory(
+def factory(
+    name: str, settings: Settings, own: dict[str, Any], fixed: str = "", **meta: Any
+) -> Callable[[Factory], Factory]:
+    """Register a function whose `**settings` are the fields of `settings`, but for a `fixed` one.
+
+    spaCy checks a config against the signature, so the fields are written into it. `own` has the
+    defaults of the function's other parameters.
+    """
+    options = {each.name: each for each in fields(settings) if each.name != fixed}
+    defaults = {option: getattr(settings, option) for option in options}
+    hints: dict[str, Any] = {option: each.type for option, each in options.items()}
+    hints |= {option: hints[option] | None for option in options if defaults[option] is None}
+    hints["learner"] = str | Learner
+
+    def register(make: Factory) -> Factory:
+        *named, _ = inspect.signature(make).parameters.values()
+        kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+        named += [inspect.Parameter(option, kind, annotation=hints[option]) for option in options]
+        make.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
+        make.__annotations__ = {each.name: each.annotation for each in named}
+        Language.factory(name, default_config=defaults | own, func=make, **meta)
+        return make
+
+    return register
+
+
+@factory(
     "linclass_ner",
+    TaggerSettings(),
+    {"threshold": 0.0, "scorer": {"@scorers": "spacy.ner_scorer.v1"}},
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
-    default_config={
-        "learner": "svm",
-        "multiclass": None,
-        "scheme": "biewo",
-        "decoder": "greedy",
-        "objective": "token",
-        "templates": list(DEFAULT_TEMPLATES),
-        "miss_cost": None,
-        "no_tag": False,
-        "word_lists": None,
-        "threshold": 0.0,
-        "epochs": None,
-        "seed": 0,
-        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
-    },
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_tagger(
-    nlp: Language,
-    name: str,
-    learner: str | Learner,
-    multiclass: str | None,
-    scheme: str,
-    decoder: str,
-    objective: str,
-    templates: list[str],
-    miss_cost: float | None,
-    no_tag: bool,
-    word_lists: dict[str, str] | None,
-    threshold: float,
-    epochs: int | None,
-    seed: int,
-    scorer: Scorer | None,
+    nlp: Language, name: str, threshold: float, scorer: Scorer | None, **settings: Any
 ) -> Pipe:
-    config = dict(locals())
-    from spacy_linclass.pipeline.tagger import Tagger
+    from spacy_linclass.pipeline.tagger import TaggerComponent
 
-    return Tagger(nlp, name, config)
+    return TaggerComponent(nlp, name, TaggerSettings(**settings), threshold, scorer)
 
 
-CATEGORIZER_CONFIG = {
-    "learner": "svm",
-    "attribute": "lower",
-    "word_ngrams": [1, 2],
-    "word_skips": 1,
-    "char_ngrams": [1, 5],
-    "extra_features": None,
-    "weighting": None,
-    "min_count": 1,
-    "max_features": 1_000_000,
-    "log_count_ratios": None,
-    "class_weights": None,
-    "calibrate": True,
-    "epochs": 10,
-    "seed": 0,
-}
 CATEGORIZER_SCORE_WEIGHTS = {
     "cats_score": 1.0,
     **dict.fromkeys(["cats_score_desc", "cats_macro_auc", "cats_f_per_type"]),
@@ -79,67 +66,31 @@ CATEGORIZER_SCORE_WEIGHTS = {
 }
 
 
-@Language.factory(
+@factory(
     "linclass_textcat",
+    CategorizerSettings(),
+    {"scorer": {"@scorers": "spacy.textcat_scorer.v2"}},
     assigns=["doc.cats"],
-    default_config=CATEGORIZER_CONFIG
-    | {"multiclass": "joint", "scorer": {"@scorers": "spacy.textcat_scorer.v2"}},
     default_score_weights=CATEGORIZER_SCORE_WEIGHTS,
 )
-def make_categorizer(
-    nlp: Language,
-    name: str,
-    learner: str | Learner,
-    multiclass: str,
-    attribute: str,
-    word_ngrams: list[int],
-    word_skips: int,
-    char_ngrams: list[int],
-    extra_features: Callable[..., Any] | None,
-    weighting: str | None,
-    min_count: int,
-    max_features: int,
-    log_count_ratios: bool | None,
-    class_weights: str | dict[str, float] | None,
-    calibrate: bool,
-    epochs: int,
-    seed: int,
-    scorer: Scorer | None,
-) -> Pipe:
-    config = dict(locals())
-    from spacy_linclass.pipeline.categorizer import Categorizer
+def make_categorizer(nlp: Language, name: str, scorer: Scorer | None, **settings: Any) -> Pipe:
+    from spacy_linclass.pipeline.categorizer import CategorizerComponent
 
-    return Categorizer(nlp, name, config)
+    return CategorizerComponent(nlp, name, CategorizerSettings(**settings), scorer)
 
 
-@Language.factory(
+@factory(
     "linclass_textcat_multilabel",
+    CategorizerSettings(),
+    {"threshold": None, "scorer": {"@scorers": "spacy.textcat_multilabel_scorer.v2"}},
+    fixed="multiclass",
     assigns=["doc.cats"],
-    default_config=CATEGORIZER_CONFIG
-    | {"threshold": None, "scorer": {"@scorers": "spacy.textcat_multilabel_scorer.v2"}},
     default_score_weights=CATEGORIZER_SCORE_WEIGHTS,
 )
 def make_multilabel_categorizer(
-    nlp: Language,
-    name: str,
-    learner: str | Learner,
-    attribute: str,
-    word_ngrams: list[int],
-    word_skips: int,
-    char_ngrams: list[int],
-    extra_features: Callable[..., Any] | None,
-    weighting: str | None,
-    min_count: int,
-    max_features: int,
-    log_count_ratios: bool | None,
-    class_weights: str | dict[str, float] | None,
-    calibrate: bool,
-    threshold: float | None,
-    epochs: int,
-    seed: int,
-    scorer: Scorer | None,
+    nlp: Language, name: str, threshold: float | None, scorer: Scorer | None, **settings: Any
 ) -> Pipe:
-    config = dict(locals())
-    from spacy_linclass.pipeline.multilabel import MultilabelCategorizer
+    from spacy_linclass.pipeline.categorizer import MultilabelComponent
 
-    return MultilabelCategorizer(nlp, name, config)
+    one_vs_all = CategorizerSettings(multiclass="one_vs_all", **settings)
+    return MultilabelComponent(nlp, name, one_vs_all, threshold, scorer)

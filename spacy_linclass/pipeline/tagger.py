@@ -1,78 +1,68 @@
-"""`linclass_ner`: templates give a row for each token, and a decoder turns scores into spans."""
+"""`linclass_ner`: the tagger as a spaCy component."""
 
 import json
-import warnings
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, overload
 
 import numpy as np
 from spacy.language import Language
-from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
-from spacy_linclass.decoding.schemes import UNKNOWN, spans_of, sure_spans, trim_spaces
 from spacy_linclass.display.explanation import Explanation, Explanations
-from spacy_linclass.features.annotations import EXTENSION_PREFIX
-from spacy_linclass.features.lexicon import START
-from spacy_linclass.features.names import checked_key
-from spacy_linclass.features.resources import Resource, resource_from_data
-from spacy_linclass.features.templates import PREVIOUS_LABEL, parse_template
-from spacy_linclass.features.token_features import TokenFeatures
-from spacy_linclass.features.tokens import Tokens
-from spacy_linclass.learners.learner import Problem, checked_number
-from spacy_linclass.learners.tuning import Judge
-from spacy_linclass.linear.arrays import Flags, Floats, Ids
-from spacy_linclass.linear.feature_table import BIAS, FeatureTable, KeyedRows
-from spacy_linclass.linear.limits import check_rows
-from spacy_linclass.linear.products import score
-from spacy_linclass.linear.weights import Weights
-from spacy_linclass.pipeline.component import LinearComponent
+from spacy_linclass.features.attributes.lists import Resource, Resources
+from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.confidence import register_confidence
-from spacy_linclass.pipeline.entities import Presets, gold_spans
-from spacy_linclass.pipeline.examples import Pair, batches
-from spacy_linclass.pipeline.explaining.entities import EntityExplainer, as_span
-from spacy_linclass.pipeline.resources import fetch_resources
-from spacy_linclass.pipeline.tagger_settings import TaggerSettings
-from spacy_linclass.pipeline.tagging.by_boundary import ByBoundary
-from spacy_linclass.pipeline.tagging.by_sequence import BySequence
-from spacy_linclass.pipeline.tagging.by_token import ByToken
-from spacy_linclass.pipeline.tagging.method import Annotated, Method
-from spacy_linclass.pipeline.tagging.prediction import Tagging
-from spacy_linclass.pipeline.template_search import search_templates
+from spacy_linclass.pipeline.entities import blocked_tokens, tagged_doc, write_entities
+from spacy_linclass.pipeline.examples import Pair
+from spacy_linclass.pipeline.resources import read_resource
+from spacy_linclass.tagger.gold import TaggedDoc
+from spacy_linclass.tagger.search import search_templates
+from spacy_linclass.tagger.settings import TaggerSettings
+from spacy_linclass.tagger.tagger import Tagger
 
 
-class Tagger(LinearComponent[TaggerSettings]):
+class TaggerComponent(Component):
+    """Learns from `doc.ents`, and writes them."""
+
     kind = "linclass_ner"
-    drops_idle_features = True
-    max_labels = 250  # the transitions grow with the square of this
     tokens_per_batch = 50_000  # it predicts without rows, and each batch costs half a millisecond
 
-    def __init__(self, nlp: Language, name: str, config: dict[str, Any]) -> None:
-        self._resources: dict[str, Resource] | None = None
-        self._held_resources: dict[str, Resource] = {}
-        super().__init__(nlp, name, TaggerSettings.from_config(config), config["scorer"])
-        self.cfg["threshold"] = checked_number("threshold", config["threshold"], low=0, high=1)
+    estimator: Tagger
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        settings: TaggerSettings,
+        threshold: float,
+        scorer: Callable[..., Any] | None,
+    ) -> None:
+        super().__init__(nlp, name, Tagger(settings, Resources(self._read_resource)), scorer)
+        # `spacy find-threshold` writes to cfg, so the threshold is read there at each use.
+        self.cfg["threshold"] = checked_number("threshold", threshold, low=0, high=1)
         register_confidence()
+
+    def gold(self, examples: Sequence[Pair]) -> list[TaggedDoc]:
+        return [tagged_doc(example) for example in examples]
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        tokens = self.estimator.tokens(docs)
+        tokens.load("ORTH", "SPACY", "ENT_IOB")
+        is_blocked = blocked_tokens(tokens)
+        spans = self.estimator.predict(tokens, is_blocked, self.cfg["threshold"])
+        write_entities(tokens, is_blocked, spans, self.labels)
 
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each token's features, without the bias and the previous label."""
-        table = FeatureTable()
-        rows = table.add(self._keyed_rows(doc))
-        names = [table.names[feature] for feature in rows.features.tolist()]
-        return [[n for n in names[a:b] if n != BIAS] for a, b in pairwise(rows.starts.tolist())]
-
-    @property
-    def outputs(self) -> tuple[str, ...]:
-        return tuple(self._method().outputs)
+        return self.estimator.features(doc)
 
     def raw_scores(self, doc: Doc) -> list[dict[str, float]]:
         """Each token's score for each output, without the previous label's part."""
         self._require_training()
-        weights = self.model.weights
-        scores = score(weights.features.find(self._keyed_rows(doc)), weights.matrix, np.float64)
-        return [dict(zip(self.outputs, row, strict=True)) for row in scores.tolist()]
+        outputs, scores = self.outputs, self.estimator.raw_scores(doc)
+        return [dict(zip(outputs, row, strict=True)) for row in scores.tolist()]
 
     @overload
     def explain(self, doc: Doc) -> Explanations: ...
@@ -82,17 +72,11 @@ class Tagger(LinearComponent[TaggerSettings]):
 
     def explain(self, doc: Doc, at: Span | Token | int | None = None) -> Explanation | Explanations:
         """Why a span or a token got its tags. Without `at`, why each entity was found."""
-        copy, weights = self._as_it_arrives(doc), self.model.weights
-        span = None if at is None else as_span(doc, at)
+        tokens = self.estimator.tokens([self._as_it_arrives(doc)])
+        place = doc if at is None else as_span(doc, at)
         if not len(doc):
             return Explanations()
-        tokens = self._tokens([copy])
-        is_closed = Presets(tokens).is_closed
-        decoded = self._tagging_for(weights)(tokens, is_closed)
-        explainer = EntityExplainer(
-            self._method(), weights, tokens, is_closed, decoded, self.cfg["threshold"]
-        )
-        return explainer.explain_entities(doc[:]) if span is None else explainer.explain(span)
+        return self.estimator.explain(tokens, blocked_tokens(tokens), self.cfg["threshold"], place)
 
     def search_templates(
         self, examples: Iterable[Example | Doc], *, seconds: float = 120
@@ -102,128 +86,23 @@ class Tagger(LinearComponent[TaggerSettings]):
         Print and return the templates with those added. The component itself does not change.
         """
         budget = checked_number("seconds", seconds, low=0)
-        templates = search_templates(self, self._prepare(examples, "examples"), budget)
+        corpus = self.gold(self._prepared(examples, "examples"))
+        templates = search_templates(self.estimator, corpus, budget)
         print(f"templates = {json.dumps(templates, ensure_ascii=False)}")
         return templates
 
-    def _parse_feature(self, template: str, values: str) -> tuple[int, str]:
-        parsed = parse_template(template)
-        if str(parsed) not in self._settings.templates:
-            raise ValueError(
-                f"{parsed} is not among the `templates` of {self.name!r}, so it never fires."
-            )
-        if str(parsed) == PREVIOUS_LABEL and values != START:
-            self._column(values)
-        attributes = [term.attribute for term in parsed.terms]
-        return checked_key(str(parsed), attributes, values), f"{parsed}={values}"
+    def _read_resource(self, attribute: str) -> Resource:
+        return read_resource(attribute, self._nlp, self.estimator.settings.word_lists)
 
-    def _reset(self) -> None:
-        self._cached_method: Method | None = None
-        self._tagging: Tagging | None = None
-        self._held_resources, self._resources = self._resources or self._held_resources, None
-        super()._reset()
 
-    def _method(self) -> Method:
-        settings, method = self._settings, self._cached_method
-        if method is None or method.labels != self.labels:
-            by_objective = BySequence if settings.objective == "sequence" else ByToken
-            kind: type[Method] = ByBoundary if settings.decoder == "boundary" else by_objective
-            method = self._cached_method = kind(settings, self._labels)
-        return method
-
-    def _n_outputs(self) -> int:
-        return self._method().n_outputs
-
-    def _structure(self) -> str:
-        return self._method().structure
-
-    def _runs_user_code(self) -> bool:
-        return any(EXTENSION_PREFIX in template for template in self._settings.templates)
-
-    def _tokens(self, docs: Sequence[Doc]) -> Tokens:
-        if self._resources is None:
-            settings = self._settings
-            self._resources = fetch_resources(
-                settings.attributes, self._nlp, settings.word_lists, self._held_resources
-            )
-        return Tokens(docs, self._current_lexicon(), self._resources)
-
-    def _must_stay_exact(self, feature: str) -> bool:
-        return feature.startswith(PREVIOUS_LABEL)
-
-    def _keyed_rows(self, doc: Doc) -> KeyedRows:
-        method = self._method()
-        return TokenFeatures(method.templates)(method.places(self._tokens([doc])))
-
-    # Prediction
-
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        tokens = self._tokens(docs)
-        tokens.load("ORTH", "SPACY", "ENT_IOB")
-        presets = Presets(tokens)
-        spans = self._decode(tokens, presets.is_closed, self.model.weights)
-        # `spacy find-threshold` writes to cfg, so it is read at each use.
-        presets.add(*sure_spans(*spans, self.cfg["threshold"]), self._labels)
-
-    def _decode(
-        self, tokens: Tokens, is_closed: Flags, weights: Weights
-    ) -> tuple[Ids, Flags, Floats]:
-        types, begins, confidence = self._tagging_for(weights)(tokens, is_closed)
-        return *trim_spaces(types, begins, tokens.is_space), confidence
-
-    def _tagging_for(self, weights: Weights) -> Tagging:
-        tagging = self._tagging
-        if not tagging or tagging.weights is not weights:
-            tagging = self._tagging = Tagging(self._method(), weights)
-        return tagging
-
-    # Training
-
-    def _gold_labels(self, examples: Sequence[Pair]) -> set[str]:
-        return {entity.label_ for example in examples for entity in example.reference.ents}
-
-    def _check_corpus(self, examples: Sequence[Pair]) -> None:
-        n_gold = sum(len(example.reference.ents) for example in examples)
-        if n_gold and (n_lost := n_gold - int(gold_spans(examples, self._labels)[1].sum())):
-            warnings.warn(
-                f"{n_lost} of {n_gold} gold entities miss the token edges, and {self.name!r} "
-                "cannot learn them. Try a finer tokenizer, such as spacy_linclass.Tokenizer.v1.",
-                stacklevel=2,
-            )
-
-    def _study_corpus(self, examples: Sequence[Pair]) -> None:
-        self._check_corpus(examples)
-
-    def _annotated(self, examples: Sequence[Pair], labels: Sequence[str]) -> Annotated:
-        tokens = self._tokens([example.predicted for example in examples])
-        return tokens, *trim_spaces(*gold_spans(examples, labels), tokens.is_space)
-
-    def _problem(self, examples: Sequence[Pair], *, is_corpus: bool = False) -> Problem | None:
-        check_rows(sum(map(Pair.n_tokens, examples)), self._n_outputs())
-        parts = batches(examples, length=Pair.n_tokens)
-        annotated = (self._annotated(part, self._labels) for part in parts)
-        return self._method().problem(annotated, self.model.features)
-
-    def _judge(self, dev: Sequence[Pair]) -> Judge:
-        """Exact-span F1. spaCy's scorer would take longer over one epoch than training does."""
-        labels = self._labels + sorted(self._gold_labels(dev).difference(self._labels))
-        tokens, types, begins = self._annotated(dev, labels)
-        gold, is_closed = spans_of(types, begins), types == UNKNOWN
-
-        def judge(weights: Weights) -> float:
-            counts = PRFScore()
-            counts.score_set(spans_of(*self._decode(tokens, is_closed, weights)[:2]), gold)
-            return counts.fscore
-
-        return judge
-
-    # Saving
-
-    def _to_dict(self) -> dict[str, Any]:
-        resources = {name: each.to_data() for name, each in (self._resources or {}).items()}
-        return super()._to_dict() | {"resources": resources}
-
-    def _restore(self, content: dict[str, Any]) -> None:
-        super()._restore(content)
-        saved = content["resources"].items()
-        self._resources = {name: resource_from_data(name, data) for name, data in saved} or None
+def as_span(doc: Doc, at: Span | Token | int) -> Span:
+    if not isinstance(at, Span | Token | int | np.integer):
+        raise TypeError(f"Give a Span, a Token or a token's index to explain, not {at!r}.")
+    place = at if isinstance(at, Span | Token) else doc[at]
+    if place.doc is not doc:
+        raise ValueError(f"{place.text!r} belongs to another Doc.")
+    if isinstance(place, Token):
+        return doc[place.i : place.i + 1]
+    if not len(place):
+        raise ValueError("The span to explain is empty.")
+    return place

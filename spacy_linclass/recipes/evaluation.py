@@ -9,9 +9,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_linclass.display.scores import NOTHING, Scores
-from spacy_linclass.formats.records import true_labels
 from spacy_linclass.recipes.answers import Question, fields_of, questions_of
 from spacy_linclass.recipes.training import fit_pipeline, hold_out, in_mixed_order, tunes_by_default
+from spacy_linclass.textcat.labels import true_labels
 
 
 def evaluate(

@@ -7,7 +7,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.formats.records import true_labels
+from spacy_linclass.textcat.labels import true_labels
 
 TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_textcat_multilabel"
 FACTORIES = (TAGGER, EXCLUSIVE, MULTILABEL)

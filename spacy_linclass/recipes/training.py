@@ -8,8 +8,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.formats.records import true_labels
 from spacy_linclass.recipes.setup import FACTORIES, MULTILABEL
+from spacy_linclass.textcat.labels import true_labels
 
 DEV_SHARE = 0.2
 FEWEST_TO_SPLIT = 10

@@ -9,8 +9,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.display.entities import render_doc
-from spacy_linclass.display.tables import html_page
+from spacy_linclass.display.html import html_page
+from spacy_linclass.display.tagged_doc import render_doc
 from spacy_linclass.formats.inline import write_inline
 from spacy_linclass.pipeline.confidence import best_answers, confidence_of
 from spacy_linclass.recipes.answers import fields_of, questions_of

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.boundaries import END, START, boundary_types, decode_boundaries
-from spacy_linclass.decoding.calibration import sigmoid
-from spacy_linclass.decoding.schemes import OUTSIDE, UNKNOWN, spans_of
+from spacy_linclass.decoding.boundaries import END, START, boundary_types, scan_boundaries
+from spacy_linclass.decoding.probabilities import sigmoid
+from spacy_linclass.decoding.spans import OUTSIDE, UNKNOWN, Spans
 
 
 def decode(fired, closed=(), starts=(0, 5)):
@@ -12,8 +12,12 @@ def decode(fired, closed=(), starts=(0, 5)):
     scores = np.full((n_tokens + len(starts) - 1, 2, 2), -1, dtype=np.float32)
     for place, value in fired.items():
         scores[place] = value
-    is_closed = np.isin(np.arange(n_tokens), closed)
-    return decode_boundaries(scores, np.ones(n_tokens, bool), is_closed, np.array(starts), 1.0)
+    is_blocked = np.isin(np.arange(n_tokens), closed)
+    return scan_boundaries(scores, np.zeros(n_tokens, bool), is_blocked, np.array(starts), 1.0)
+
+
+def firsts_and_lasts(spans):
+    return {(start, end - 1, label) for start, end, label in spans.as_set()}
 
 
 @pytest.mark.parametrize(
@@ -34,21 +38,21 @@ def decode(fired, closed=(), starts=(0, 5)):
     ids=["plain", "zero", "starts", "ends", "touching", "inner start", "open", "last gap"],
 )
 def test_scanning(fired, expected):
-    assert spans_of(*decode(fired)[:2]) == expected
+    assert firsts_and_lasts(decode(fired)) == expected
 
 
 def test_a_span_stops_at_a_closed_token_and_at_the_end_of_its_document():
-    assert spans_of(*decode({(0, 0, START): 1, (2, 0, START): 1}, closed=[2])[:2]) == {(0, 1, 0)}
-    assert spans_of(*decode({(1, 0, START): 1}, starts=(0, 2, 5))[:2]) == {(1, 1, 0)}
+    assert firsts_and_lasts(decode({(0, 0, START): 1, (2, 0, START): 1}, closed=[2])) == {(0, 1, 0)}
+    assert firsts_and_lasts(decode({(1, 0, START): 1}, starts=(0, 2, 5))) == {(1, 1, 0)}
 
 
 def test_confidence_comes_from_both_boundaries():
-    confidence = decode({(1, 0, START): 1, (3, 0, END): 2})[2]
-    assert confidence[1:3] == pytest.approx([sigmoid(1.0) * sigmoid(2.0)] * 2)
+    confidence = decode({(1, 0, START): 1, (3, 0, END): 2}).confidences
+    assert confidence == pytest.approx([sigmoid(1.0) * sigmoid(2.0)])
 
 
 def test_gold_boundaries():
-    types, begins = np.array([0, 0, 1, UNKNOWN, 1]), np.array([1, 0, 1, 0, 1], dtype=bool)
-    starts, ends = boundary_types(types, begins, np.array([0, 4, 5])).T.tolist()
+    spans, is_known = Spans.of([(0, 2, 0), (2, 3, 1), (4, 5, 1)]), np.arange(5) != 3
+    starts, ends = boundary_types(spans, is_known, np.array([0, 4, 5])).T.tolist()
     assert starts == [0, OUTSIDE, 1, UNKNOWN, OUTSIDE, 1, OUTSIDE]
     assert ends == [OUTSIDE, OUTSIDE, 0, 1, UNKNOWN, OUTSIDE, 1]

@@ -1,13 +1,8 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.calibration import (
-    best_threshold,
-    fit_sigmoid,
-    fit_temperature,
-    sigmoid,
-    softmax,
-)
+from spacy_linclass.decoding.probabilities import sigmoid, softmax
+from spacy_linclass.training.calibration import best_threshold, fit_sigmoid, fit_temperature
 
 RNG = np.random.default_rng
 
@@ -17,7 +12,7 @@ def test_the_temperature_that_made_the_labels_is_found(slope):
     logits = RNG(0).normal(0, 2, (5000, 4))
     labels = (softmax(logits).cumsum(axis=1) < RNG(1).random((5000, 1))).sum(axis=1)
     found = fit_temperature(logits / slope, np.eye(4, dtype=bool)[labels], np.ones(5000))
-    assert found.slope == pytest.approx(slope, rel=0.06)
+    assert found.inverse_temperature == pytest.approx(slope, rel=0.06)
 
 
 @pytest.mark.parametrize("slope", [0.01, 1, 30])
@@ -25,7 +20,7 @@ def test_the_sigmoid_that_made_the_labels_is_found(slope):
     logits = RNG(0).normal(-1, 2, 20_000)
     is_gold = RNG(1).random(20_000) < sigmoid(logits)
     found = fit_sigmoid((logits - 0.7) / slope, is_gold, np.ones(20_000))
-    assert (found.slope, found.offset) == pytest.approx((slope, 0.7), rel=0.08)
+    assert (found.inverse_temperature, found.offset) == pytest.approx((slope, 0.7), rel=0.08)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -34,8 +29,14 @@ def test_flawless_or_hopeless_scores_give_a_positive_slope_and_no_certainty(sign
     scores = sign * is_gold.astype(float)
     temperature = fit_temperature(scores, is_gold, np.ones(60))
     line = fit_sigmoid(scores.ravel(), is_gold.ravel(), np.ones(120))
-    assert temperature.slope > 0 and softmax(temperature.slope * scores).max() < 0.99
-    assert line.slope > 0 and sigmoid(line.slope * scores + line.offset).max() < 0.99
+    assert (
+        temperature.inverse_temperature > 0
+        and softmax(temperature.inverse_temperature * scores).max() < 0.99
+    )
+    assert (
+        line.inverse_temperature > 0
+        and sigmoid(line.inverse_temperature * scores + line.offset).max() < 0.99
+    )
 
 
 def test_the_best_threshold_does_not_part_equal_scores():

@@ -4,8 +4,9 @@ import pytest
 from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.decoders import normalise_locally, viterbi
 from spacy_linclass.decoding.schemes import BIEWO, TagSet
-from spacy_linclass.learners.learner import CHAIN, Problem, TrainingState
+from spacy_linclass.learners.learner import TrainingState
 from spacy_linclass.learners.logistic import Logistic
+from spacy_linclass.learners.problem import CHAIN, Problem
 from spacy_linclass.learners.svm import SVM
 from tests.reference import all_paths, sparse
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from spacy_linclass.decoding.greedy import decode_greedily
-from spacy_linclass.decoding.schemes import BIEWO, BIO, OUTSIDE, UNKNOWN, TagSet, trim_spaces
+from spacy_linclass.decoding.schemes import BIEWO, BIO, TagSet
+from spacy_linclass.decoding.spans import UNKNOWN, Spans
 
 GRAMMAR = {BIO: r"(O |B-(\w) (I-\2 )*)*", BIEWO: r"(O |W-\w |B-(\w) (I-\2 )*E-\2 )*"}
 
@@ -14,16 +15,15 @@ GRAMMAR = {BIO: r"(O |B-(\w) (I-\2 )*)*", BIEWO: r"(O |W-\w |B-(\w) (I-\2 )*E-\2
     [(BIO, "B-a B-a I-a I-a O B-b B-a I-a"), (BIEWO, "W-a B-a I-a E-a O W-b B-a E-a")],
 )
 def test_spans_to_tags_and_back_keep_adjacent_entities_apart(scheme, expected):
-    types = np.array([0, 0, 0, 0, OUTSIDE, 1, 0, 0], dtype=np.int32)
-    begins = np.array([1, 1, 0, 0, 0, 1, 1, 0], dtype=bool)
+    spans = {(0, 1, 0), (1, 4, 0), (5, 6, 1), (6, 8, 0)}
     tag_set = TagSet(scheme, ["a", "b"])
-    tags = tag_set.encode(types, begins)
+    tags = tag_set.encode(Spans.of(spans), np.ones(8, dtype=bool))
     assert " ".join(tag_set.names[tag] for tag in tags) == expected
-    assert [part.tolist() for part in tag_set.decode(tags)] == [types.tolist(), begins.tolist()]
+    assert tag_set.decode(tags).as_set() == spans
 
 
 def test_unknown_stays_unknown():
-    tags = TagSet(BIEWO, ["a"]).encode(np.array([UNKNOWN, OUTSIDE]), np.zeros(2, dtype=bool))
+    tags = TagSet(BIEWO, ["a"]).encode(Spans.of([]), np.array([False, True]))
     assert tags.tolist() == [UNKNOWN, 0]
 
 
@@ -33,12 +33,12 @@ def test_any_scores_decode_to_a_legal_sequence(scheme, seed):
     rng = np.random.default_rng(seed)
     tag_set = TagSet(scheme, ["a", "b"])
     starts = np.sort(np.concatenate([[0, 0, 500, 500], rng.integers(0, 500, 60)]))
-    is_space, is_closed = rng.random(500) < 0.3, rng.random(500) < 0.1
+    is_space, is_blocked = rng.random(500) < 0.3, rng.random(500) < 0.1
     scores = rng.normal(size=(500, len(tag_set.names))).astype(np.float32)
-    tag_set.forbid(scores, is_space, is_closed, starts)
+    tag_set.forbid(scores, is_space, is_blocked, starts)
     tags = decode_greedily(scores, tag_set.transition_mask(), starts)
-    assert tags.any() and not tags[is_closed].any()
-    assert not tag_set.decode(tags)[1][is_space].any()
+    assert tags.any() and not tags[is_blocked].any()
+    assert not is_space[tag_set.decode(tags).starts].any()
     for sequence in np.split(tags, starts):
         assert re.fullmatch(GRAMMAR[scheme], "".join(f"{tag_set.names[t]} " for t in sequence))
 
@@ -51,8 +51,5 @@ def test_greedy_decoding_follows_its_own_decisions_from_the_start_symbol():
 
 def test_trimming_keeps_inner_space_and_drops_spans_of_space():
     is_space = np.array([c == "_" for c in "_a_b_" + "_" + "c" + "__d"])
-    types = np.array([0] * 5 + [1] + [UNKNOWN] + [1] * 3, dtype=np.int32)
-    begins = np.isin(np.arange(10), [0, 5, 7])
-    types, begins = trim_spaces(types, begins, is_space)
-    assert types.tolist() == [-1, 0, 0, 0, -1, -1, UNKNOWN, -1, -1, 1]
-    assert np.flatnonzero(begins).tolist() == [1, 9]
+    spans = Spans.of([(0, 5, 0), (5, 6, 1), (7, 10, 1)])
+    assert spans.trimmed(is_space).as_set() == {(1, 4, 0), (9, 10, 1)}

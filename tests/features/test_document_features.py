@@ -3,10 +3,10 @@ import pytest
 import spacy
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from spacy_linclass.features.weighting import WEIGHTINGS
+from spacy_linclass.features.documents.weighting import WEIGHTINGS
 from spacy_linclass.learners.ratios import FLOOR, count_presence, step_scales
 from spacy_linclass.linear.hashing import feature_key
-from spacy_linclass.pipeline.statistics import inverse_document_frequency
+from spacy_linclass.textcat.statistics import inverse_document_frequency
 from tests.reference import dense, random_task, sparse
 from tests.toy import answers, blank, examples_of, tagged, winner
 

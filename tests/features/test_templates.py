@@ -3,11 +3,11 @@ import pytest
 from spacy.tokens import Doc, Token
 
 from spacy_linclass import DEFAULT_TEMPLATES
-from spacy_linclass.features import lexicon
-from spacy_linclass.features.templates import parse_templates
-from spacy_linclass.features.token_features import TokenFeatures
-from spacy_linclass.features.token_scores import TokenScores
-from spacy_linclass.features.tokens import Tokens
+from spacy_linclass.features.templates.compiled import CompiledTemplates
+from spacy_linclass.features.templates.parsing import parse_templates
+from spacy_linclass.features.templates.scores import TokenScores
+from spacy_linclass.features.tokens import lexicon
+from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.linear.weights import Weights
@@ -129,7 +129,7 @@ def mixed_docs(nlp):
 
 
 def test_documents_in_one_batch_do_not_see_each_other(mixed_docs):
-    features = TokenFeatures(parse_templates(DEFAULT_TEMPLATES[1:]))
+    features = CompiledTemplates(parse_templates(DEFAULT_TEMPLATES)).rows
     together = features(Tokens(mixed_docs, lexicon.Lexicon())).keys
     alone = [features(Tokens([doc], lexicon.Lexicon())).keys for doc in mixed_docs]
     np.testing.assert_array_equal(together, np.concatenate(alone))
@@ -138,7 +138,9 @@ def test_documents_in_one_batch_do_not_see_each_other(mixed_docs):
 def test_a_key_is_the_hash_of_its_name(mixed_docs):
     table = FeatureTable()
     table.add(
-        TokenFeatures(parse_templates(DEFAULT_TEMPLATES[1:]))(Tokens(mixed_docs, lexicon.Lexicon()))
+        CompiledTemplates(parse_templates(DEFAULT_TEMPLATES)).rows(
+            Tokens(mixed_docs, lexicon.Lexicon())
+        )
     )
     parts = [name.partition("=") for name in table.names]
     assert table.index.keys().tolist() == [feature_key(t, *rest.split()) for t, _, rest in parts]
@@ -152,8 +154,12 @@ def test_a_key_is_the_hash_of_its_name(mixed_docs):
 def test_the_fast_scores_of_prediction_equal_those_of_the_rows(
     mixed_docs, docs, nlp, texts, relative
 ):
-    templates, table, words = parse_templates(texts), FeatureTable(), lexicon.Lexicon()
-    slow = TokenFeatures(templates)
+    templates, table, words = (
+        CompiledTemplates(parse_templates(texts)),
+        FeatureTable(),
+        lexicon.Lexicon(),
+    )
+    slow = templates.rows
     table.add(slow(Tokens([*docs[:5], mixed_docs[4]], lexicon.Lexicon())))
     matrix = np.random.default_rng(0).integers(-99, 99, (len(table), 21)).astype(np.float32)
     fast = TokenScores(templates, Weights(table, matrix), relative=relative)
@@ -163,12 +169,21 @@ def test_the_fast_scores_of_prediction_equal_those_of_the_rows(
         np.testing.assert_array_equal(fast(tokens), expected - relative * expected[:, :1])
 
 
+def test_a_bag_reads_nothing_past_the_end_of_a_text(nlp):
+    tagger = nlp.add_pipe("linclass_ner", config={"templates": ["lower[1:6]"]})
+    tagger.add_label("x")
+    tagger.set_weight("bias", "O", 1)
+    tagger.set_weight("lower[1:6]=<end>", "W-x", 5)
+    doc = nlp("one two")
+    assert [scores["W-x"] for scores in tagger.raw_scores(doc)] == [0, 0] and not doc.ents
+
+
 def test_the_cache_of_words_is_bounded(nlp, docs, monkeypatch):
     monkeypatch.setattr(lexicon, "CAPACITY", 200)
     tagger = nlp.add_pipe("linclass_ner").fit(docs)
     for number in range(500):
         assert entities(nlp(f"{PROBE} {number}")) == PROBE_ENTITIES
-    assert len(tagger._lexicon.values) < 300
+    assert len(tagger.estimator.reader.lexicon.values) < 300
 
 
 def test_timeid_finds_a_time_word_that_the_tokenizer_cut(nlp):

@@ -3,9 +3,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
-from spacy_linclass.learners.learner import MULTICLASS, TrainingState
+from spacy_linclass.learners.learner import TrainingState
 from spacy_linclass.learners.logistic import Logistic
 from spacy_linclass.learners.perceptron import Perceptron
+from spacy_linclass.learners.problem import MULTICLASS
 from spacy_linclass.learners.svm import SVM
 from tests.reference import loss, problem_of, random_task, train_slowly, trained
 
@@ -81,9 +82,9 @@ def test_training_approaches_the_optimum_that_scikit_learn_finds(kind, multiclas
 @pytest.mark.parametrize("kind", [Perceptron, SVM, Logistic])
 def test_nothing_is_learned_about_a_masked_output(multiclass, kind):
     x, labels = random_task(3, n_labels=3)
-    handicaps = np.zeros((len(x), 4), dtype=np.float32)
-    handicaps[:, 3] = -np.inf
-    problem = problem_of(x, labels, handicaps=handicaps)
+    costs = np.zeros((len(x), 4), dtype=np.float32)
+    costs[:, 3] = -np.inf
+    problem = problem_of(x, labels, costs=costs)
     trainer = trained(kind(), multiclass, problem, x.shape[1])
     assert np.isfinite(trainer.learn(problem))
     assert trainer.weights().any(axis=0).tolist() == [True, True, True, False]
@@ -113,9 +114,11 @@ def test_step_scales_are_the_same_as_scaled_features():
 
 def test_importance_approaches_the_weighted_optimum():
     x, labels = random_task(5)
-    importance = np.where(labels == 0, 7, 1).astype(np.float32)
-    problem = problem_of(x, labels, importance=importance[:, None])
-    n_steps = np.ceil(importance / 2).sum()
-    peer = LogisticRegression(C=1 / (0.1 * n_steps), fit_intercept=False).fit(x, labels, importance)
+    sample_weights = np.where(labels == 0, 7, 1).astype(np.float32)
+    problem = problem_of(x, labels, sample_weights=sample_weights[:, None])
+    n_steps = np.ceil(sample_weights / 2).sum()
+    peer = LogisticRegression(C=1 / (0.1 * n_steps), fit_intercept=False).fit(
+        x, labels, sample_weights
+    )
     trainer = trained(Logistic(l2=0.1, learn_rate=0.02), "joint", problem, x.shape[1], epochs=4000)
     np.testing.assert_allclose(trainer.weights(), peer.coef_.T, atol=0.03)

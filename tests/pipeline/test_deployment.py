@@ -10,11 +10,11 @@ import numpy as np
 import pytest
 
 from spacy_linclass import evaluate, read_docs
-from spacy_linclass.features import lexicon
-from spacy_linclass.learners.compaction import without_smallest
+from spacy_linclass.features.tokens import lexicon
 from spacy_linclass.linear import limits, model_file
 from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
-from spacy_linclass.pipeline import ledger
+from spacy_linclass.pipeline import counted_docs
+from spacy_linclass.training.compaction import without_smallest
 from tests.toy import PROBE, ROOT, answers, assert_learned, blank, examples_of, noisy_docs
 
 
@@ -103,15 +103,15 @@ def test_labels_past_the_limit_are_refused(nlp, factory):
         pipe.fit([doc])
 
 
-def test_a_stream_grows_neither_the_model_nor_its_ledger_for_ever(nlp, monkeypatch):
-    monkeypatch.setattr(ledger, "CAPACITY", 100)
+def test_a_stream_grows_neither_the_model_nor_its_fingerprints_for_ever(nlp, monkeypatch):
+    monkeypatch.setattr(counted_docs, "CAPACITY", 100)
     config = {"learner": "naive_bayes", "max_features": 1000}
     pipe = nlp.add_pipe("linclass_textcat", config=config)
     sizes = []
     with pytest.warns(UserWarning, match="takes no new ones") as caught:
         for seed in range(5):
             pipe.update(examples_of(nlp, noisy_docs(nlp, 100, seed)))
-            sizes.append((len(pipe.model.features), len(pipe._ledger.to_bytes())))
+            sizes.append((len(pipe.model.features), len(pipe._counted.to_bytes())))
     assert len(set(sizes)) == 1 and len(caught) == 1
     assert pipe.model.trainer.state().tables["counts"][0].sum() == 500
 

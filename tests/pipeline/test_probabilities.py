@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.calibration import sigmoid, softmax
+from spacy_linclass.decoding.probabilities import sigmoid, softmax
 from tests.toy import examples_of, noisy_docs, tagged, winner
 
 

@@ -55,7 +55,8 @@ def test_dev_picks_the_penalty_and_the_epoch(nlp, docs, factory, monkeypatch):
 
     pipe = nlp.add_pipe(factory, config={"learner": svm(0.01), "epochs": 3})
     scores = iter([0.2, 0.5, 0.1, 0.3, 0.9, 0.4, 0.9, 0.1, 0.1, 0.1, 0.1, 0.1])
-    monkeypatch.setattr(pipe, "_judge", lambda dev: lambda weights: next(scores))
+    scorer = "_f1" if factory == "linclass_ner" else "_quality"
+    monkeypatch.setattr(type(pipe.estimator), scorer, lambda *dev: lambda weights: next(scores))
     pipe.fit(docs, dev=docs[:5])
     assert (pipe.tuned["l2"], pipe.tuned["epochs"]) == (0.001, 2)
     chosen = nlp.create_pipe(factory, config={"learner": svm(0.001), "epochs": 2}).fit(docs)

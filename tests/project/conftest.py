@@ -33,4 +33,4 @@ def project(tmp_path):
 
 @pytest.fixture
 def scripts(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "project" / "scripts")
+    monkeypatch.syspath_prepend(ROOT / "project")

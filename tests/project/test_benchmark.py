@@ -9,14 +9,14 @@ pytestmark = pytest.mark.usefixtures("scripts")
 
 
 def test_calibration_error_by_hand():
-    from benchmark_textcat import calibration_error
+    from benchmarks.benchmark_textcat import calibration_error
 
     confidence, is_right = np.array([1.0, 0.9, 0.65, 0.65]), np.array([True, False, True, True])
     assert calibration_error(confidence, is_right) == pytest.approx((0.9 + 0.7) / 4)
 
 
 def test_the_sets_have_their_published_sizes(data):
-    from text_sets import TEXT_SETS
+    from benchmarks.text_sets import TEXT_SETS
 
     sets = [read(data) for read in TEXT_SETS.values()]
     assert [(len(each.train), len(each.test), len(each.labels)) for each in sets] == [
@@ -29,8 +29,8 @@ def test_the_sets_have_their_published_sizes(data):
 
 
 def test_the_defaults_keep_up_with_scikit_learn(data):
-    from benchmark_textcat import measure, with_fit
-    from text_sets import TEXT_SETS
+    from benchmarks.benchmark_textcat import measure, with_fit
+    from benchmarks.text_sets import TEXT_SETS
 
     floors = {"SST-2": 0.834, "TREC": 0.902, "Banking77": 0.914, "Tatoeba": 0.984}
     results = {
@@ -42,7 +42,7 @@ def test_the_defaults_keep_up_with_scikit_learn(data):
 
 
 def test_the_measures_of_a_tagger_by_hand(nlp):
-    from benchmark_ner import Tally
+    from benchmarks.benchmark_ner import Tally
 
     text = parse_inline("a", "<p>Ann Lee</p> at <t>4</t>, yes 4", {"p", "t"})
     doc = tagged(nlp, "<p>Ann</p> Lee at <t>4</t>, yes <t>4</t>")
@@ -58,7 +58,7 @@ def test_the_measures_of_a_tagger_by_hand(nlp):
 
 @pytest.mark.parametrize("peer", ["crfsuite", "decision_tree"])
 def test_the_peers_of_the_tagger_learn(nlp, docs, peer):
-    import tagging_peers
+    from benchmarks import tagging_peers
 
     annotate = getattr(tagging_peers, peer)(docs)
     assert entities(annotate(nlp.make_doc(PROBE))) == PROBE_ENTITIES
@@ -67,8 +67,8 @@ def test_the_peers_of_the_tagger_learn(nlp, docs, peer):
 @pytest.mark.filterwarnings("ignore:.*token edges")
 @pytest.mark.parametrize(("model", "floor"), [("CRF", 90.3), ("structured SVM", 90.7)])
 def test_the_sequence_models_on_the_real_corpora(data, nlp, model, floor):
-    from benchmark_ner import MODELS, on_other_domain, on_seminars
-    from seminars import read_announcements
+    from benchmarks.benchmark_ner import MODELS, on_other_domain, on_seminars
+    from scripts.seminars import read_announcements
 
     texts = read_announcements(data / "cmu-seminars")
     row = on_seminars(MODELS[model], texts, [text.to_doc(nlp) for text in texts]).row()
@@ -78,16 +78,16 @@ def test_the_sequence_models_on_the_real_corpora(data, nlp, model, floor):
     assert on_other_domain(MODELS[model], data, "Danish UNER") > 68.8
 
 
-def test_a_race_sums_over_folds_and_takes_the_best_of_known_text():
-    from races import Races
+def test_a_timing_sums_over_folds_and_takes_the_best_of_known_text():
+    from benchmarks.timings import Timings
 
-    races, ours, theirs = Races(), iter([4, 2, 1, 2] * 2), iter([8, 9, 6, 7] * 2)
+    timings, ours, theirs = Timings(), iter([4, 2, 1, 2] * 2), iter([8, 9, 6, 7] * 2)
     for _ in range(2):
-        races.add_new_and_known("work", "peer", ours.__next__, theirs.__next__, 100)
-    assert [(row["ours"], row["ratio"]) for row in races.rows()] == [("25/s", 2), ("100/s", 6)]
+        timings.add_new_and_known("work", "peer", ours.__next__, theirs.__next__, 100)
+    assert [(row["ours"], row["ratio"]) for row in timings.rows()] == [("25/s", 2), ("100/s", 6)]
 
 
 def test_a_stream_trains_through_spacy():
-    from streams import train_on_stream
+    from benchmarks.streams import train_on_stream
 
     assert float(train_on_stream(3000, 3, {})["outcome"].split()[1]) > 90

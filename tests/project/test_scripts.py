@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("scripts")
 
 
 def test_the_sample_is_what_its_generator_writes(tmp_path):
-    from make_sample import make_sample
+    from scripts.make_sample import make_sample
 
     make_sample(tmp_path)
     written, bundled = (
@@ -24,7 +24,7 @@ def test_the_sample_is_what_its_generator_writes(tmp_path):
 
 @pytest.mark.filterwarnings("error")
 def test_the_line_that_names_the_board_is_dropped_and_mentions_follow(nlp):
-    from seminars import SAMPLE, Corpus, read_announcements
+    from scripts.seminars import SAMPLE, Corpus, read_announcements
 
     texts = read_announcements(SAMPLE)
     for doc, text in zip(Corpus(texts, True).docs_with_boards(nlp), texts, strict=True):
@@ -34,7 +34,7 @@ def test_the_line_that_names_the_board_is_dropped_and_mentions_follow(nlp):
 
 
 def test_a_wrong_edge_shows_as_a_miss_and_a_false_alarm():
-    from visualize import render_text
+    from scripts.visualize import render_text
 
     html = render_text(
         "Dr. Ann\n  at 4", {(4, 7, "p"), (13, 14, "t")}, {(0, 7, "p"), (13, 14, "t")}
@@ -46,7 +46,7 @@ def test_a_wrong_edge_shows_as_a_miss_and_a_false_alarm():
 
 
 def test_texts_labels_and_titles_stay_text(nlp):
-    from visualize import render_report
+    from scripts.visualize import render_report
 
     hostile = "<img src=x>{0}"
     doc = nlp.make_doc(f"{hostile} at noon {hostile}")
@@ -64,7 +64,7 @@ def test_texts_labels_and_titles_stay_text(nlp):
 
 
 def test_cross_validation_prints_and_saves_its_tables(tmp_path, capsys, monkeypatch):
-    from cross_validate import cross_validate
+    from scripts.cross_validate import cross_validate
 
     monkeypatch.setattr(warnings, "showwarning", warnings.showwarning)
     for file in sorted((ROOT / "project" / "sample").iterdir())[::10]:
@@ -78,7 +78,7 @@ def test_cross_validation_prints_and_saves_its_tables(tmp_path, capsys, monkeypa
 
 @pytest.fixture
 def seminars(data):
-    from seminars import Corpus, read_announcements
+    from scripts.seminars import Corpus, read_announcements
 
     return Corpus(read_announcements(data / "cmu-seminars"), is_sample=False)
 
@@ -92,7 +92,7 @@ def test_the_tokenizer_expresses_nearly_every_real_mention(seminars, nlp):
 
 @pytest.mark.filterwarnings("ignore:.*token edges")
 def test_five_fold_scores_on_the_real_corpus(seminars, nlp):
-    from cross_validate import board_accuracy, cross_validate_tagger
+    from scripts.cross_validate import board_accuracy, cross_validate_tagger
 
     texts = seminars.announcements
     assert cross_validate_tagger(texts, [t.to_doc(nlp) for t in texts]).test.overall.fscore >= 0.895

@@ -68,12 +68,7 @@ def test_every_kind_of_model_that_the_first_release_saved_with_its_defaults():
     folder = HERE / "format-1-defaults"
     expected = json.loads((folder / "predictions.json").read_text("utf-8"))
     nlp = spacy.load(folder / "pipeline")
-    found = predictions(nlp, expected["texts"])
-    found, numbers = (
-        {k: v for k, v in each.items() if "boundary" not in k}
-        for each in (found, expected["numbers"])
-    )
-    assert found == pytest.approx(numbers, abs=1e-4)
+    assert predictions(nlp, expected["texts"]) == pytest.approx(expected["numbers"], abs=1e-4)
     for _, pipe in nlp.pipeline:
         before = pipe.to_bytes()
         assert pipe.fit(toy_docs(nlp, 20)[12:], resume=True).to_bytes() != before

@@ -1,0 +1,1 @@
+"""The workflow. Run a script from the project's folder, as `python -m scripts.convert`."""

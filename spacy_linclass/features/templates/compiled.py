@@ -1,0 +1,64 @@
+"""What templates mean, worked out once. Rows, scores, names and explanations all read this."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_linclass.features.attributes.catalog import get_attribute
+from spacy_linclass.features.templates.keys import SlotKeys
+from spacy_linclass.features.templates.parsing import LABEL, PREVIOUS_LABEL, Template
+from spacy_linclass.features.tokens.lexicon import ABSENT
+from spacy_linclass.features.tokens.tokens import Tokens
+from spacy_linclass.linear.arrays import Ids
+from spacy_linclass.linear.feature_table import BIAS, KeyedRows
+
+
+class Slot(NamedTuple):
+    """Gives each token at most one feature: a name, with the values at some terms."""
+
+    name: str
+    terms: tuple[tuple[int, int], ...]
+    """The column and the offset of each."""
+    sees_edges: bool
+    """Past the edge of its document it reads <start> or <end> if so, and else does not fire."""
+
+
+class CompiledTemplates:
+    """The attributes that some templates read, as numbered columns, and their slots."""
+
+    def __init__(self, templates: Sequence[Template]) -> None:
+        names = (term.attribute for template in templates for term in template.terms)
+        self.attributes = list(dict.fromkeys(names))
+        slots = [Slot(BIAS, (), True)]
+        for template in templates:
+            columns = [self.attributes.index(term.attribute) for term in template.terms]
+            # A bag is a slot for each offset, all under one name. It holds real tokens only.
+            slots += [
+                Slot(str(template), tuple(zip(columns, at, strict=True)), template.n_features == 1)
+                for at in product(*(term.offsets for term in template.terms))
+            ]
+        self.slots = [slot for slot in slots if slot.name != PREVIOUS_LABEL]
+        """The bias, and then those that read the text. The previous label is the decoder's part."""
+        self._keys, self._keys_with_label = SlotKeys(self.slots), SlotKeys(slots)
+
+    def columns(self, tokens: Tokens, labels: Ids | None = None) -> list[Ids]:
+        labels = np.full(len(tokens), ABSENT, dtype=np.int32) if labels is None else labels
+        return [
+            labels if name == LABEL else tokens.shared(get_attribute(name).column)
+            for name in self.attributes
+        ]
+
+    def rows(self, tokens: Tokens, labels: Ids | None = None) -> KeyedRows:
+        """A row for each token, with a key for each slot.
+
+        In training, `labels` holds the gold tags' value ids, and `label[-1]` gets a key too.
+        """
+        keys = self._keys if labels is None else self._keys_with_label
+        columns = np.array(self.columns(tokens, labels), dtype=np.int32)
+        return KeyedRows(
+            np.arange(len(tokens) + 1, dtype=np.int64) * len(keys),
+            keys.keys(columns, tokens.starts, tokens.lexicon.hashes),
+            lambda at: keys.names(columns, tokens.starts, tokens.lexicon.values, at),
+        )

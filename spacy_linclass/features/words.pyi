@@ -1,8 +1,0 @@
-from collections.abc import Callable
-
-WORD_ATTRIBUTES: tuple[str, ...]
-FLAGS: dict[str, Callable[[str], bool]]
-SPACE_FLAGS: dict[str, Callable[[str], bool]]
-
-def plain(text: str) -> str: ...
-def word_function(name: str) -> Callable[[list[str]], list[object]] | None: ...

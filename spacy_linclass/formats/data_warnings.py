@@ -1,0 +1,40 @@
+"""What is wrong at some place in the data, while the rest can still be read."""
+
+import warnings
+from typing import NamedTuple
+
+SKIPPED = "skipped rows or files"
+BROKEN_TAGS = "broken tags or spans"
+MISALIGNED = "misaligned spans"
+OVERLAPPING = "nested or overlapping spans"
+DOUBTS = "doubts about labels"
+QUOTES = "doubtful quote marks"
+
+
+class Place(NamedTuple):
+    """Where something stands in the user's data."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}, line {self.line}"
+
+
+class DataWarning(UserWarning):
+    """A fault at one place. The command groups these by their kind."""
+
+    def __init__(self, place: Place, kind: str, problem: str) -> None:
+        super().__init__(place, kind, problem)
+        self.place, self.kind, self.problem = place, kind, problem
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.problem}."
+
+
+def warn(place: Place, kind: str, problem: str) -> None:
+    warnings.warn(DataWarning(place, kind, problem), stacklevel=3)
+
+
+def leave_out(place: Place, kind: str, problem: str) -> None:
+    warn(place, kind, f"{problem}, and is left out")

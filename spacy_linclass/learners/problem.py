@@ -1,0 +1,37 @@
+"""What a learner is given to solve."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from spacy_linclass.linear.arrays import Floats, Ids, Positions
+from spacy_linclass.linear.rows import Rows
+
+MULTICLASS = ("joint", "one_vs_all")
+INDEPENDENT = "independent"
+"""Trained as one against all, but any number of labels may be true."""
+CHAIN = "chain"
+"""A whole sequence of tags."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Training data. An instance is a run of rows that is decided, and corrected, at once."""
+
+    rows: Rows
+    gold: Floats
+    """For each row and output: 1 if it is right, else 0."""
+    starts: Positions
+    """The first row of each instance, and the end of the last."""
+    costs: Floats | None = None
+    """Added to the scores in training (loss-augmented decoding): gold must beat a wrong output by
+    its cost too. An output with -inf is out of the question, so nothing is learned about it."""
+    sample_weights: Floats | None = None
+    """How much each row counts, as a column; or each row and output, as a matrix."""
+    step_scales: Floats | None = None
+    """A factor on the steps of each feature, as a column; or of each weight, as a matrix."""
+    transitions: Ids = field(default_factory=lambda: np.empty(0, dtype=np.int32))
+    """The features that stand for the previous label."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1

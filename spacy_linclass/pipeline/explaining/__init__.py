@@ -1,1 +1,0 @@
-"""A decision's lead over its runner-up, split among the features."""

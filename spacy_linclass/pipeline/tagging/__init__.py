@@ -1,1 +1,0 @@
-"""The ways to find spans with a linear model. Each says what its rows and outputs are."""

@@ -1,0 +1,1 @@
+"""The `Tagger` estimator, and a file for each method of finding spans."""

@@ -1,0 +1,86 @@
+"""Why the tokens of one document got their tags."""
+
+from collections import Counter
+
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from spacy_linclass.display.explanation import Contribution, Explanation, Explanations
+from spacy_linclass.features.attributes.catalog import get_attribute
+from spacy_linclass.features.attributes.origins import origins
+from spacy_linclass.features.templates.parsing import LABEL
+from spacy_linclass.features.tokens.tokens import Tokens
+from spacy_linclass.linear.arrays import Flags
+from spacy_linclass.tagger.comparison import Decision
+from spacy_linclass.tagger.method import Decoder, Method
+
+
+class Explainer:
+    """Splits the lead of a decoder's answer over its runner-up among the features."""
+
+    def __init__(
+        self, method: Method, decoder: Decoder, tokens: Tokens, is_blocked: Flags, threshold: float
+    ) -> None:
+        self._weights, self._is_blocked, self._threshold = decoder.weights, is_blocked, threshold
+        self._slots = method.templates.slots
+        keyed = method.rows(tokens)
+        ids = self._weights.features.index.find(keyed.keys)
+        self._features = ids.reshape(-1, len(self._slots))
+        self._origins = {
+            column: origins(get_attribute(name), tokens)
+            for column, name in enumerate(method.templates.attributes)
+            if name != LABEL
+        }
+        scores = self._weights.score(keyed.numbered(ids), np.float64)
+        self._compare = decoder.comparer(tokens, is_blocked, scores)
+        self._found = decoder.spans(tokens, is_blocked)
+
+    def explain_entities(self, doc: Doc) -> Explanations:
+        kept = self._found[self._found.reach(self._threshold)]
+        return Explanations(self.explain(doc[start:end]) for start, end, _ in sorted(kept.as_set()))
+
+    def explain(self, span: Span) -> Explanation:
+        comparison = self._compare(range(span.start, span.end))
+        amounts = [each for decision in comparison.decisions for each in self._split(decision)]
+        amounts += [Contribution(name, amount, at) for at, name, amount in comparison.transitions]
+        return Explanation(
+            span.doc,
+            span,
+            " ".join(comparison.answer),
+            " ".join(comparison.runner_up) if comparison.decisions else None,
+            comparison.lead,
+            [each for each in amounts if each.amount],
+            self._note(span) or comparison.note,
+        )
+
+    def _split(self, decision: Decision) -> list[Contribution]:
+        """A bag may hold a word twice, and that is one contribution."""
+        features = self._features[decision.row].tolist()
+        words: dict[int, list[int]] = {feature: [] for feature in features if feature >= 0}
+        for feature, slot in zip(features, self._slots, strict=True):
+            for column, offset in slot.terms if feature >= 0 else ():
+                read_from, token = self._origins[column], decision.row + offset
+                if 0 <= token < len(read_from) and read_from[token] >= 0:
+                    words[feature].append(int(read_from[token]))
+        counts, names = Counter(features), self._weights.features.names
+        return [
+            Contribution(
+                names[feature],
+                counts[feature] * decision.lead(self._weights.row(feature)),
+                decision.token,
+                tuple(read),
+            )
+            for feature, read in words.items()
+        ]
+
+    def _note(self, span: Span) -> str:
+        if self._is_blocked[span.start : span.end].any():
+            return "An earlier component has claimed or blocked tokens here."
+        found = self._found
+        overlaps = (found.starts < span.end) & (span.start < found.ends)
+        if len(dropped := found[overlaps & ~found.reach(self._threshold)]):
+            return (
+                f"The entity is dropped: its confidence of {dropped.confidences[0]:.3f} is under "
+                f"the threshold of {self._threshold:g}."
+            )
+        return ""

@@ -1,0 +1,1 @@
+"""The `Categorizer` estimator, for one label a document or several."""

@@ -1,0 +1,35 @@
+"""The categorizer's settings and their defaults, which were chosen by measurement.
+
+This file imports nothing compiled: the factories read it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from spacy_linclass.training.settings import AUTO, Settings
+
+
+@dataclass
+class CategorizerSettings(Settings):
+    """docs/categorizers.md describes each."""
+
+    attribute: str = "lower"
+    word_ngrams: list[int] = field(default_factory=lambda: [1, 2])
+    word_skips: int = 1
+    char_ngrams: list[int] = field(default_factory=lambda: [1, 5])
+    extra_features: Callable[..., Any] | None = None
+    weighting: str = AUTO
+    min_count: int = 1
+    max_features: int = 1_000_000
+    log_count_ratios: bool = AUTO
+    class_weights: str | dict[str, float] | None = None
+    calibrate: bool = True
+
+
+# What a learner that is given by name takes in place of its own defaults.
+LEARNER_DEFAULTS = {
+    "naive_bayes": {"alpha": 0.1},
+    "svm": {"l2": 2e-4, "learn_rate": 1.0},
+    "logistic": {"l2": 2e-5, "learn_rate": 4.0},
+}

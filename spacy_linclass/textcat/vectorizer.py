@@ -1,0 +1,86 @@
+"""Docs to the categorizer's features, as its settings ask."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from spacy.tokens import Doc
+
+from spacy_linclass.features.attributes.attribute import Values
+from spacy_linclass.features.documents.characters import CharacterNgrams
+from spacy_linclass.features.documents.counts import Counts, count_blocks
+from spacy_linclass.features.documents.extras import EXTRA
+from spacy_linclass.features.documents.ngrams import WordNgrams
+from spacy_linclass.features.tokens.batches import batches
+from spacy_linclass.features.tokens.tokens import TokenReader
+from spacy_linclass.linear.feature_table import FeatureTable, Numbering, renumber
+from spacy_linclass.linear.rows import stack_rows
+from spacy_linclass.textcat.settings import CategorizerSettings
+
+
+class Vectorizer:
+    """Counts each document's features, in blocks."""
+
+    def __init__(self, settings: CategorizerSettings) -> None:
+        self._reader = TokenReader()
+        self._extractor = settings.extra_features
+        self._min_count = settings.min_count
+        self._max_features = settings.max_features
+        self._has_warned = False
+        self._ngrams: list[WordNgrams | CharacterNgrams] = []
+        if settings.word_ngrams or settings.word_skips:
+            sizes = _sizes(settings.word_ngrams)
+            self._ngrams.append(WordNgrams(settings.attribute, sizes, settings.word_skips))
+        if settings.char_ngrams:
+            self._ngrams.append(CharacterNgrams(_sizes(settings.char_ngrams)))
+
+    @property
+    def templates(self) -> list[tuple[str, list[Values]]]:
+        """Each name that stands before an =, with the kinds of the values after it."""
+        extra = [(EXTRA, [Values.ANY])] if self._extractor else []
+        return [template for block in self._ngrams for template in block.templates] + extra
+
+    def words_behind(self, doc: Doc, table: FeatureTable) -> dict[int, list[int]]:
+        """For each feature of a single document, the tokens of all its occurrences."""
+        words: dict[int, list[int]] = defaultdict(list)
+        tokens = self._reader([doc])
+        for block in self._ngrams:
+            keys, origins = block.origins(tokens)
+            for feature, read in zip(table.index.find(keys).tolist(), origins, strict=True):
+                words[feature] += read
+        return words
+
+    def count(self, docs: Sequence[Doc], number: Numbering) -> Counts:
+        parts = [
+            count_blocks(self._reader(batch), self._ngrams, self._extractor, number)
+            for batch in batches(docs)
+        ]
+        return Counts(
+            [stack_rows(blocks) for blocks in zip(*(part.counted for part in parts), strict=True)],
+            [stack_rows(blocks) for blocks in zip(*(part.valued for part in parts), strict=True)],
+        )
+
+    def count_and_admit(self, docs: Sequence[Doc], table: FeatureTable) -> Counts:
+        """Count, and add to the table the features that stand in `min_count` of these documents."""
+        if len(table) >= self._max_features:
+            if not self._has_warned:
+                self._has_warned = True
+                warnings.warn(
+                    f"The model has {len(table):,} features and takes no new ones, so that memory "
+                    "stays bounded. Raise `max_features` to let it grow.",
+                    stacklevel=2,
+                )
+            return self.count(docs, table.find)
+        if self._min_count == 1:
+            return self.count(docs, table.add)
+        candidates = FeatureTable()
+        counts = self.count(docs, candidates.add)
+        is_common = counts.document_frequency(len(candidates)) >= self._min_count
+        table.add(candidates.select(np.append(0, np.flatnonzero(is_common))).as_row())
+        return counts.map(partial(renumber, new_ids=table.index.find(candidates.index.keys())))
+
+
+def _sizes(bounds: list[int]) -> range:
+    return range(bounds[0], bounds[1] + 1) if bounds else range(0)

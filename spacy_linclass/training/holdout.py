@@ -1,0 +1,45 @@
+"""Scores for training rows, from models that were trained without them."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from spacy_linclass.learners.problem import Problem
+from spacy_linclass.learners.ratios import count_presence, step_scales
+from spacy_linclass.linear.arrays import Doubles, Flags
+from spacy_linclass.linear.rows import pick_rows
+from spacy_linclass.training.model import Model
+from spacy_linclass.training.tuning import train
+
+N_FOLDS = 5
+ENOUGH_ROWS = 1000
+"""One fold of a large corpus is enough. A small one is cross-validated, which is cheap."""
+
+
+def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags, Doubles]:
+    """Return which rows were held out, and their scores. Each row is an instance of its own."""
+    fold_of = np.random.default_rng(model.seed).permutation(len(problem)) % N_FOLDS
+    n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / len(problem)))
+    epochs = min(epochs, model.learner.epochs_to_settle)
+    scores = np.zeros(problem.gold.shape)
+    for fold in range(n_folds):
+        held_out = fold_of == fold
+        rest = _pick(problem, ~held_out)
+        if problem.step_scales is not None:
+            # The ratios come from the labels, so they must not see the held-out ones.
+            presence = count_presence(rest.rows, rest.gold, len(model.features))
+            rest = replace(rest, step_scales=step_scales(presence))
+        weights = train(model.untrained(model.learner), rest, epochs).weights
+        scores[held_out] = weights.score(pick_rows(problem.rows, held_out), np.float64)
+    return fold_of < n_folds, scores[fold_of < n_folds]
+
+
+def _pick(problem: Problem, is_kept: Flags) -> Problem:
+    return Problem(
+        pick_rows(problem.rows, is_kept),
+        problem.gold[is_kept],
+        np.arange(np.count_nonzero(is_kept) + 1, dtype=np.int64),
+        costs=None if problem.costs is None else problem.costs[is_kept],
+        sample_weights=None if problem.sample_weights is None else problem.sample_weights[is_kept],
+    )
