@@ -9,12 +9,16 @@ unexport CORPUS
 ifneq ($(value CORPUS),)
 export LINCLASS_CORPUS := $(call absolute,CORPUS)
 endif
+unexport VECTORS
+ifneq ($(value VECTORS),)
+export LINCLASS_VECTORS := $(call absolute,VECTORS)
+endif
 ifneq ($(value LINCLASS_DATA),)
 override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-speed benchmark-scale test fuzz
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-speed benchmark-scale test fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -26,7 +30,7 @@ corpus: .venv/has-project
 cross-validate: .venv/has-project
 	$(BIN)/python -m spacy project run $@ project
 
-benchmark-ner benchmark-textcat benchmark-speed benchmark-scale: .venv/has-benchmark
+benchmark-ner benchmark-textcat benchmark-vectors benchmark-speed benchmark-scale: .venv/has-benchmark
 	$(BIN)/python -m spacy project run $@ project
 
 test: .venv/has-test

@@ -7,6 +7,8 @@ vars:
   # A folder or .tar.gz of announcements. If this is empty, the scripts take the environment
   # variable LINCLASS_CORPUS, then the downloaded asset, then the bundled sample.
   corpus: ""
+  # The name or folder of a pipeline with word vectors; else LINCLASS_VECTORS, else none.
+  vectors: ""
   url: "https://people.cs.umass.edu/~mccallum/data/sa-tagged.tar.gz"
 
 directories: ["assets", "corpus", "metrics", "packages", "report", "training"]
@@ -29,25 +31,33 @@ commands:
     help: "Split the announcements into train (folds 2 to 4), dev (fold 1) and test (fold 0)"
     script:
       - 'python -m scripts.convert corpus --corpus "${vars.corpus}"'
+      - 'python -m scripts.configure configs/seminars.cfg corpus/config.cfg --vectors "${vars.vectors}"'
     # The corpus can be anywhere, so this always runs. Later steps rerun if its outputs change.
     no_skip: true
-    outputs: [corpus/train.spacy, corpus/dev.spacy, corpus/test.spacy, corpus/source.json]
+    outputs:
+      - corpus/train.spacy
+      - corpus/dev.spacy
+      - corpus/test.spacy
+      - corpus/other-styles.spacy
+      - corpus/source.json
+      - corpus/config.cfg
 
   - name: train
     help: "Train the tagger and the categorizer"
     script:
       - >-
-        python -m spacy train configs/seminars.cfg --output training
+        python -m spacy train corpus/config.cfg --output training
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
-    deps: [configs/seminars.cfg, corpus/train.spacy, corpus/dev.spacy]
+    deps: [corpus/config.cfg, corpus/train.spacy, corpus/dev.spacy]
     outputs: [training/model-best]
 
   - name: evaluate
-    help: "Score the pipeline on the test fold"
+    help: "Score the pipeline on the test fold and, apart from that, on model-written text in other styles"
     script:
       - "python -m spacy evaluate training/model-best corpus/test.spacy --output metrics/test.json"
-    deps: [training/model-best, corpus/test.spacy]
-    outputs: [metrics/test.json]
+      - "python -m scripts.other_styles training/model-best corpus/other-styles.spacy metrics/other-styles.json"
+    deps: [training/model-best, corpus/test.spacy, corpus/other-styles.spacy]
+    outputs: [metrics/test.json, metrics/other-styles.json]
 
   - name: visualize
     help: "Show the tagged test announcements in one HTML page"
@@ -80,6 +90,11 @@ commands:
     help: "Every model of the tagger beside CRFsuite and a decision tree, on the sets in LINCLASS_DATA"
     script:
       - "python -m benchmarks.benchmark_ner metrics/ner.json"
+
+  - name: benchmark-vectors
+    help: "What the word vectors of LINCLASS_VECTORS add, on the sets in LINCLASS_DATA"
+    script:
+      - "python -m benchmarks.benchmark_vectors metrics/vectors.json"
 
   - name: benchmark-speed
     help: "Our speed as a ratio to spaCy's, CRFsuite's, scikit-learn's and fastText's"

@@ -14,6 +14,8 @@ from functools import cache
 from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from spacy_linclass import DEFAULT_TEMPLATES, ReadOptions, read_docs
 from spacy_linclass.linear import model_file
 from tests.toy import CATEGORIZERS, LEARNERS, PROBE, TAGGERS, blank, examples_of, toy_docs
@@ -48,6 +50,8 @@ def spoiled(text, rng, signs=SIGNS):
 @cache
 def toy():
     nlp = blank()
+    for number, word in enumerate(PROBE.split()):
+        nlp.vocab.set_vector(word, np.float32([number, number % 3, 1]))
     return nlp, toy_docs(nlp, 6)
 
 
@@ -78,6 +82,7 @@ def saved_models():
     few = {"templates": ["lower[-1:1]", "shape[0]+lower[1]", "line_head[0]", "label[-1]"]}
     models = [("linclass_ner", c if c["decoder"] == "boundary" else c | few) for c in TAGGERS]
     models += [(factory, {"learner": name}) for factory in CATEGORIZERS for name in LEARNERS]
+    models += [(factory, {"vectors": True}) for factory in ("linclass_ner", *CATEGORIZERS)]
     files = []
     for factory, config in models:
         pipe = nlp.create_pipe(factory, config=config).fit(docs)

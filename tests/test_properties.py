@@ -89,7 +89,7 @@ def test_spans_to_tags_to_spans(seed):
             assert not tag_set.transition_mask()[np.append(-1, tags[:-1]), tags].any()
         types = boundary_types(Spans.of(spans), ~nowhere, starts)
         edges = types[:, None] == np.arange(len(LABELS))[:, None]
-        assert scan_boundaries(2.0 * edges - 1, nowhere, nowhere, starts, 1).as_set() == spans
+        assert scan_boundaries(2.0 * edges - 1, nowhere, nowhere, starts).as_set() == spans
 
 
 @seeds
@@ -147,13 +147,13 @@ def test_the_scores_of_prediction_are_the_rows_times_the_weights(nlp, decoder, s
     lengths = [0, 1, 2, 300, *(rng.randrange(12) for _ in range(40))]
     docs = [Doc(nlp.vocab, rng.choices(words, k=n)) for n in lengths]
     table = FeatureTable()
-    table.add(tagger.method.rows(tagger.tokens(docs[3:25])))
+    tagger.method.rows(tagger.tokens(docs[3:25]), table.add)
     matrix = np.random.default_rng(seed).integers(-99, 99, (len(table), len(tagger.outputs)))
     weights, tokens = Weights(table, matrix.astype(np.float32)), tagger.tokens(docs)
 
-    expected = dense(table.find(tagger.method.rows(tokens)), len(table)) @ matrix
+    expected = dense(tagger.method.rows(tokens, table.find), len(table)) @ matrix
     expected -= expected[:, :1] * (decoder != "boundary")  # only differences matter between tags
-    np.testing.assert_array_equal(tagger.method.decoder(weights).scores(tokens), expected)
+    np.testing.assert_array_equal(tagger.method.decoder(weights, 0).scores(tokens), expected)
 
 
 @pytest.mark.parametrize("target", fuzz.TARGETS)

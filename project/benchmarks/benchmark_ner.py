@@ -8,18 +8,22 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
+import numpy as np
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from wasabi import msg
 
+from benchmarks.calibration import calibration_error
 from benchmarks.data import data_folder
 from benchmarks.tagging_peers import Annotate, crfsuite, decision_tree
-from scripts.exact_spans import SpanScores, found_in, gold_in
+from scripts.exact_spans import Mention, SpanScores, found_in, gold_in
 from scripts.seminars import N_FOLDS, in_folds, load_corpus, outside_fold
 from scripts.tables import output_argument, percent, save, show
 from spacy_linclass import TaggedText, best_answers, blank_pipeline, read_docs
 
 SURE = 0.9
+Outcome = tuple[float, bool]
+"""An entity's confidence, and whether it is right."""
 Training = Callable[[list[Doc]], Annotate]
 
 
@@ -64,6 +68,7 @@ class Tally:
         self.spans, self.first_fold, self.tokens = SpanScores(), SpanScores(), SpanScores()
         self.one_answer: dict[str, PRFScore] = defaultdict(PRFScore)
         self.sure = PRFScore()
+        self.outcomes: list[Outcome] = []
         self.seconds = 0.0
 
     def add(self, doc: Doc, text: TaggedText, fold: int) -> None:
@@ -71,6 +76,7 @@ class Tally:
         self.spans.add(found_in(doc), gold)
         if fold == 0:
             self.first_fold.add(found_in(doc), gold)
+        self.outcomes += outcomes(doc, gold)
         sure = [e for e in doc.ents if e._.confidence >= SURE]
         self.sure.score_set({(e.start_char, e.end_char, e.label_) for e in sure}, gold)
 
@@ -99,8 +105,18 @@ class Tally:
             "token F1": percent(mean(s.fscore for s in self.tokens.per_field.values())),
             "sure": percent((self.sure.tp + self.sure.fp) / max(n_found, 1)),
             "sure, right": percent(self.sure.precision),
+            "calibration error": error_of(self.outcomes),
             "seconds": round(self.seconds, 1),
         }
+
+
+def outcomes(doc: Doc, gold: set[Mention]) -> list[Outcome]:
+    return [(e._.confidence, (e.start_char, e.end_char, e.label_) in gold) for e in doc.ents]
+
+
+def error_of(seen: list[Outcome]) -> float:
+    confidence, is_right = np.array(seen).T
+    return round(calibration_error(confidence, is_right > 0), 3)
 
 
 def per_field(scores: dict[str, PRFScore]) -> dict[str, float]:
@@ -118,15 +134,21 @@ def on_seminars(training: Training, texts: list[TaggedText], docs: list[Doc]) ->
     return tally
 
 
-def on_other_domain(training: Training, data: Path, name: str) -> float:
+def on_other_domain(training: Training, data: Path, name: str) -> dict[str, float]:
     """On the files' own tokens, as these sets are always scored."""
     nlp, scores = blank_pipeline(), SpanScores()
     train, test = (read_docs(data / file, nlp, keep_tokens=True) for file in OTHER_DOMAINS[name])
     annotate = training(train)
+    seen = []
     for gold in test:
-        bare = Doc(nlp.vocab, [t.text for t in gold], [bool(t.whitespace_) for t in gold])
-        scores.add(found_in(annotate(bare)), found_in(gold))
-    return percent(scores.overall.fscore)
+        doc = annotate(without_entities(gold))
+        scores.add(found_in(doc), found_in(gold))
+        seen += outcomes(doc, found_in(gold))
+    return {"F1": percent(scores.overall.fscore), "calibration error": error_of(seen)}
+
+
+def without_entities(doc: Doc) -> Doc:
+    return Doc(doc.vocab, [t.text for t in doc], [bool(t.whitespace_) for t in doc])
 
 
 def benchmark(output: Path) -> None:
@@ -147,11 +169,11 @@ def benchmark(output: Path) -> None:
         ),
     }
     rows = [
-        {"model": model}
-        | {name: on_other_domain(MODELS[model], data, name) for name in OTHER_DOMAINS}
+        {"model": model, "set": name, **on_other_domain(MODELS[model], data, name)}
+        for name in OTHER_DOMAINS
         for model in ON_OTHER_DOMAINS
     ]
-    results["other_domains"] = show("Other domains: test F1", rows)
+    results["other_domains"] = show("Other domains: test splits", rows)
     save(results, output)
 
 

@@ -18,6 +18,7 @@ from spacy.tokens import Doc, DocBin
 from threadpoolctl import threadpool_limits
 from wasabi import msg
 
+from benchmarks.calibration import calibration_error
 from benchmarks.data import data_folder
 from benchmarks.text_peers import BEST_PEER, PEERS
 from benchmarks.text_sets import TEXT_SETS, Predictor, Row, TextSet, indicators, texts_of
@@ -75,12 +76,6 @@ def with_spacy_train(data: TextSet) -> Predictor:
             overrides[f"paths.{split}"] = str(folder / f"{split}.spacy")
         train(folder / "config.cfg", folder, overrides=overrides)
         return partial(probabilities, spacy.load(folder / "model-last"), data.labels)
-
-
-def calibration_error(confidence: NDArray[Any], is_right: NDArray[Any]) -> float:
-    """The gap between confidence and accuracy in bins of equal width, weighted by their sizes."""
-    bins = np.minimum(confidence * N_BINS, N_BINS - 1).astype(int)
-    return float(np.abs(np.bincount(bins, is_right - confidence)).sum() / len(confidence))
 
 
 def measure(training: Callable[[TextSet], Predictor], data: TextSet) -> Result:

@@ -3,7 +3,14 @@
 import os
 from pathlib import Path
 
+from scripts.configure import found
 from scripts.seminars import fail
+
+
+def vectors_name() -> str | None:
+    """The pipeline that `make ... VECTORS=` names, if any."""
+    given = os.environ.get("LINCLASS_VECTORS")
+    return found(Path(given).expanduser()) if given else None
 
 
 def data_folder(*needed: str) -> Path:

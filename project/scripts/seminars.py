@@ -14,6 +14,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from wasabi import msg
 
+from scripts.restyle import replaced
 from spacy_linclass import TaggedText, read_inline
 
 T = TypeVar("T")
@@ -21,6 +22,7 @@ T = TypeVar("T")
 PROJECT = Path(__file__).resolve().parent.parent
 DOWNLOAD = PROJECT / "assets" / "sa-tagged.tar.gz"
 SAMPLE = PROJECT / "sample"
+MODEL_WRITTEN = PROJECT / "announcements"
 
 N_FOLDS = 5
 FILE_NAME = re.compile(r"(?P<board>.+)-[0-9]+_[0-9]+(\.\w+)?")
@@ -125,12 +127,7 @@ def without_type_line(text: TaggedText) -> TaggedText:
     line = TYPE_LINE.search(text.text)
     if not line or any(m.start < line.end() and m.end > line.start() for m in text.mentions):
         return text
-    cut = len(line[0])
-    mentions = (
-        replace(m, start=m.start - cut, end=m.end - cut) if m.start >= line.end() else m
-        for m in text.mentions
-    )
-    return TaggedText(text.name, TYPE_LINE.sub("", text.text, count=1), tuple(mentions))
+    return replaced(text, *line.span(), "")
 
 
 def in_folds(items: Sequence[T], *folds: int) -> list[T]:

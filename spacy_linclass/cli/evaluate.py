@@ -36,7 +36,7 @@ def evaluate(
         raise ValueError("Give a MODEL and DATA, or DATA and --folds.")
     if saved and model != ModelFlags(seed=model.seed):
         raise ValueError("A saved model has its settings. To try others, give DATA and --folds.")
-    nlp = load_pipeline(saved[0]) if saved else blank_pipeline(model.lang)
+    nlp = load_pipeline(saved[0]) if saved else blank_pipeline(model.lang, vectors=model.vectors)
     docs = gold_docs(Path(data), nlp, reading)
     if not saved:
         add_components(nlp, docs, factory=model.component, config=model.config())

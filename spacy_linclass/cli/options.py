@@ -59,6 +59,9 @@ class ModelFlags:
     """Which model to train."""
 
     lang: Lang = "en"
+    vectors: Annotated[
+        str | None, text_option("PIPELINE", "Use its word vectors, as en_core_web_lg's.")
+    ] = None
     component: Annotated[str | None, text_option("NAME", "ner, textcat or textcat_multilabel.")] = (
         None
     )
@@ -79,7 +82,11 @@ class ModelFlags:
 
     def config(self) -> dict[str, Any]:
         names = ("learner", "decoder", "objective")
-        chosen = {name: value.lower() for name in names if (value := getattr(self, name))}
+        chosen: dict[str, Any] = {
+            name: value.lower() for name in names if (value := getattr(self, name))
+        }
+        if self.vectors:
+            chosen["vectors"] = True
         if self.templates:
             chosen["templates"] = list(filter(None, read_lines(self.templates)))
         chosen |= {"seed": self.seed} | dict(map(_setting, self.set or ()))

@@ -25,7 +25,7 @@ def search(
       linclass search tagged-mails/ --seconds 60 > templates.txt
       linclass train tagged-mails/ model --templates templates.txt
     """
-    nlp = blank_pipeline(model.lang)
+    nlp = blank_pipeline(model.lang, vectors=model.vectors)
     docs = gold_docs(data, nlp, reading)
     add_components(nlp, docs, factory=model.component or TAGGER, config=model.config())
     if nlp.pipe_names != [TAGGER] or not any(doc.ents for doc in docs):

@@ -37,7 +37,7 @@ def train(
       linclass train train.tsv model --dev dev.tsv --text-column 1 --label-column 2
     """
     check_destination(output)
-    nlp, config = blank_pipeline(model.lang), model.config()
+    nlp, config = blank_pipeline(model.lang, vectors=model.vectors), model.config()
     docs = gold_docs(data, nlp, reading)
     add_components(nlp, docs, factory=model.component, config=config)
     if dev:

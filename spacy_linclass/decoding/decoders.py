@@ -12,30 +12,31 @@ from spacy_linclass.decoding.probabilities import softmax
 from spacy_linclass.linear.arrays import Floats, Ids, Positions, Scores
 
 
-def greedy(
-    scores: Floats, transitions: Floats, starts: Positions, inverse_temperature: float
-) -> tuple[Ids, Floats]:
-    """A tag's probability is its softmax given the tag before. That of O is not worked out."""
-    tags = decode_greedily(scores, transitions, starts)
+def step_probabilities(
+    scores: Floats, transitions: Floats, starts: Positions, tags: Ids, inverse_temperature: float
+) -> Floats:
+    """Each tag's softmax, given the tag before. That of O is not worked out."""
     inside = np.flatnonzero(tags)
     is_first = starts[np.searchsorted(starts, inside)] == inside
     previous = np.where(is_first, len(transitions) - 1, tags[inside - 1])
+    shares = softmax(inverse_temperature * (scores[inside] + transitions[previous]))
     probabilities = np.ones(len(tags), dtype=np.float32)
-    probabilities[inside] = softmax(
-        inverse_temperature * (scores[inside] + transitions[previous])
-    ).max(axis=1)
-    return tags, probabilities
+    probabilities[inside] = shares[np.arange(len(inside)), tags[inside]]
+    return probabilities
 
 
-def viterbi(
-    scores: Floats, transitions: Floats, starts: Positions, inverse_temperature: float
-) -> tuple[Ids, Floats]:
-    """A tag's probability is its marginal over all paths."""
-    tags = best_paths(scores, transitions, starts)
-    marginals = all_marginals(
-        inverse_temperature * scores, inverse_temperature * transitions, starts
-    )
-    return tags, marginals[np.arange(len(tags)), tags]
+def marginal_probabilities(
+    scores: Floats, transitions: Floats, starts: Positions, tags: Ids, inverse_temperature: float
+) -> Floats:
+    """Each tag's marginal over all paths."""
+    scores, transitions = inverse_temperature * scores, inverse_temperature * transitions
+    return all_marginals(scores, transitions, starts)[np.arange(len(tags)), tags]
+
+
+DECODERS = {
+    "greedy": (decode_greedily, step_probabilities),
+    "viterbi": (best_paths, marginal_probabilities),
+}
 
 
 def normalise_locally(scores: Scores, transitions: Scores, starts: Positions) -> Scores:
@@ -51,6 +52,3 @@ def normalise_locally(scores: Scores, transitions: Scores, starts: Positions) ->
     result = scores.copy()
     result[:-1] -= log_z[1:]
     return result
-
-
-DECODERS = {"greedy": greedy, "viterbi": viterbi}

@@ -1,11 +1,12 @@
 """What a learner is given to solve."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from spacy_linclass.linear.arrays import Floats, Ids, Positions
-from spacy_linclass.linear.rows import Rows
+from spacy_linclass.linear.arrays import Floats, Ids, Positions, starts_of
+from spacy_linclass.linear.rows import Rows, stack_rows
 
 MULTICLASS = ("joint", "one_vs_all")
 INDEPENDENT = "independent"
@@ -35,3 +36,17 @@ class Problem:
 
     def __len__(self) -> int:
         return len(self.starts) - 1
+
+
+def stack_problems(parts: Sequence[Problem]) -> Problem:
+    """The instances of like problems, one part after the other, without step scales."""
+    costs = [part.costs for part in parts if part.costs is not None]
+    weights = [part.sample_weights for part in parts if part.sample_weights is not None]
+    return Problem(
+        stack_rows([part.rows for part in parts]),
+        np.concatenate([part.gold for part in parts]),
+        starts_of(np.concatenate([np.diff(part.starts) for part in parts])),
+        np.concatenate(costs) if costs else None,
+        np.concatenate(weights) if weights else None,
+        transitions=parts[0].transitions,
+    )

@@ -18,6 +18,9 @@ PRIOR_DOCUMENTS = 1.0
 FLOOR = 0.2
 """The least step. A feature that says nothing alone may still matter beside others."""
 
+FEW_DOCUMENTS = 50
+"""The ratios of a label with fewer are mostly chance, so its steps stay nearer to 1."""
+
 
 def count_presence(rows: Rows, gold: Floats, n_features: int) -> Floats:
     """In how many rows each feature stands: with each label, and in a last column at all."""
@@ -35,7 +38,8 @@ def step_scales(presence: Floats) -> Floats:
     scales /= (in_all - with_label) / (1 - share) + PRIOR_DOCUMENTS
     np.abs(np.log(scales, out=scales), out=scales)
     mean = np.einsum("f,fk->k", in_all[1:, 0], scales[1:]) / max(in_all[1:].sum(), 1)
-    scales *= (1 - FLOOR) / np.maximum(mean, 0.1)
-    scales += FLOOR
-    scales[0] = 1  # the bias
+    floors = FLOOR + (1 - FLOOR) * np.exp(-with_label[0] / FEW_DOCUMENTS)  # row 0 is the bias
+    scales *= (1 - floors) / np.maximum(mean, 0.1)
+    scales += floors
+    scales[0] = scales[in_all[:, 0] == 0] = 1  # the bias, and what is not counted: word vectors
     return np.asarray(scales, dtype=np.float32)

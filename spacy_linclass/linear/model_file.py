@@ -14,7 +14,8 @@ from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.limits import MAX_CELLS
 
 FORMAT = "spacy-linclass"
-VERSION = 1
+VERSION = 2
+"""Version 2 only adds keys. A reader of version 1 would pass over them, and predict wrongly."""
 
 
 def dump(content: dict[str, Any]) -> bytes:
@@ -34,7 +35,7 @@ def load(data: bytes) -> Any:
             f"Upgrade {FORMAT}"
         )
     if (
-        version != VERSION
+        version not in range(1, VERSION + 1)
         or not isinstance(body, bytes)
         or zlib.crc32(body) != envelope.get("crc32")
     ):

@@ -9,13 +9,26 @@ cdef struct Factors:
     Py_ssize_t column_step
 
 
+cdef struct Row:
+    const int32_t* features
+    const float* values  # NULL if every value is 1
+    Py_ssize_t n
+
+
 @cython.final
 cdef class RowReader:
     cdef const int64_t[::1] starts
     cdef const int32_t[::1] features
     cdef const float[::1] values
-    cdef bint has_values
+    cdef bint has_values, has_embeddings
+    cdef const float[:, ::1] table
+    cdef const int32_t[:, ::1] vector_ids
+    cdef const float[::1] is_known
+    cdef int32_t[::1] spelled_features
+    cdef float[::1] spelled_values
 
+    cdef inline Row read(self, Py_ssize_t row) noexcept nogil
+    cdef Row with_embeddings(self, Py_ssize_t row, Row sparse) noexcept nogil
     cdef void multiply(self, Py_ssize_t row, const float[:, ::1] weights, float* out) noexcept nogil
     cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil
     cdef void prefetch_weights(self, Py_ssize_t row, const float[:, ::1] weights) noexcept nogil

@@ -13,13 +13,7 @@ cdef enum:
 
 
 cdef inline void multiply_columns(
-    const int width,
-    const int32_t* features,
-    const float* values,
-    Py_ssize_t n_features,
-    const float* weights,
-    Py_ssize_t n_outputs,
-    cython.floating* out,
+    const int width, Row row, const float* weights, Py_ssize_t n_outputs, cython.floating* out
 ) noexcept nogil:
     cdef cython.floating sums[WIDEST]
     cdef cython.floating value
@@ -27,12 +21,12 @@ cdef inline void multiply_columns(
     cdef Py_ssize_t i, k
     for k in range(width):
         sums[k] = 0
-    for i in range(n_features):
-        line = weights + features[i] * n_outputs
-        value = values[i] if values else 1
-        if width == WIDEST and i + AHEAD < n_features:
+    for i in range(row.n):
+        line = weights + row.features[i] * n_outputs
+        value = row.values[i] if row.values else 1
+        if width == WIDEST and i + AHEAD < row.n:
             for k in range(0, WIDEST + 16, 16):
-                prefetch(weights + features[i + AHEAD] * n_outputs + k)
+                prefetch(weights + row.features[i + AHEAD] * n_outputs + k)
         for k in range(width):
             sums[k] += value * line[k]
     for k in range(width):
@@ -48,26 +42,23 @@ cdef inline int block_width(Py_ssize_t n_left, Py_ssize_t n_outputs, int widest)
 
 
 cdef inline void multiply_row(
-    RowReader rows, Py_ssize_t row, const float* weights, Py_ssize_t n_outputs, cython.floating* out
+    Row row, const float* weights, Py_ssize_t n_outputs, cython.floating* out
 ) noexcept nogil:
     """out = row · weights, in blocks of constant width, so that the sums stay in registers."""
-    cdef Py_ssize_t k = 0, start = rows.starts[row]
-    cdef Py_ssize_t n = rows.starts[row + 1] - start
-    cdef const int32_t* features = &rows.features[start] if n else NULL
-    cdef const float* values = &rows.values[start] if n and rows.has_values else NULL
+    cdef Py_ssize_t k = 0
     cdef int width
     # The last block may overlap the one before, which saves passes over the row.
     while k < n_outputs:
         width = block_width(n_outputs - k, n_outputs, WIDEST if cython.floating is float else 16)
         k = min(k, n_outputs - width)
         if width == WIDEST:
-            multiply_columns(WIDEST, features, values, n, weights + k, n_outputs, out + k)
+            multiply_columns(WIDEST, row, weights + k, n_outputs, out + k)
         elif width == 16:
-            multiply_columns(16, features, values, n, weights + k, n_outputs, out + k)
+            multiply_columns(16, row, weights + k, n_outputs, out + k)
         elif width == 4:
-            multiply_columns(4, features, values, n, weights + k, n_outputs, out + k)
+            multiply_columns(4, row, weights + k, n_outputs, out + k)
         else:
-            multiply_columns(1, features, values, n, weights + k, n_outputs, out + k)
+            multiply_columns(1, row, weights + k, n_outputs, out + k)
         k += width
 
 
@@ -80,11 +71,47 @@ cdef class RowReader:
         self.features = rows.features
         self.has_values = rows.values is not None
         self.values = rows.values
+        embeddings = rows.embeddings
+        self.has_embeddings = embeddings is not None
+        if self.has_embeddings:
+            self.table, self.vector_ids = embeddings.table, embeddings.ids
+            # An unknown feature is spelled as the bias, with the value 0.
+            self.is_known = (embeddings.features >= 0).astype(np.float32)
+            room = np.diff(rows.starts).max(initial=0)
+            self.spelled_features = np.pad(embeddings.features.clip(min=0), (0, room))
+            self.spelled_values = np.empty(len(self.spelled_features), dtype=np.float32)
+
+    cdef inline Row read(self, Py_ssize_t row) noexcept nogil:
+        """It holds until the next call."""
+        cdef Py_ssize_t start = self.starts[row]
+        cdef Row sparse = Row(NULL, NULL, self.starts[row + 1] - start)
+        if sparse.n:
+            sparse.features = &self.features[start]
+        if sparse.n and self.has_values:
+            sparse.values = &self.values[start]
+        if self.has_embeddings and self.vector_ids[row, 0] >= 0:
+            return self.with_embeddings(row, sparse)
+        return sparse
+
+    cdef Row with_embeddings(self, Py_ssize_t row, Row sparse) noexcept nogil:
+        cdef Py_ssize_t i, j, n = 0, width = self.table.shape[1]
+        cdef float* values = &self.spelled_values[0]
+        cdef const float* is_known = &self.is_known[0]
+        cdef const float* vector
+        for j in range(self.vector_ids.shape[1]):
+            vector = &self.table[self.vector_ids[row, j], 0]
+            for i in range(width):
+                values[n + i] = vector[i] * is_known[n + i]
+            n += width
+        for i in range(sparse.n):
+            self.spelled_features[n + i] = sparse.features[i]
+            values[n + i] = sparse.values[i] if sparse.values else 1
+        return Row(&self.spelled_features[0], values, n + sparse.n)
 
     cdef void multiply(
         self, Py_ssize_t row, const float[:, ::1] weights, float* out
     ) noexcept nogil:
-        multiply_row(self, row, &weights[0, 0], weights.shape[1], out)
+        multiply_row(self.read(row), &weights[0, 0], weights.shape[1], out)
 
     cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil:
         cdef Py_ssize_t i
@@ -111,6 +138,7 @@ cdef class RowReader:
         cdef Py_ssize_t i, k, feature, first = 0, last, n_outputs = matrix.shape[1]
         cdef float* cells = &matrix[0, 0]
         cdef float value, factor = 1
+        cdef Row x = self.read(row)
         # Most corrections touch two outputs, so only the runs that are not zero are written.
         while first < n_outputs:
             last = first
@@ -119,11 +147,11 @@ cdef class RowReader:
             if last == first:
                 first += 1
                 continue
-            for i in range(self.starts[row], self.starts[row + 1]):
-                feature = self.features[i]
-                value = scale * self.values[i] if self.has_values else scale
-                if n_outputs >= WIDEST and i + 4 * AHEAD < self.starts[row + 1]:
-                    k = self.features[i + 4 * AHEAD]
+            for i in range(x.n):
+                feature = x.features[i]
+                value = scale * x.values[i] if x.values else scale
+                if n_outputs >= WIDEST and i + 4 * AHEAD < x.n:
+                    k = x.features[i + 4 * AHEAD]
                     prefetch(&cells[k * n_outputs + first])
                     if factors.cells:
                         prefetch(&factors.cells[k * factors.row_step + first * factors.column_step])
@@ -147,7 +175,7 @@ def fill_scores(RowReader rows, const float[:, ::1] weights, cython.floating[:, 
         for row in range(scores.shape[0]):
             if row + 1 < scores.shape[0]:
                 rows.prefetch_weights(row + 1, weights)
-            multiply_row(rows, row, &weights[0, 0], weights.shape[1], &scores[row, 0])
+            multiply_row(rows.read(row), &weights[0, 0], weights.shape[1], &scores[row, 0])
 
 
 def add_transposed(rows, const float[:, ::1] vectors, float[:, ::1] matrix):

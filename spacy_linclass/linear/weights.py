@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from spacy_linclass.linear.arrays import Floats, Ids, Positions
+from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.products import score
 from spacy_linclass.linear.rows import Rows
@@ -46,8 +46,10 @@ class Weights:
         """A feature's weight for each output; or such a row for each of several features."""
         return np.asarray(self.matrix[features])
 
-    def strongest(self, n: int, *, centred: bool) -> list[list[tuple[str, float]]]:
-        """For each output, the names of the `n` features with the largest weights above zero.
+    def strongest(
+        self, n: int, is_ranked: Flags, *, centred: bool
+    ) -> list[list[tuple[str, float]]]:
+        """For each output, the `n` ranked features with the largest weights above zero.
 
         `centred` first takes away each feature's mean weight: where outputs compete, what a feature
         gives to all of them alike decides nothing.
@@ -55,8 +57,7 @@ class Weights:
         baseline, result = self.matrix.mean(axis=1) if centred else 0, []
         for column in self.matrix.T:
             strengths = column - baseline
-            strengths[0] = 0  # the bias
-            helpful = np.flatnonzero(strengths > 0)
+            helpful = np.flatnonzero(is_ranked & (strengths > 0))
             best = helpful[np.argsort(-strengths[helpful], kind="stable")[:n]].tolist()
             result.append([(self.features.names[row], float(strengths[row])) for row in best])
         return result

@@ -9,7 +9,6 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_linclass.display.explanation import Explanation
-from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.examples import Pair
@@ -73,15 +72,12 @@ class MultilabelComponent(CategorizerComponent):
         scorer: Callable[..., Any] | None,
     ) -> None:
         super().__init__(nlp, name, settings, scorer)
-        if threshold is not None:
-            self.cfg["threshold"] = checked_number("threshold", threshold, low=0, high=1)
+        self._configure_threshold(threshold)
 
     @property
     def threshold(self) -> float:
         """The score from which a label counts as true: the config's, else dev's, else 0.5."""
-        # `spacy find-threshold` writes to cfg, so it is read at each use.
-        configured = self.cfg.get("threshold")
-        return float(self.tuned.get("threshold", 0.5) if configured is None else configured)
+        return self._threshold_or(self.tuned.get("threshold", 0.5))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(examples, **{"threshold": self.threshold, **kwargs})

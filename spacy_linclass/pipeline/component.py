@@ -117,15 +117,15 @@ class Component(Pipe):
             estimator, counted = self.estimator.resumed(), deepcopy(self._counted)
         else:
             estimator, counted = self._untrained(), CountedDocs()
-        settings = estimator.settings
+        learner = estimator.settings.learner
         n_runs = len(alternatives(estimator.model)) if held_out else 1
         n_epochs, is_hidden = (
-            n_runs * settings.learner.passes(settings.epochs),
+            n_runs * learner.passes(estimator.epochs_for(len(corpus))),
             not progress or None,
         )
         with (
             tqdm(None, self.name, n_epochs, leave=False, unit="epoch", disable=is_hidden) as bar,
-            counted.new_among(corpus, settings.learner) as new,
+            counted.new_among(corpus, learner) as new,
         ):
             estimator.fit(self.gold(new), self.gold(held_out), bar.update)
         _ = estimator.model.weights  # so that `fit` itself finds any that diverged
@@ -141,7 +141,7 @@ class Component(Pipe):
     ) -> None:
         """Forget the weights, and take labels and corpus statistics from the examples."""
         self._nlp = nlp or self._nlp
-        examples = [each for each in as_pairs(get_examples()) if each.is_annotated()]
+        examples = [each for each in as_pairs(get_examples()) if each.is_annotated_original()]
         self.estimator, self._counted = self._untrained(self.labels), CountedDocs()
         for label in labels or ():
             self.add_label(label)
@@ -202,6 +202,15 @@ class Component(Pipe):
                 yield from super().pipe(batch)
             else:
                 yield from batch
+
+    def _configure_threshold(self, threshold: float | None) -> None:
+        if threshold is not None:
+            self.cfg["threshold"] = checked_number("threshold", threshold, low=0, high=1)
+
+    def _threshold_or(self, fitted: float) -> float:
+        # `spacy find-threshold` writes to cfg, so it is read at each use.
+        configured = self.cfg.get("threshold")
+        return float(fitted if configured is None else configured)
 
     def _as_it_arrives(self, doc: Doc) -> Doc:
         """The Doc as the pipeline hands it to this component, whatever has been set on it since."""

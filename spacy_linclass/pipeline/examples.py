@@ -12,6 +12,9 @@ from thinc.api import Model
 
 ANNOTATIONS = ("LEMMA", "POS", "TAG", "MORPH")
 
+IS_VARIANT = "linclass_variant"
+"""Marks the augmenter's Docs, which must not be held out from the document that they came from."""
+
 
 class Pair(NamedTuple):
     """The two sides of an Example, which is itself slow to make: it reads every token's text."""
@@ -19,8 +22,11 @@ class Pair(NamedTuple):
     predicted: Doc
     reference: Doc
 
-    def is_annotated(self) -> bool:
-        return bool(self.reference.cats) or self.reference.has_annotation("ENT_IOB")
+    def is_annotated_original(self) -> bool:
+        gold = self.reference
+        return (
+            bool(gold.cats) or gold.has_annotation("ENT_IOB")
+        ) and IS_VARIANT not in gold.user_data
 
 
 def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
@@ -42,12 +48,16 @@ def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
 def prepared(nlp: Language, pipe: Pipe, examples: Sequence[Pair], *, hide_gold: bool) -> list[Pair]:
     """Run what comes before `pipe` on copies of the predicted side.
 
-    Copies are slow to make. With nothing to run, they are made only if `hide_gold` asks for them.
+    Copies are slow to make. With nothing to run, they are made only if `hide_gold` asks for them,
+    or to give Docs from another vocab this pipeline's vectors.
     """
     names = [name for name, component in nlp.components if component is pipe]
     earlier = nlp.component_names[: nlp.component_names.index(names[0])] if names else []
     ready = [name for name, component in nlp.pipeline if name in earlier and _can_run(component)]
-    if not (ready or hide_gold):
+    has_other_vectors = nlp.vocab.vectors.size and any(
+        example.predicted.vocab is not nlp.vocab for example in examples
+    )
+    if not (ready or hide_gold or has_other_vectors):
         return list(examples)
     assigned = {attribute for name in ready for attribute in nlp.get_pipe_meta(name).assigns}
     stale = [column for column in ANNOTATIONS if f"token.{column.lower()}" in assigned]

@@ -47,12 +47,12 @@ def factory(
 @factory(
     "linclass_ner",
     TaggerSettings(),
-    {"threshold": 0.0, "scorer": {"@scorers": "spacy.ner_scorer.v1"}},
+    {"threshold": None, "scorer": {"@scorers": "spacy.ner_scorer.v1"}},
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_tagger(
-    nlp: Language, name: str, threshold: float, scorer: Scorer | None, **settings: Any
+    nlp: Language, name: str, threshold: float | None, scorer: Scorer | None, **settings: Any
 ) -> Pipe:
     from spacy_linclass.pipeline.tagger import TaggerComponent
 

@@ -36,13 +36,17 @@ class TaggerComponent(Component):
         nlp: Language,
         name: str,
         settings: TaggerSettings,
-        threshold: float,
+        threshold: float | None,
         scorer: Callable[..., Any] | None,
     ) -> None:
         super().__init__(nlp, name, Tagger(settings, Resources(self._read_resource)), scorer)
-        # `spacy find-threshold` writes to cfg, so the threshold is read there at each use.
-        self.cfg["threshold"] = checked_number("threshold", threshold, low=0, high=1)
+        self._configure_threshold(threshold)
         register_confidence()
+
+    @property
+    def threshold(self) -> float:
+        """The confidence under which an entity is dropped: the config's, else the fitted one."""
+        return self._threshold_or(self.estimator.confidence.threshold)
 
     def gold(self, examples: Sequence[Pair]) -> list[TaggedDoc]:
         return [tagged_doc(example) for example in examples]
@@ -51,7 +55,7 @@ class TaggerComponent(Component):
         tokens = self.estimator.tokens(docs)
         tokens.load("ORTH", "SPACY", "ENT_IOB")
         is_blocked = blocked_tokens(tokens)
-        spans = self.estimator.predict(tokens, is_blocked, self.cfg["threshold"])
+        spans = self.estimator.predict(tokens, is_blocked, self.threshold)
         write_entities(tokens, is_blocked, spans, self.labels)
 
     def features(self, doc: Doc) -> list[list[str]]:
@@ -76,7 +80,7 @@ class TaggerComponent(Component):
         place = doc if at is None else as_span(doc, at)
         if not len(doc):
             return Explanations()
-        return self.estimator.explain(tokens, blocked_tokens(tokens), self.cfg["threshold"], place)
+        return self.estimator.explain(tokens, blocked_tokens(tokens), self.threshold, place)
 
     def search_templates(
         self, examples: Iterable[Example | Doc], *, seconds: float = 120

@@ -1,6 +1,7 @@
 """A pipeline that suits some data."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import spacy
@@ -13,8 +14,35 @@ TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_te
 FACTORIES = (TAGGER, EXCLUSIVE, MULTILABEL)
 
 
-def blank_pipeline(lang: str = "en") -> Language:
-    """With our tokenizer, unless the language has a segmenter of its own, as Chinese has."""
+def blank_pipeline(lang: str = "en", *, vectors: str | Path | None = None) -> Language:
+    """With our tokenizer, unless the language has a segmenter of its own, as Chinese has.
+
+    `vectors` is the name or the folder of a pipeline whose static vectors go into the vocab.
+    """
+    nlp = _blank(lang)
+    if vectors is not None:
+        _load_vectors(nlp, vectors)
+    return nlp
+
+
+def _load_vectors(nlp: Language, name: str | Path) -> None:
+    is_package = isinstance(name, str) and name.isidentifier() and spacy.util.is_package(name)
+    if not (is_package or (Path(name) / "meta.json").is_file()):
+        raise ValueError(
+            f"The vectors {str(name)!r} are neither an installed pipeline nor a pipeline's folder. "
+            "`spacy download en_core_web_lg` installs one, and `spacy init vectors` makes one."
+        )
+    folder = spacy.util.get_package_path(str(name)) if is_package else Path(name)
+    components = spacy.util.load_meta(folder / "meta.json").get("components", [])
+    source = spacy.load(name, exclude=[*components, "lookups"])
+    if not source.vocab.vectors.size:
+        raise ValueError(f"The pipeline {name} has no word vectors. Try en_core_web_lg or _md.")
+    nlp.vocab.vectors = source.vocab.vectors
+    for lexeme in nlp.vocab:  # those that the tokenizer has made already
+        lexeme.rank = nlp.vocab.vectors.key2row.get(lexeme.orth, spacy.util.OOV_RANK)
+
+
+def _blank(lang: str) -> Language:
     try:
         language = spacy.util.get_lang_class(lang)
     except ImportError:
@@ -34,7 +62,7 @@ def add_components(
 ) -> None:
     """Add `factory`, or else what the gold of the Docs calls for: a tagger, a categorizer or both.
 
-    Each takes those settings of `config` that it has.
+    Each takes those settings of `config` that it has. Where the vocab has vectors, they use them.
     """
     factories = _called_for(docs) if factory is None else [_factory_named(factory)]
     known = {name: nlp.get_factory_meta(name).default_config or {} for name in factories}
@@ -44,8 +72,11 @@ def add_components(
             raise ValueError(
                 f"`{setting}` is no setting of {' or '.join(factories)}. Use: {valid}."
             )
+    config = dict(config or {})
+    if nlp.vocab.vectors.size and "naive" not in str(config.get("learner")).lower():
+        config.setdefault("vectors", True)
     for name in factories:
-        nlp.add_pipe(name, config={k: v for k, v in (config or {}).items() if k in known[name]})
+        nlp.add_pipe(name, config={k: v for k, v in config.items() if k in known[name]})
 
 
 def _called_for(docs: Sequence[Doc]) -> list[str]:

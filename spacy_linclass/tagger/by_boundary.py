@@ -1,17 +1,23 @@
 """Binary classifiers for the start and the end of each type, at the gaps between tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_linclass.decoding.boundaries import END, START, boundary_types, scan_boundaries
+from spacy_linclass.decoding.boundaries import (
+    END,
+    START,
+    boundary_types,
+    pair_boundaries,
+    scan_boundaries,
+)
 from spacy_linclass.decoding.spans import OUTSIDE, UNKNOWN, Spans
+from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.tokens.gaps import Gaps
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.linear.feature_table import FeatureTable
-from spacy_linclass.linear.rows import stack_rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare, Comparison, Decision
 from spacy_linclass.tagger.gold import GoldBatch
@@ -20,6 +26,11 @@ from spacy_linclass.tagger.settings import TaggerSettings
 
 EDGES = ("start", "end")
 
+ALWAYS_ALLOWED = 8
+"""A span may have so many tokens even if training saw none as long."""
+EDGE_BONUS = 1.0
+"""Added to the log-odds of each edge. Edges are rare, and on new words a classifier is too shy."""
+
 
 class ByBoundary(Method):
     """The outputs are a start and an end for each class: "no tag" if it is on, then the types."""
@@ -27,8 +38,10 @@ class ByBoundary(Method):
     structure = "one_vs_all"
     compares_outputs = False
 
-    def __init__(self, settings: TaggerSettings, labels: Sequence[str]) -> None:
-        super().__init__(settings, labels)
+    def __init__(
+        self, settings: TaggerSettings, labels: Sequence[str], vectors: WordVectors | None
+    ) -> None:
+        super().__init__(settings, labels, vectors)
         self._classes = np.arange(OUTSIDE if settings.no_tag else 0, len(labels))
         suffixes = [""] * settings.no_tag + [f"-{label}" for label in labels]
         self.outputs = [
@@ -38,37 +51,34 @@ class ByBoundary(Method):
     def positions(self, tokens: Tokens) -> Tokens:
         return Gaps(tokens)
 
-    def problem(self, batches: Iterable[GoldBatch], table: FeatureTable) -> Problem | None:
-        rows, parts = [], []
-        for tokens, spans, is_known in batches:
-            if is_known.any():
-                rows.append(table.add(self.rows(tokens)))
-                parts.append(boundary_types(spans, is_known, tokens.starts))
-        if not (rows and self.labels):
-            return None
-        types = np.concatenate(parts)[:, None, :]
+    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
+        tokens, spans, is_known = batch
+        types = boundary_types(spans, is_known, tokens.starts)[:, None, :]
         gold = (types == self._classes[:, None]).reshape(len(types), -1)
         is_unknown = np.tile(types[:, 0] == UNKNOWN, len(self._classes))
         is_edge = (types >= 0).any(axis=2)
         return Problem(
-            stack_rows(rows),
+            self.rows(tokens, table.add),
             gold.astype(np.float32),
             starts=np.arange(len(gold) + 1, dtype=np.int64),
             costs=np.where(is_unknown, np.float32(-np.inf), np.float32(0)),
             sample_weights=np.where(is_edge, self.settings.miss_cost, 1).astype(np.float32),
         )
 
-    def decoder(self, weights: Weights) -> Decoder:
-        return BoundaryDecoder(self, weights)
+    def decoder(self, weights: Weights, longest_span: int) -> Decoder:
+        return BoundaryDecoder(self, weights, longest_span)
 
 
 class BoundaryDecoder(Decoder):
-    """Joins the starts and the ends that fire into spans."""
+    """Joins starts and ends into spans."""
 
-    def __init__(self, method: ByBoundary, weights: Weights) -> None:
+    def __init__(self, method: ByBoundary, weights: Weights, longest_span: int) -> None:
         super().__init__(method, weights)
         self._outputs, self._no_tag = method.outputs, method.settings.no_tag
         self._inverse_temperature = method.inverse_temperature
+        self._scans = method.settings.pairing == "scan"
+        self._longest = max(longest_span, ALWAYS_ALLOWED)
+        self._bonus = EDGE_BONUS if longest_span else 0  # weights set by hand mean what they say
 
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
         scores = self.scores(tokens)
@@ -76,23 +86,33 @@ class BoundaryDecoder(Decoder):
         if self._no_tag:
             # A tag then fires if it beats "no tag", even below zero.
             scores = scores[:, 1:] - scores[:, :1]
-        return scan_boundaries(
-            scores, tokens.is_space, is_blocked, tokens.starts, self._inverse_temperature
-        )
+        logits = self._inverse_temperature * scores
+        if self._scans:
+            return scan_boundaries(logits, tokens.is_space, is_blocked, tokens.starts)
+        logits += self._bonus
+        return pair_boundaries(logits, tokens.is_space, is_blocked, tokens.starts, self._longest)
 
     def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:
-        def decision(token: int, edge: int) -> Decision:
-            """The two best among the tags for this edge, and firing none."""
+        found = set() if self._scans else self.spans(tokens, is_blocked).as_set()
+        type_of = {range(start, end): label + self._no_tag for start, end, label in found}
+
+        def decision(token: int, edge: int, chosen: int | None) -> Decision:
+            """The two best among the tags for this edge, and firing none. A span that was found
+            has its own tag first, even where only its other edge is strong."""
             gap = token + edge
             options = [None] * (not self._no_tag) + [*range(edge, len(self._outputs), 2)]
             options.sort(key=lambda output: 0 if output is None else -scores[gap, output])
+            options.sort(key=lambda output: chosen is not None and output != 2 * chosen + edge)
             return Decision(token, gap, *options[:2])
 
         def name(output: int | None, edge: int) -> str:
             return f"no-{EDGES[edge]}" if output is None else self._outputs[output]
 
         def compare(at: range) -> Comparison:
-            decisions = [decision(at[0], START), decision(at[-1], END)]
+            decisions = [
+                decision(at[0], START, type_of.get(at)),
+                decision(at[-1], END, type_of.get(at)),
+            ]
             return Comparison(
                 [name(each.answer, edge) for edge, each in enumerate(decisions)],
                 [name(each.runner_up, edge) for edge, each in enumerate(decisions)],

@@ -1,18 +1,18 @@
 """A tag for each token, trained one decision at a time, given the gold previous tag."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from spacy_linclass.decoding.schemes import TagSet, get_scheme
-from spacy_linclass.decoding.spans import UNKNOWN
+from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL
 from spacy_linclass.features.tokens.lexicon import ABSENT, START
 from spacy_linclass.learners.problem import Problem
-from spacy_linclass.linear.arrays import Flags, Ids, one_hot
+from spacy_linclass.linear.arrays import one_hot
 from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
 from spacy_linclass.linear.hashing import feature_key
-from spacy_linclass.linear.rows import Rows, stack_rows
+from spacy_linclass.linear.rows import pick_rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.method import Decoder, Method
@@ -25,27 +25,31 @@ class ByToken(Method):
 
     compares_outputs = True
 
-    def __init__(self, settings: TaggerSettings, labels: Sequence[str]) -> None:
-        super().__init__(settings, labels)
+    def __init__(
+        self, settings: TaggerSettings, labels: Sequence[str], vectors: WordVectors | None
+    ) -> None:
+        super().__init__(settings, labels, vectors)
         self.tag_set = TagSet(get_scheme(settings.scheme), labels)
         self.outputs = self.tag_set.names
         self.structure = settings.multiclass
 
-    def problem(self, batches: Iterable[GoldBatch], table: FeatureTable) -> Problem | None:
-        parts = [self._rows_and_tags(batch, table) for batch in batches]
-        if not any(len(tags) for _, tags in parts):
-            return None
-        tags = np.concatenate([tags for _, tags in parts])
-        weights = np.where(tags[:, None] > 0, self.settings.miss_cost, 1).astype(np.float32)
+    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
+        tokens, spans, is_known = batch
+        tags = self.tag_set.encode(spans, is_known)
+        names = tokens.lexicon.value_ids(self.tag_set.names)
+        rows = self.rows(tokens, table.add, np.where(is_known, names[tags * is_known], ABSENT))
+        tags = tags[is_known]
         return Problem(
-            stack_rows([rows for rows, _ in parts]),
+            pick_rows(rows, is_known),
             one_hot(tags, len(self.outputs)),
             starts=np.arange(len(tags) + 1, dtype=np.int64),
-            sample_weights=weights,
+            sample_weights=np.where(
+                tags[:, None] > 0, np.float32(self.settings.miss_cost), np.float32(1)
+            ),
             transitions=table.add(self.transition_rows()).features,
         )
 
-    def decoder(self, weights: Weights) -> Decoder:
+    def decoder(self, weights: Weights, longest_span: int) -> Decoder:
         transitions = weights.score(weights.features.find(self.transition_rows()))
         return TagDecoder(self, weights, self.tag_set, transitions)
 
@@ -58,17 +62,3 @@ class ByToken(Method):
             keys if PREVIOUS_LABEL in self.settings.templates else np.zeros_like(keys),
             lambda positions: [f"{PREVIOUS_LABEL}={previous[i]}" for i in positions],
         )
-
-    def _rows_and_tags(self, batch: GoldBatch, table: FeatureTable) -> tuple[Rows, Ids]:
-        tokens, spans, is_known = batch
-        tags = self.tag_set.encode(spans, is_known)
-        names = tokens.lexicon.value_ids(self.tag_set.names)
-        labels = np.where(tags == UNKNOWN, ABSENT, names[tags * is_known])
-        return known_rows(self.templates.rows(tokens, labels), is_known, table), tags[is_known]
-
-
-def known_rows(keyed: KeyedRows, is_known: Flags, table: FeatureTable) -> Rows:
-    """The rows of the annotated tokens. Only their features are added to the table."""
-    keyed.keys[~is_known.repeat(np.diff(keyed.starts))] = 0
-    rows = table.add(keyed)
-    return Rows(rows.starts[np.append(is_known, True)], rows.features)

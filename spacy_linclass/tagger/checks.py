@@ -3,17 +3,20 @@
 from dataclasses import replace
 
 from spacy_linclass.decoding.schemes import BIEWO, get_scheme
+from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.attributes.lists import LIST_PREFIX
-from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL, parse_templates
+from spacy_linclass.features.templates.parsing import LABEL, PREVIOUS_LABEL, parse_templates
 from spacy_linclass.learners.catalog import get_learner
 from spacy_linclass.learners.checks import check_choice, checked_sample_weight
 from spacy_linclass.tagger.settings import (
     DEFAULT_TEMPLATES,
     EPOCHS,
+    FORMAT_1_TEMPLATES,
     LEARNER_DEFAULTS,
     MISS_COSTS,
     TaggerSettings,
 )
+from spacy_linclass.training.settings import AUTO
 
 OBJECTIVES = ("token", "sequence")
 COMBINATIONS = """These work:
@@ -24,9 +27,10 @@ no_tag, and neither a scheme nor the template label[-1]."""
 
 
 def checked(given: TaggerSettings) -> TaggerSettings:
-    """A copy in which nothing is AUTO, and each setting is spelled one way."""
+    """A copy with the defaults filled in, in which each setting is spelled one way."""
     check_choice("decoder", given.decoder, ("greedy", "viterbi", "boundary"))
     check_choice("objective", given.objective, OBJECTIVES)
+    check_choice("pairing", given.pairing, ("sum", "scan"))
     learner = get_learner(given.learner, LEARNER_DEFAULTS[given.objective])
     is_boundary = given.decoder == "boundary"
     settings = replace(given, learner=learner).completed(
@@ -34,15 +38,22 @@ def checked(given: TaggerSettings) -> TaggerSettings:
         epochs=EPOCHS[given.objective],
         miss_cost=MISS_COSTS[given.objective].get(learner.name, 1.0),
         word_lists={},
+        augment=False if learner.counts_once else AUTO,  # the textbook's counts
     )
     settings.miss_cost = checked_sample_weight("miss_cost", settings.miss_cost)
     settings.no_tag = bool(settings.no_tag)
     settings.scheme = get_scheme(settings.scheme).name
     templates = parse_templates(settings.templates)
     settings.templates = list(map(str, templates))
-    if is_boundary and given.templates == list(DEFAULT_TEMPLATES):
+    if is_boundary and tuple(given.templates) in (DEFAULT_TEMPLATES, FORMAT_1_TEMPLATES):
         settings.templates.remove(PREVIOUS_LABEL)
     for attribute in (term.attribute for template in templates for term in template.terms):
+        if attribute != LABEL and get_attribute(attribute).needs_annotation:
+            if given.augment:
+                raise ValueError(
+                    f"`augment` makes bare Docs, and the templates read `{attribute}`."
+                )
+            settings.augment = False
         name = attribute.removeprefix(LIST_PREFIX)
         if name != attribute and name not in settings.word_lists:
             raise ValueError(

@@ -1,14 +1,18 @@
 """Why the tokens of one document got their tags."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.display.explanation import Contribution, Explanation, Explanations
 from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.attributes.origins import origins
+from spacy_linclass.features.attributes.vectors import words_of
 from spacy_linclass.features.templates.parsing import LABEL
+from spacy_linclass.features.templates.vector_window import OFFSETS, TEMPLATES
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Flags
 from spacy_linclass.tagger.comparison import Decision
@@ -19,21 +23,33 @@ class Explainer:
     """Splits the lead of a decoder's answer over its runner-up among the features."""
 
     def __init__(
-        self, method: Method, decoder: Decoder, tokens: Tokens, is_blocked: Flags, threshold: float
+        self,
+        method: Method,
+        decoder: Decoder,
+        tokens: Tokens,
+        is_blocked: Flags,
+        found: Spans,
+        threshold: float,
     ) -> None:
         self._weights, self._is_blocked, self._threshold = decoder.weights, is_blocked, threshold
         self._slots = method.templates.slots
-        keyed = method.rows(tokens)
-        ids = self._weights.features.index.find(keyed.keys)
+        positions, table = method.positions(tokens), self._weights.features
+        keyed = method.templates.rows(positions)
+        ids = table.index.find(keyed.keys)
         self._features = ids.reshape(-1, len(self._slots))
         self._origins = {
             column: origins(get_attribute(name), tokens)
             for column, name in enumerate(method.templates.attributes)
             if name != LABEL
         }
-        scores = self._weights.score(keyed.numbered(ids), np.float64)
+        rows = method.rows(tokens, table.find)
+        self._embeddings = rows.embeddings
+        self._words = (
+            [tokens.lexicon.values[i] for i in words_of(tokens)] if rows.embeddings else []
+        )
+        scores = self._weights.score(rows, np.float64)
         self._compare = decoder.comparer(tokens, is_blocked, scores)
-        self._found = decoder.spans(tokens, is_blocked)
+        self._found = found
 
     def explain_entities(self, doc: Doc) -> Explanations:
         kept = self._found[self._found.reach(self._threshold)]
@@ -42,6 +58,7 @@ class Explainer:
     def explain(self, span: Span) -> Explanation:
         comparison = self._compare(range(span.start, span.end))
         amounts = [each for decision in comparison.decisions for each in self._split(decision)]
+        amounts += [each for decision in comparison.decisions for each in self._vectors(decision)]
         amounts += [Contribution(name, amount, at) for at, name, amount in comparison.transitions]
         return Explanation(
             span.doc,
@@ -72,6 +89,21 @@ class Explainer:
             )
             for feature, read in words.items()
         ]
+
+    def _vectors(self, decision: Decision) -> Iterator[Contribution]:
+        """All the dimensions of one word's vector are one contribution."""
+        if not (embeddings := self._embeddings):
+            return
+        values = embeddings.table[embeddings.ids[decision.row]].astype(np.float64)
+        features = embeddings.features.reshape(values.shape)
+        for template, offset, vector, own in zip(TEMPLATES, OFFSETS, values, features, strict=True):
+            if vector.any():
+                word, scores = (
+                    decision.row + offset,
+                    vector[own >= 0] @ self._weights.row(own[own >= 0]),
+                )
+                name = f"{template}={self._words[word]}"
+                yield Contribution(name, decision.lead(scores), decision.token, (word,))
 
     def _note(self, span: Span) -> str:
         if self._is_blocked[span.start : span.end].any():

@@ -1,16 +1,20 @@
 """What the tagger needs from a method of finding spans."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from spacy_linclass.decoding.spans import Spans
+from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.templates.compiled import CompiledTemplates
 from spacy_linclass.features.templates.parsing import parse_templates
 from spacy_linclass.features.templates.scores import TokenScores
+from spacy_linclass.features.templates.vector_window import VectorScores, embeddings
 from spacy_linclass.features.tokens.tokens import Tokens
-from spacy_linclass.learners.problem import Problem
-from spacy_linclass.linear.arrays import Doubles, Flags, Floats
-from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
+from spacy_linclass.learners.problem import Problem, stack_problems
+from spacy_linclass.linear.arrays import Doubles, Flags, Floats, Ids
+from spacy_linclass.linear.feature_table import FeatureTable, Numbering
+from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare
 from spacy_linclass.tagger.gold import GoldBatch
@@ -25,8 +29,11 @@ class Method(ABC):
     compares_outputs: bool
     """Whether only the differences between a row's scores matter."""
 
-    def __init__(self, settings: TaggerSettings, labels: Sequence[str]) -> None:
+    def __init__(
+        self, settings: TaggerSettings, labels: Sequence[str], vectors: WordVectors | None
+    ) -> None:
         self.settings = settings
+        self.vectors = vectors
         self.labels = tuple(labels)
         self.templates = CompiledTemplates(parse_templates(settings.templates))
         self.inverse_temperature = settings.learner.inverse_temperature(len(self.templates.slots))
@@ -35,16 +42,24 @@ class Method(ABC):
         """What gets a row of features."""
         return tokens
 
-    def rows(self, tokens: Tokens) -> KeyedRows:
-        """Without the previous label."""
-        return self.templates.rows(self.positions(tokens))
+    def rows(self, tokens: Tokens, number: Numbering, labels: Ids | None = None) -> Rows:
+        """With the previous label only if `labels` gives the tags' value ids."""
+        positions = self.positions(tokens)
+        rows = number(self.templates.rows(positions, labels))
+        if self.vectors is None:
+            return rows
+        return replace(rows, embeddings=embeddings(self.vectors, positions, number))
 
     @abstractmethod
-    def problem(self, batches: Iterable[GoldBatch], table: FeatureTable) -> Problem | None:
-        """Encode gold spans, and add their features to the table. None if nothing is known."""
+    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
+        """Encode gold spans, of which some token is known, and add their features to the table."""
+
+    def joined(self, parts: Sequence[Problem], n_features: int) -> Problem:
+        return stack_problems(parts)
 
     @abstractmethod
-    def decoder(self, weights: Weights) -> "Decoder": ...
+    def decoder(self, weights: Weights, longest_span: int) -> "Decoder":
+        """`longest_span` is the most tokens that a gold entity had in training."""
 
 
 class Decoder(ABC):
@@ -53,10 +68,16 @@ class Decoder(ABC):
     def __init__(self, method: Method, weights: Weights) -> None:
         self.weights = weights
         self._positions = method.positions
-        self._scores = TokenScores(method.templates, weights, relative=method.compares_outputs)
+        vectors, relative = method.vectors, method.compares_outputs
+        self._scores = TokenScores(method.templates, weights, relative=relative)
+        self._vector_scores = vectors and VectorScores(vectors, weights, relative=relative)
 
     def scores(self, tokens: Tokens) -> Floats:
-        return self._scores(self._positions(tokens))
+        positions = self._positions(tokens)
+        scores = self._scores(positions)
+        if self._vector_scores:
+            scores += self._vector_scores(positions)
+        return scores
 
     @abstractmethod
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:

@@ -18,17 +18,19 @@ def search_templates(tagger: Tagger, corpus: Sequence[TaggedDoc], seconds: float
         raise ValueError(f"The search holds data out, and needs {SEARCH_FOLDS} or more examples.")
     folds = [corpus[fold::SEARCH_FOLDS] for fold in range(SEARCH_FOLDS)]
     labels = sorted(labels_in(corpus))
+    # Plain trials are faster. They have no threshold, so they must not favour recall.
+    plain = replace(tagger.settings, augment=False, calibrate=False, miss_cost=1)
 
     def try_out(templates: list[str]) -> Trial:
         mistakes, gold_types, found_types = [], [], []
         for fold in folds:
-            trial = tagger.untrained(replace(tagger.settings, templates=templates))
+            trial = tagger.untrained(replace(plain, templates=templates))
             trial.add_labels(labels)
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # or each would be repeated for every trial
                 trial.fit([doc for other in folds if other is not fold for doc in other])
             tokens, gold, is_known = trial.gold_batch(fold)
-            found = trial.predict(tokens, ~is_known)
+            found = trial.predict(tokens, ~is_known, 0.0)
             starts = [start for start, _, _ in found.as_set() ^ gold.as_set()]
             mistakes.append(np.histogram(starts, tokens.starts)[0].astype(np.float64))
             gold_types.append(gold.type_of_each_token(is_known))

@@ -5,9 +5,9 @@ The defaults were chosen by measurement, and none of them names a domain.
 
 from dataclasses import dataclass, field
 
-from spacy_linclass.training.settings import AUTO, Settings
+from spacy_linclass.training.settings import AUTO, Settings, added
 
-DEFAULT_TEMPLATES = (
+FORMAT_1_TEMPLATES = (
     "label[-1]",
     # The window
     *(f"lower[{offset}]" for offset in range(-3, 4)),
@@ -31,6 +31,15 @@ DEFAULT_TEMPLATES = (
     "first_next_word[0]",
     *(f"{name}[{i}]" for name in ("first_line_head", "mentions", "seen_in_lower") for i in (0, 1)),
 )
+"""The defaults of the first release, which the configs of its pipelines spell out."""
+
+DEFAULT_TEMPLATES = (
+    *FORMAT_1_TEMPLATES,
+    # Past any markup
+    *(f"{name}[0]" for name in ("previous_token", "next_token", "before_name", "after_name")),
+    *(f"{name}[0]" for name in ("last_of_name", "line_word", "heading", "first_heading")),
+    *(f"clock[{offset}]" for offset in range(-1, 2)),
+)
 
 
 @dataclass
@@ -38,7 +47,6 @@ class TaggerSettings(Settings):
     """docs/tagger.md describes each."""
 
     multiclass: str = AUTO
-    epochs: int = AUTO
     scheme: str = "biewo"
     decoder: str = "greedy"
     objective: str = "token"
@@ -46,6 +54,11 @@ class TaggerSettings(Settings):
     miss_cost: float = AUTO
     no_tag: bool = False
     word_lists: dict[str, str] = AUTO
+    pairing: str = added("sum", before="scan")
+    normalize: bool = added(True, before=False)
+    augment: bool = added(AUTO, before=False)
+    """Stays AUTO where the corpus is to decide."""
+    calibrate: bool = added(True, before=False)
 
 
 # By objective. A learner that is given by name takes the first in place of its own defaults.
@@ -55,6 +68,6 @@ LEARNER_DEFAULTS = {
 }
 EPOCHS = {"token": 10, "sequence": 20}
 MISS_COSTS = {
-    "token": {"perceptron": 2.0, "svm": 2.0, "logistic": 2.0},
-    "sequence": {"svm": 1.5, "logistic": 3.0},
+    "token": {"perceptron": 2.0, "svm": 4.0, "logistic": 2.0},
+    "sequence": {"svm": 2.0, "logistic": 3.0},
 }

@@ -11,7 +11,7 @@ from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL
 from spacy_linclass.features.tokens.lexicon import START
 from spacy_linclass.features.tokens.tokens import Tokens
-from spacy_linclass.linear.arrays import Doubles, Flags, Floats, Ids
+from spacy_linclass.linear.arrays import Doubles, Flags, Floats, Scores
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare, Comparison, Decision
 from spacy_linclass.tagger.method import Decoder, Method
@@ -19,7 +19,7 @@ from spacy_linclass.tagger.method import Decoder, Method
 ONE_BY_ONE = "Each token is set against its own runner-up."
 
 NORMALISER = "normaliser"
-"""In an MEMM, minus the log of the sum over the next token's tags. It is no feature's doing."""
+"""Minus the log of the sum over the next token's tags, which is no feature's doing."""
 
 
 class TagDecoder(Decoder):
@@ -33,27 +33,44 @@ class TagDecoder(Decoder):
         self._name, self._tag_set = settings.decoder, tag_set
         self._inverse_temperature = method.inverse_temperature
         self._learned, self._transitions = transitions, transitions + tag_set.transition_mask()
+        self._decode, self._probabilities = DECODERS[settings.decoder]
+        # Once a greedy decoder has begun an entity, it must go on, whatever the next token scores.
+        # So each tag is set against the illegal ones too, and the span gets the product.
+        self._doubts_forced_tags = settings.decoder == "greedy" and settings.calibrate
         decides_locally = (settings.decoder, settings.objective) == ("viterbi", "token")
-        self._is_memm = decides_locally and settings.learner.is_conditional
+        self._moves_to_normalise_over = None
+        if decides_locally and settings.learner.is_conditional:
+            self._moves_to_normalise_over = self._learned
+        elif decides_locally and settings.normalize and not settings.learner.counts_once:
+            self._moves_to_normalise_over = self._transitions
 
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
-        tags, probabilities = self._tags(tokens, is_blocked)
-        return self._tag_set.decode(tags).trimmed(tokens.is_space).as_sure_as_least(probabilities)
+        scores = self._masked(self._normalised(self.scores(tokens), tokens), tokens, is_blocked)
+        tags = self._decode(scores, self._transitions, tokens.starts)
+        moves = self._learned if self._doubts_forced_tags else self._transitions
+        shares = self._probabilities(scores, moves, tokens.starts, tags, self._inverse_temperature)
+        spans = self._tag_set.decode(tags).trimmed(tokens.is_space)
+        return spans.with_confidences(
+            shares, np.multiply if self._doubts_forced_tags else np.minimum
+        )
 
-    def _tags(self, tokens: Tokens, is_blocked: Flags) -> tuple[Ids, Floats]:
-        scores = self.scores(tokens)
-        if self._is_memm:
-            scores = normalise_locally(scores, self._learned, tokens.starts)
-        self._tag_set.forbid(scores, tokens.is_space, is_blocked, tokens.starts)
-        decode = DECODERS[self._name]
-        return decode(scores, self._transitions, tokens.starts, self._inverse_temperature)
+    def _masked(self, scores: Scores, tokens: Tokens, is_blocked: Flags) -> Scores:
+        return self._tag_set.forbid(scores, tokens.is_space, is_blocked, tokens.starts)
+
+    def _normalised(self, scores: Scores, tokens: Tokens) -> Scores:
+        """Decisions that were trained one by one add up only as log-probabilities."""
+        if self._moves_to_normalise_over is None:
+            return scores
+        scale, moves = self._inverse_temperature, self._moves_to_normalise_over.astype(scores.dtype)
+        return normalise_locally(scale * scores, scale * moves, tokens.starts) / scale
 
     def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:
         names, learned = [*self._tag_set.names, START], self._learned.astype(np.float64)
-        normalised = normalise_locally(scores, learned, tokens.starts) if self._is_memm else scores
+        normalised = self._normalised(scores, tokens)
         normalisers = normalised - scores
-        masked = self._tag_set.forbid(normalised.copy(), tokens.is_space, is_blocked, tokens.starts)
-        tags = self._tags(tokens, is_blocked)[0]
+        masked = self._masked(normalised.copy(), tokens, is_blocked)
+        fast = self._masked(self._normalised(self.scores(tokens), tokens), tokens, is_blocked)
+        tags = self._decode(fast, self._transitions, tokens.starts)  # so that ties fall as they did
         before = previous_tags(tags)
 
         def compare(at: range) -> Comparison:

@@ -1,7 +1,7 @@
 """The tagger: templates give a row for each token, and a decoder turns their scores into spans."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -15,38 +15,51 @@ from spacy_linclass.features.attributes.attribute import Values
 from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.attributes.lists import Resources
 from spacy_linclass.features.attributes.names import checked_key
+from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL, parse_template
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.features.tokens.lexicon import START
 from spacy_linclass.features.tokens.tokens import TokenReader, Tokens
+from spacy_linclass.learners.checks import checked_count
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags
+from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable
 from spacy_linclass.linear.limits import check_rows
 from spacy_linclass.linear.weights import Weights
+from spacy_linclass.tagger.augment import Augmenter, is_varied
 from spacy_linclass.tagger.by_boundary import ByBoundary
 from spacy_linclass.tagger.by_sequence import BySequence
 from spacy_linclass.tagger.by_token import ByToken
 from spacy_linclass.tagger.checks import checked
+from spacy_linclass.tagger.confidence import Confidence, is_enough, split
 from spacy_linclass.tagger.explain import Explainer
 from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in, warn_of_misaligned
 from spacy_linclass.tagger.method import Decoder, Method
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.training.estimator import NO_GOLD, Estimator
 from spacy_linclass.training.model import Model
+from spacy_linclass.training.settings import AUTO
 from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train, tune
+
+MOST_CELLS_TO_CALIBRATE = 10_000_000
+"""Tokens times outputs, in `initialize`."""
 
 
 class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     """Finds labelled spans of tokens."""
 
     max_labels = 250  # the transitions grow with the square of this
+    vectors: WordVectors | None
 
     def __init__(self, settings: TaggerSettings, resources: Resources) -> None:
         self.settings = settings = checked(settings)
         self.resources = resources
         self.reader = TokenReader()
-        self._method = _method_for(settings, ())
+        self.vectors = WordVectors() if settings.vectors else None
+        self.confidence = Confidence()
+        self._longest_span = 0
+        self._method = _method_for(settings, (), self.vectors)
         self._decoder: Decoder | None = None
         structure = self._method.structure
         self.model = Model(settings.learner, structure, settings.seed, drops_unused_features=True)
@@ -60,7 +73,7 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     @property
     def method(self) -> Method:
         if self._method.labels != self.labels:
-            self._method = _method_for(self.settings, self.labels)
+            self._method = _method_for(self.settings, self.labels, self.vectors)
         return self._method
 
     @property
@@ -79,34 +92,92 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
         dev: Sequence[TaggedDoc] = (),
         callback: Callback = no_callback,
     ) -> None:
-        is_new = not self.model.is_trained
-        problem = self._problem(corpus)
-        if is_new and not (problem and self.labels):
-            raise ValueError(NO_GOLD)
+        is_new, settings = not self.model.is_trained, self.settings
+        self._add_labels_of(corpus)
         warn_of_misaligned(corpus)
-        if problem and dev:
-            self.model = tune(self.model, problem, self.settings.epochs, self._f1(dev), callback)
-        elif problem:
-            train(self.model, problem, self.settings.epochs, callback)
+        calibrates_on_dev = settings.calibrate and is_enough(dev)
+        rest, held_out = self._split(corpus) if is_new and not calibrates_on_dev else (corpus, [])
+
+        # The held-out part comes last, so that none of its mentions is swapped into the rest.
+        augmenter = self._augmenter(corpus)
+        problems = self._problems(rest, augmenter)
+        if held_out:
+            self._calibrate_on_holdout(problems, held_out)
+            problems += self._problems(held_out, augmenter)
+        if is_new and not problems:
+            raise ValueError(NO_GOLD)
+
+        if problems:
+            problem, problems = self._joined(problems), []
+            if dev:
+                self.model = tune(self.model, problem, settings.epochs, self._f1(dev), callback)
+            else:
+                train(self.model, problem, settings.epochs, callback)
+        if calibrates_on_dev:
+            self._calibrate(self.model.weights, dev)
 
     def initialize(self, corpus: Sequence[TaggedDoc]) -> None:
         self.add_labels(labels_in(corpus))
         warn_of_misaligned(corpus)
+        # The corpus may be too large to train on at once, so an even sample of it is taken.
+        n_cells = sum(map(TaggedDoc.n_tokens, corpus)) * len(self.outputs)
+        rest, held_out = self._split(corpus[:: 1 + n_cells // MOST_CELLS_TO_CALIBRATE])
+        if held_out:
+            trial = self.untrained()
+            trial.add_labels(self.labels)
+            trial._calibrate_on_holdout(trial._problems(rest, trial._augmenter(rest)), held_out)
+            self.confidence = trial.confidence
 
     def partial_fit(self, batch: Sequence[TaggedDoc]) -> float:
-        problem = self._problem(batch)
-        return self.model.learn(problem) if problem else 0.0
+        self._add_labels_of(batch)
+        problems = self._problems(batch)
+        return self.model.learn(self._joined(problems)) if problems else 0.0
 
     def gold_batch(self, docs: Sequence[TaggedDoc]) -> GoldBatch:
         return GoldBatch.of(docs, self.tokens([each.doc for each in docs]), self.labels)
 
-    def _problem(self, docs: Sequence[TaggedDoc]) -> Problem | None:
-        """Encode the documents, and add their labels and features. None if none is annotated."""
+    def _add_labels_of(self, docs: Sequence[TaggedDoc]) -> None:
         self.model.check_trainable()
         self.add_labels(labels_in(docs))
         check_rows(sum(map(TaggedDoc.n_tokens, docs)), len(self.outputs))
-        parts = map(self.gold_batch, batches(docs, length=TaggedDoc.n_tokens))
-        return self.method.problem(parts, self.model.features)
+
+    def _augmenter(self, corpus: Sequence[TaggedDoc]) -> Augmenter | None:
+        is_on = self.settings.augment
+        return (
+            Augmenter(self.settings.seed)
+            if (is_varied(corpus) if is_on is AUTO else is_on)
+            else None
+        )
+
+    def _problems(
+        self, docs: Sequence[TaggedDoc], augmenter: Augmenter | None = None
+    ) -> list[Problem]:
+        """Encode the documents and their variants, a batch at a time, and add their features."""
+        problems, everything = [], chain(docs, augmenter.variants(docs) if augmenter else ())
+        for batch in map(self.gold_batch, batches(everything, length=TaggedDoc.n_tokens)):
+            if batch.is_known.any() and self.labels:
+                problems.append(self.method.problem(batch, self.model.features))
+                self._longest_span = int(batch.spans.lengths.max(initial=self._longest_span))
+        return problems
+
+    def _joined(self, problems: Sequence[Problem]) -> Problem:
+        return self.method.joined(problems, len(self.model.features))
+
+    def _split(
+        self, corpus: Sequence[TaggedDoc]
+    ) -> tuple[Sequence[TaggedDoc], Sequence[TaggedDoc]]:
+        return split(corpus, self.settings.seed) if self.settings.calibrate else (corpus, [])
+
+    def _calibrate_on_holdout(self, rest: Sequence[Problem], held_out: Sequence[TaggedDoc]) -> None:
+        learner = self.model.learner
+        epochs = min(self.settings.epochs, learner.epochs_to_settle)
+        trial = train(self.model.untrained(learner), self._joined(rest), epochs)
+        self._calibrate(trial.weights, held_out)
+
+    def _calibrate(self, weights: Weights, docs: Sequence[TaggedDoc]) -> None:
+        tokens, gold, is_known = self.gold_batch(docs)
+        found = self.method.decoder(weights, self._longest_span).spans(tokens, ~is_known)
+        self.confidence = Confidence.fitted(found, gold)
 
     def _f1(self, dev: Sequence[TaggedDoc]) -> Scorer:
         """Exact-span F1. spaCy's scorer would take longer over one epoch than training does."""
@@ -114,7 +185,7 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
 
         def f1(weights: Weights) -> float:
             counts = PRFScore()
-            found = self.method.decoder(weights).spans(tokens, ~is_known)
+            found = self.method.decoder(weights, self._longest_span).spans(tokens, ~is_known)
             counts.score_set(found.as_set(), gold.as_set())
             return counts.fscore
 
@@ -129,32 +200,33 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     def decoder(self) -> Decoder:
         decoder, weights = self._decoder, self.model.weights
         if decoder is None or decoder.weights is not weights:
-            decoder = self._decoder = self.method.decoder(weights)
+            decoder = self._decoder = self.method.decoder(weights, self._longest_span)
         return decoder
 
-    def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float = 0.0) -> Spans:
+    def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float) -> Spans:
         """The entities whose confidence reaches the threshold. None holds a blocked token."""
-        spans = self.decoder.spans(tokens, is_blocked)
+        spans = self.confidence(self.decoder.spans(tokens, is_blocked))
         return spans[spans.reach(threshold)]
 
     def explain(
         self, tokens: Tokens, is_blocked: Flags, threshold: float, at: Span | Doc
     ) -> Explanation | Explanations:
         """Why a span of a single document got its tags, or why each of its entities was found."""
-        explainer = Explainer(self.method, self.decoder, tokens, is_blocked, threshold)
+        found = self.predict(tokens, is_blocked, 0.0)
+        explainer = Explainer(self.method, self.decoder, tokens, is_blocked, found, threshold)
         return explainer.explain(at) if isinstance(at, Span) else explainer.explain_entities(at)
 
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each token's features, without the bias and the previous label."""
         table = FeatureTable()
-        rows = table.add(self.method.rows(self.tokens([doc])))
+        rows = table.add(self.method.templates.rows(self.method.positions(self.tokens([doc]))))
         names = [table.names[feature] for feature in rows.features.tolist()]
         return [[n for n in names[a:b] if n != BIAS] for a, b in pairwise(rows.starts.tolist())]
 
     def raw_scores(self, doc: Doc) -> Doubles:
         """Each token's score for each output, without the previous label's part."""
         weights = self.model.weights
-        rows = weights.features.find(self.method.rows(self.tokens([doc])))
+        rows = self.method.rows(self.tokens([doc]), weights.features.find)
         return weights.score(rows, np.float64)
 
     def parse_feature(self, template: str, values: str) -> tuple[int, str]:
@@ -172,21 +244,32 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     # Saving
 
     def compact(self, share: float) -> None:
-        self.model = self.model.compacted(share, lambda name: name.startswith(PREVIOUS_LABEL))
+        self.model = self.model.compacted(
+            share, lambda name: name.startswith((PREVIOUS_LABEL, VECTOR))
+        )
 
     def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"resources": self.resources.to_dict()}
+        return super().to_dict() | {
+            "resources": self.resources.to_dict(),
+            "confidence": self.confidence.to_dict(),
+            "longest_span": self._longest_span,
+        }
 
     def restored(self, content: dict[str, Any]) -> "Tagger":
         tagger = super().restored(content)
         tagger.resources.restore(content["resources"])
+        tagger.confidence = Confidence.from_dict(content.get("confidence"))
+        longest = content.get("longest_span", 0)
+        tagger._longest_span = checked_count("longest_span", longest, low=0, high=2**31)
         return tagger
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_decoder": None}  # which holds compiled objects, and is made again
 
 
-def _method_for(settings: TaggerSettings, labels: Sequence[str]) -> Method:
+def _method_for(
+    settings: TaggerSettings, labels: Sequence[str], vectors: WordVectors | None
+) -> Method:
     if settings.decoder == "boundary":
-        return ByBoundary(settings, labels)
-    return (BySequence if settings.objective == "sequence" else ByToken)(settings, labels)
+        return ByBoundary(settings, labels, vectors)
+    return (BySequence if settings.objective == "sequence" else ByToken)(settings, labels, vectors)

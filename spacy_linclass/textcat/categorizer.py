@@ -14,19 +14,26 @@ from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.attributes.names import checked_key
 from spacy_linclass.features.documents.counts import Counts
+from spacy_linclass.features.documents.pooled_vectors import embeddings, mean_of
 from spacy_linclass.learners.checks import MAX_SAMPLE_WEIGHT
 from spacy_linclass.learners.naive_bayes import NEVER
 from spacy_linclass.learners.problem import INDEPENDENT, Problem
 from spacy_linclass.learners.ratios import count_presence
 from spacy_linclass.linear.arrays import Doubles, Floats
-from spacy_linclass.linear.feature_table import BIAS, FeatureTable
+from spacy_linclass.linear.embeddings import VECTOR, Embeddings
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable, Numbering
 from spacy_linclass.linear.limits import check_rows, check_table
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.textcat.checks import checked
-from spacy_linclass.textcat.explain import explain_category
+from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
 from spacy_linclass.textcat.labels import MAX_LABELS
-from spacy_linclass.textcat.settings import CategorizerSettings
+from spacy_linclass.textcat.settings import (
+    ENOUGH_STEPS,
+    FEWEST_EPOCHS,
+    MOST_EPOCHS,
+    CategorizerSettings,
+)
 from spacy_linclass.textcat.statistics import Statistics, inverse_document_frequency
 from spacy_linclass.textcat.task import Task
 from spacy_linclass.textcat.vectorizer import Vectorizer
@@ -38,6 +45,7 @@ from spacy_linclass.training.calibration import (
 from spacy_linclass.training.estimator import NO_GOLD, Estimator
 from spacy_linclass.training.holdout import held_out_scores
 from spacy_linclass.training.model import Model
+from spacy_linclass.training.settings import AUTO
 from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train, tune
 
 FEWEST_DEV_DOCS = 50
@@ -57,6 +65,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         self.model = Model(settings.learner, structure, settings.seed, drops_unused_features=False)
         self.model.resize(0)
         self._vectorizer = Vectorizer(settings)
+        self.vectors = self._vectorizer.vectors
         self._statistics = Statistics()
         self._calibration = Calibration()
 
@@ -80,7 +89,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         dev: Sequence[LabelledDoc] = (),
         callback: Callback = no_callback,
     ) -> None:
-        is_new, epochs = not self.model.is_trained, self.settings.epochs
+        is_new, epochs = not self.model.is_trained, self.epochs_for(len(corpus))
         problem = self._problem(corpus, takes_statistics=is_new)
         if is_new and not problem:
             raise ValueError(NO_GOLD)
@@ -99,11 +108,18 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         if len(dev_docs) >= FEWEST_DEV_DOCS:
             self._calibrate(self.raw_scores(dev_docs), dev_gold)
         elif problem and is_new:
-            self._calibrate_on_holdout(problem)
+            self._calibrate_on_holdout(problem, epochs)
         if dev_gold.is_true.any() and not self.task.is_exclusive:
             is_true, is_known = dev_gold.is_true, dev_gold.is_known
             threshold, _ = best_threshold(self.predict(dev_docs)[is_known], is_true[is_known])
             self.model.tuned["threshold"] = max(threshold, 0.0)
+
+    def epochs_for(self, n_documents: int) -> int:
+        if self.settings.epochs is not AUTO:
+            return self.settings.epochs
+        if self.model.is_trained:
+            return FEWEST_EPOCHS  # a few new documents must not outweigh all the earlier ones
+        return min(max(ENOUGH_STEPS // max(n_documents, 1), FEWEST_EPOCHS), MOST_EPOCHS)
 
     def initialize(self, corpus: Sequence[LabelledDoc]) -> None:
         problem = self._problem(corpus, takes_statistics=True)
@@ -111,7 +127,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         if len(self.labels) == 1:
             self._check_corpus(corpus)
         if problem:
-            self._calibrate_on_holdout(problem)
+            self._calibrate_on_holdout(problem, self.settings.epochs or FEWEST_EPOCHS)
 
     def partial_fit(self, batch: Sequence[LabelledDoc]) -> float:
         problem = self._problem(batch, takes_statistics=False)
@@ -127,11 +143,14 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             return None
         settings, table = self.settings, self.model.features
         counts = self._vectorizer.count_and_admit(docs, table)
-        check_table(len(table), len(self.labels))
         if takes_statistics:
             idf = inverse_document_frequency(counts.document_frequency(len(table)), len(docs))
             self._statistics = Statistics(idf, self.task.balanced_weights(gold))
+            if counts.pools is not None:
+                self._statistics.mean_vectors = mean_of(counts.pools)
         rows = counts.weighted(settings.weighting, self._statistics.idf)
+        rows = replace(rows, embeddings=self._embeddings(counts, table.add))
+        check_table(len(table), len(self.labels))
         answers, scales = gold.is_true.astype(np.float32), None
         if settings.log_count_ratios:
             if takes_statistics:
@@ -180,9 +199,9 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         sample_weights = self._sample_weights(gold)
         return lambda weights: self.task.quality(self._score(counts, weights), gold, sample_weights)
 
-    def _calibrate_on_holdout(self, corpus: Problem) -> None:
+    def _calibrate_on_holdout(self, corpus: Problem, epochs: int) -> None:
         if self.settings.calibrate and len(corpus) >= FEWEST_TRAINING_DOCS:
-            epochs = int(self.model.tuned.get("epochs", self.settings.epochs))
+            epochs = int(self.model.tuned.get("epochs", epochs))
             is_held_out, scores = held_out_scores(self.model, corpus, epochs)
             assert corpus.costs is not None
             self._calibrate(scores, Gold(corpus.gold > 0, corpus.costs == 0)[is_held_out])
@@ -207,11 +226,16 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         """Why `label`, or else the best label, leads or trails its runner-up."""
         weights = self.model.weights
         counts = self._vectorizer.count([doc], weights.features.find)
+        by_word = []
+        if self.vectors:
+            shares = self._vectorizer.vector_shares(doc)
+            by_word = pooled_words(doc, *shares, self._statistics.mean_vectors, weights)
         return explain_category(
             doc,
             counts.weighted(self.settings.weighting, self._statistics.idf),
             self._score(counts, weights)[0],
             self._vectorizer.words_behind(doc, weights.features),
+            by_word,
             weights,
             self.labels,
             None if label is None else self.column_of(label),
@@ -224,9 +248,14 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         precision = np.float32 if self.settings.weighting == "tfidf" else np.float64
         blocks = counts.weighted_blocks(self.settings.weighting, self._statistics.idf)
         scores = np.tile(weights.row(0).astype(np.float64), (len(blocks[0]), 1))
+        blocks[0] = replace(blocks[0], embeddings=self._embeddings(counts, weights.features.find))
         for block in blocks:
             scores += weights.score(block, precision)
         return scores
+
+    def _embeddings(self, counts: Counts, number: Numbering) -> Embeddings | None:
+        pools = counts.pools
+        return None if pools is None else embeddings(pools, self._statistics.mean_vectors, number)
 
     def features(self, doc: Doc) -> dict[str, float]:
         """How often each feature occurs, by name."""
@@ -251,8 +280,10 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     # Saving
 
     def compact(self, share: float) -> None:
-        self.model = self.model.compacted(share, lambda name: False)
-        self._statistics = Statistics(self._statistics.idf)
+        self.model = self.model.compacted(share, lambda name: name.startswith(VECTOR))
+        self._statistics = Statistics(
+            self._statistics.idf, mean_vectors=self._statistics.mean_vectors
+        )
 
     def to_dict(self) -> dict[str, Any]:
         content = super().to_dict()

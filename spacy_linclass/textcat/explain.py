@@ -1,14 +1,43 @@
 """Why a document got, or did not get, a label."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from spacy.tokens import Doc
 
 from spacy_linclass.display.explanation import Contribution, Explanation
-from spacy_linclass.linear.arrays import Doubles
+from spacy_linclass.features.attributes.vectors import dimensions
+from spacy_linclass.features.documents.pooled_vectors import TEMPLATES, centred
+from spacy_linclass.linear.arrays import Doubles, Floats
+from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
+
+WordScores = tuple[str, tuple[int, ...], Doubles]
+"""A name, some tokens, and what their vector adds to each label's score."""
+
+AVERAGE_TEXT = f"{VECTOR}=<average text>"
+
+
+def pooled_words(
+    doc: Doc, tokens: list[int], shares: Floats, mean: Floats, weights: Weights
+) -> list[WordScores]:
+    """Split the scores of the pooled vectors among the words, and the mean that was taken away."""
+    if not tokens:
+        return []
+    pools = shares.sum(axis=0)
+    [rest], [factors] = centred(pools[None], mean)
+    features = dimensions(TEMPLATES, shares.shape[2], weights.features.find)
+    own = weights.row(features).astype(np.float64) * (features >= 0)[:, None]
+    scores = (shares * factors).reshape(len(tokens), -1) @ own
+    places = defaultdict(list)
+    for place, token in enumerate(tokens):
+        places[doc[token].text].append(place)
+    return [
+        (f"{VECTOR}={word}", tuple(tokens[i] for i in at), scores[at].sum(axis=0))
+        for word, at in places.items()
+    ] + [(AVERAGE_TEXT, (), ((rest - pools) * factors).ravel() @ own)]
 
 
 def explain_category(
@@ -16,6 +45,7 @@ def explain_category(
     row: Rows,
     scores: Doubles,
     words: Mapping[int, Sequence[int]],
+    by_word: Sequence[WordScores],
     weights: Weights,
     labels: Sequence[str],
     column: int | None,
@@ -38,6 +68,9 @@ def explain_category(
         Contribution(weights.features.names[feature], amount, words=tuple(words.get(feature, ())))
         for feature, amount in zip(row.features.tolist(), amounts.tolist(), strict=True)
         if amount
+    ]
+    contributions += [
+        Contribution(name, float(own @ difference), words=tokens) for name, tokens, own in by_word
     ]
     lead = float(scores @ difference)
     return Explanation(doc, None, labels[column], runner_up, lead, contributions)

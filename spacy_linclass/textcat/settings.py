@@ -27,6 +27,9 @@ class CategorizerSettings(Settings):
     calibrate: bool = True
 
 
+FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 10, 50, 40_000
+"""Between these bounds, a small corpus gets the epochs that make up so many steps."""
+
 # What a learner that is given by name takes in place of its own defaults.
 LEARNER_DEFAULTS = {
     "naive_bayes": {"alpha": 0.1},

@@ -26,6 +26,8 @@ class Statistics:
     balanced_weights: Floats = field(default_factory=lambda: np.ones(0, dtype=np.float32))
     presence: Floats = field(default_factory=lambda: np.zeros((1, 1), dtype=np.float32))
     """The counts behind the log-count ratios, which are far smaller on disk than the ratios."""
+    mean_vectors: Floats = field(default_factory=lambda: np.zeros(0, dtype=np.float32))
+    """Of the documents' pooled word vectors."""
 
     def __post_init__(self) -> None:
         self._scales: Floats | None = None
@@ -46,7 +48,7 @@ class Statistics:
         )
         n_counted, n_columns = result.presence.shape
         if not (
-            result.idf.ndim == result.balanced_weights.ndim == 1
+            result.idf.ndim == result.mean_vectors.ndim == result.balanced_weights.ndim == 1
             and 1 <= result.idf.min() <= result.idf.max() <= LARGEST_IDF
             and len(result.balanced_weights) <= n_labels
             and 1 <= n_counted <= n_features

@@ -9,12 +9,15 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_linclass.features.attributes.attribute import Values
+from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.documents.characters import CharacterNgrams
 from spacy_linclass.features.documents.counts import Counts, count_blocks
 from spacy_linclass.features.documents.extras import EXTRA
 from spacy_linclass.features.documents.ngrams import WordNgrams
+from spacy_linclass.features.documents.pooled_vectors import pooled, word_shares
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.features.tokens.tokens import TokenReader
+from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering, renumber
 from spacy_linclass.linear.rows import stack_rows
 from spacy_linclass.textcat.settings import CategorizerSettings
@@ -26,6 +29,7 @@ class Vectorizer:
     def __init__(self, settings: CategorizerSettings) -> None:
         self._reader = TokenReader()
         self._extractor = settings.extra_features
+        self.vectors = WordVectors() if settings.vectors else None
         self._min_count = settings.min_count
         self._max_features = settings.max_features
         self._has_warned = False
@@ -52,14 +56,20 @@ class Vectorizer:
                 words[feature] += read
         return words
 
+    def vector_shares(self, doc: Doc) -> tuple[list[int], Floats]:
+        """The tokens of a single document that have a vector, and their parts of its pools."""
+        assert self.vectors
+        return next(word_shares(self.vectors, self._reader([doc])))
+
     def count(self, docs: Sequence[Doc], number: Numbering) -> Counts:
-        parts = [
-            count_blocks(self._reader(batch), self._ngrams, self._extractor, number)
-            for batch in batches(docs)
-        ]
+        parts, pools = [], []
+        for tokens in map(self._reader, batches(docs)):
+            parts.append(count_blocks(tokens, self._ngrams, self._extractor, number))
+            pools += [pooled(self.vectors, tokens)] if self.vectors else []
         return Counts(
             [stack_rows(blocks) for blocks in zip(*(part.counted for part in parts), strict=True)],
             [stack_rows(blocks) for blocks in zip(*(part.valued for part in parts), strict=True)],
+            np.concatenate(pools) if pools else None,
         )
 
     def count_and_admit(self, docs: Sequence[Doc], table: FeatureTable) -> Counts:

@@ -3,11 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from copy import copy, deepcopy
-from dataclasses import replace
-from typing import Any, ClassVar, Generic, TypeVar
+from dataclasses import fields, replace
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
+
+import numpy as np
 
 from spacy_linclass.learners.catalog import LEARNERS
 from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.feature_table import BIAS
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.linear.limits import MAX_WEIGHT
@@ -27,6 +30,12 @@ NOT_STORED = {"epochs", "max_features", "extra_features"}
 """All other settings shape the weights, so they are saved with them and win on loading."""
 
 
+class Described(Protocol):
+    """Word vectors, of which a model keeps only what tells one table from another."""
+
+    description: str | None
+
+
 class Estimator(ABC, Generic[S, D]):
     """Its labels, its weights by name, and saving. Subclasses train, predict and explain.
 
@@ -39,6 +48,7 @@ class Estimator(ABC, Generic[S, D]):
     settings: S
     labels: tuple[str, ...] = ()
     model: Model
+    vectors: Described | None
 
     @abstractmethod
     def untrained(self: E, settings: Any = None) -> E:
@@ -49,6 +59,10 @@ class Estimator(ABC, Generic[S, D]):
         self, corpus: Sequence[D], dev: Sequence[D] = (), callback: Callback = no_callback
     ) -> None:
         """Train for all epochs, from the weights that there are. `dev` is for tuning."""
+
+    def epochs_for(self, n_documents: int) -> int:
+        """How many `fit` would run."""
+        return self.settings.epochs
 
     @abstractmethod
     def initialize(self, corpus: Sequence[D]) -> None:
@@ -114,7 +128,12 @@ class Estimator(ABC, Generic[S, D]):
 
     def top_features(self, n: int) -> dict[str, list[tuple[str, float]]]:
         n = int(checked_number("n", n, low=1))
-        strongest = self.model.weights.strongest(n, centred=self.model.outputs_compete)
+        weights = self.model.weights
+        # One dimension of a vector says nothing to a reader.
+        is_ranked = np.array(
+            [not name.startswith((BIAS, VECTOR)) for name in weights.features.names]
+        )
+        strongest = weights.strongest(n, is_ranked, centred=self.model.outputs_compete)
         return dict(zip(self.outputs, strongest, strict=True))
 
     def column_of(self, output: str) -> int:
@@ -148,11 +167,14 @@ class Estimator(ABC, Generic[S, D]):
             "labels": list(self.labels),
             "tuned": dict(self.model.tuned),
             "model": self.model.to_dict(),
+            "vectors": self.vectors and self.vectors.description,
         }
 
     def restored(self: E, content: dict[str, Any]) -> E:
         """A new estimator from what `to_dict` returned. This one lends the settings not stored."""
-        saved = {k: content["settings"][k] for k in vars(self.settings) if k not in NOT_STORED}
+        before = {x.name: x.metadata["before"] for x in fields(self.settings) if x.metadata}
+        stored = before | content["settings"]
+        saved = {name: stored[name] for name in vars(self.settings) if name not in NOT_STORED}
         learner = dict(saved["learner"])
         saved["learner"] = LEARNERS[learner.pop("name")](**learner)
         result = self.untrained(replace(self.settings, **saved))
@@ -164,4 +186,6 @@ class Estimator(ABC, Generic[S, D]):
         result.model = result.model.untrained(result.settings.learner.replace(tuned))
         result.model.tuned = tuned
         result.model.restore(content["model"], len(result.outputs))
+        if result.vectors:
+            result.vectors.description = content["vectors"] and str(content["vectors"])
         return result

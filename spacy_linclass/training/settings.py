@@ -1,6 +1,6 @@
 """What the settings of all estimators share. This file imports nothing compiled."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from spacy_linclass.learners.checks import check_choice, checked_count
@@ -13,6 +13,11 @@ AUTO: Any = None
 """A default that follows from the other settings. A config spells it null."""
 
 
+def added(default: Any, *, before: Any) -> Any:
+    """A setting that older model files lack. They get `before`, and so behave as they did."""
+    return field(default=default, metadata={"before": before})
+
+
 @dataclass
 class Settings:
     """A subclass's fields are its estimator's settings, and the options of its factory."""
@@ -20,13 +25,19 @@ class Settings:
     learner: Learner = "svm"  # type: ignore[assignment]
     """May be given by name."""
     multiclass: str = "joint"
-    epochs: int = 10
+    epochs: int = AUTO
     seed: int = 0
+    vectors: bool = added(False, before=False)
 
     def completed(self: S, **defaults: Any) -> S:
         """A copy with these values in place of AUTO, and with the shared settings checked."""
         result = replace(self, **{k: v for k, v in defaults.items() if getattr(self, k) is AUTO})
         check_choice("multiclass", result.multiclass, MULTICLASS)
-        result.epochs = checked_count("epochs", result.epochs, low=1)
+        if result.epochs is not AUTO:
+            result.epochs = checked_count("epochs", result.epochs, low=1)
         result.seed = checked_count("seed", result.seed, low=0)
+        if result.vectors and result.learner.counts_once:
+            raise ValueError(
+                "Naive Bayes counts features, so it cannot take `vectors`. Use another learner."
+            )
         return result

@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.boundaries import END, START, boundary_types, scan_boundaries
+from spacy_linclass.decoding.boundaries import (
+    END,
+    START,
+    boundary_types,
+    pair_boundaries,
+    scan_boundaries,
+)
 from spacy_linclass.decoding.probabilities import sigmoid
 from spacy_linclass.decoding.spans import OUTSIDE, UNKNOWN, Spans
 
@@ -13,7 +19,7 @@ def decode(fired, closed=(), starts=(0, 5)):
     for place, value in fired.items():
         scores[place] = value
     is_blocked = np.isin(np.arange(n_tokens), closed)
-    return scan_boundaries(scores, np.zeros(n_tokens, bool), is_blocked, np.array(starts), 1.0)
+    return scan_boundaries(scores, np.zeros(n_tokens, bool), is_blocked, np.array(starts))
 
 
 def firsts_and_lasts(spans):
@@ -56,3 +62,42 @@ def test_gold_boundaries():
     starts, ends = boundary_types(spans, is_known, np.array([0, 4, 5])).T.tolist()
     assert starts == [0, OUTSIDE, 1, UNKNOWN, OUTSIDE, 1, OUTSIDE]
     assert ends == [OUTSIDE, OUTSIDE, 0, 1, UNKNOWN, OUTSIDE, 1]
+
+
+def pairs(fired, blocked=(), starts=(0, 9), longest=4):
+    scores = np.full((starts[-1] + len(starts) - 1, 2, 2), -9, dtype=np.float32)
+    for place, value in fired.items():
+        scores[place] = value
+    is_blocked, is_space = np.isin(np.arange(starts[-1]), blocked), np.zeros(starts[-1], bool)
+    return pair_boundaries(scores, is_space, is_blocked, np.array(starts), longest).as_set()
+
+
+@pytest.mark.parametrize(
+    ("fired", "options", "expected"),
+    [
+        ({(1, 0, START): 3, (3, 0, END): -1}, {}, {(1, 3, 0)}),
+        ({(1, 0, START): -1, (3, 0, END): 3}, {}, {(1, 3, 0)}),
+        ({(1, 0, START): 3, (3, 1, END): 3}, {}, set()),
+        ({(1, 0, START): 3, (6, 0, END): 3}, {}, set()),
+        ({(1, 0, START): 3, (3, 0, END): 3}, {"blocked": [2]}, set()),
+        ({(1, 0, START): 3, (4, 0, END): 3}, {"starts": (0, 2, 9)}, set()),
+        ({(4, 1, START): 3, (5, 1, END): 3}, {"starts": (0, 2, 9)}, {(3, 4, 1)}),
+        (
+            {(0, 0, START): 5, (2, 0, END): 1, (2, 0, START): 1, (4, 0, END): 5},
+            {},
+            {(0, 2, 0), (2, 4, 0)},
+        ),
+    ],
+    ids=[
+        "weak end",
+        "weak start",
+        "types",
+        "too long",
+        "blocked",
+        "two texts",
+        "second",
+        "touching",
+    ],
+)
+def test_pairing_by_the_summed_score(fired, options, expected):
+    assert pairs(fired, **options) == expected

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from spacy_linclass.decoding.chain import all_marginals, best_paths
-from spacy_linclass.decoding.decoders import normalise_locally, viterbi
+from spacy_linclass.decoding.decoders import normalise_locally
 from spacy_linclass.decoding.schemes import BIEWO, TagSet
 from spacy_linclass.learners.learner import TrainingState
 from spacy_linclass.learners.logistic import Logistic
@@ -85,5 +85,5 @@ def test_a_hundred_thousand_tokens_neither_underflow_nor_overflow(spread):
     transitions = rng.normal(0, spread, (10, 9)).astype(np.float32) + tag_set.transition_mask()
     marginals = all_marginals(scores, transitions, starts)
     np.testing.assert_allclose(marginals.sum(axis=1), 1, atol=1e-3)
-    tags, _ = viterbi(scores, transitions, starts, 1.0)
+    tags = best_paths(scores, transitions, starts)
     assert np.isfinite(transitions[tags[:-1], tags[1:]]).all() and tags.any()

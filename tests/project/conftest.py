@@ -11,7 +11,7 @@ class Project:
 
     def __init__(self, folder):
         self.folder = folder / "project"
-        for name in ("configs", "sample", "scripts"):
+        for name in ("announcements", "configs", "sample", "scripts"):
             shutil.copytree(ROOT / "project" / name, self.folder / name)
         shutil.copy(ROOT / "project" / "project.yml", self.folder)
 

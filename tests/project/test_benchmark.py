@@ -9,7 +9,7 @@ pytestmark = pytest.mark.usefixtures("scripts")
 
 
 def test_calibration_error_by_hand():
-    from benchmarks.benchmark_textcat import calibration_error
+    from benchmarks.calibration import calibration_error
 
     confidence, is_right = np.array([1.0, 0.9, 0.65, 0.65]), np.array([True, False, True, True])
     assert calibration_error(confidence, is_right) == pytest.approx((0.9 + 0.7) / 4)
@@ -73,9 +73,10 @@ def test_the_sequence_models_on_the_real_corpora(data, nlp, model, floor):
     texts = read_announcements(data / "cmu-seminars")
     row = on_seminars(MODELS[model], texts, [text.to_doc(nlp) for text in texts]).row()
     assert row["all"] >= floor and row["token F1"] >= 93
+    assert row["calibration error"] <= 0.05
     assert row["sure"] >= 50 and row["sure, right"] >= 90
-    assert on_other_domain(MODELS[model], data, "WNUT-17") > 15.9
-    assert on_other_domain(MODELS[model], data, "Danish UNER") > 68.8
+    assert on_other_domain(MODELS[model], data, "WNUT-17")["F1"] > 15.9
+    assert on_other_domain(MODELS[model], data, "Danish UNER")["F1"] > 68.8
 
 
 def test_a_timing_sums_over_folds_and_takes_the_best_of_known_text():

@@ -3,9 +3,11 @@ import warnings
 from html import unescape
 
 import pytest
+import spacy
 import srsly
 from spacy.tokens import Span
 
+from spacy_linclass import read_docs
 from tests.toy import ROOT
 
 pytestmark = pytest.mark.usefixtures("scripts")
@@ -97,3 +99,44 @@ def test_five_fold_scores_on_the_real_corpus(seminars, nlp):
     texts = seminars.announcements
     assert cross_validate_tagger(texts, [t.to_doc(nlp) for t in texts]).test.overall.fscore >= 0.895
     assert board_accuracy(seminars.docs_with_boards(nlp), "svm") >= 0.70
+
+
+def test_restyled_times_and_header_words_keep_their_mentions():
+    from scripts.restyle import restyled, restyled_time
+    from scripts.seminars import SAMPLE, read_announcements
+
+    assert restyled_time("3:30 PM", "{h24:02}:{m}") == "15:30"
+    assert restyled_time("12", "{h}{short}{half}") == "12pm"
+    assert restyled_time("9:05 a.m", "{h24}h{m}") == "9h05"
+    texts = read_announcements(SAMPLE)
+    changed = [(old, new) for old in texts if (new := restyled(old)) != old]
+    assert 25 < len(changed) < 55 and any("Venue:" in new.text for _, new in changed)
+    for old, new in changed:
+        for a, b in zip(old.mentions, new.mentions, strict=True):
+            before, after = old.text[a.start : a.end], new.text[b.start : b.end]
+            assert before == after or re.fullmatch(r"\d+([:.h]\d\d)?([ap]m)?", after)
+
+
+def test_invented_text_is_only_trained_on(tmp_path, nlp, monkeypatch):
+    from scripts.convert import convert
+    from scripts.seminars import SAMPLE
+
+    monkeypatch.setattr(warnings, "showwarning", warnings.showwarning)
+    convert(tmp_path, str(SAMPLE))
+    parts = {file.stem: read_docs(file, nlp) for file in tmp_path.glob("*.spacy")}
+    assert [len(parts[name]) for name in ("dev", "test", "other-styles")] == [20, 20, 100]
+    assert len(parts["train"]) > 600 and sum(bool(doc.cats) for doc in parts["train"]) == 60
+    assert {doc.text for doc in parts["train"]}.isdisjoint(d.text for d in parts["other-styles"])
+
+
+def test_vectors_are_switched_on_in_the_config(tmp_path, nlp):
+    from scripts.configure import configure
+
+    nlp.to_disk(tmp_path / "my vectors")
+    base, output = ROOT / "project" / "configs" / "seminars.cfg", tmp_path / "config.cfg"
+    configure(base, output, str(tmp_path / "my vectors"))
+    config = spacy.util.load_config(output)
+    assert config["initialize"]["vectors"] == str(tmp_path / "my vectors")
+    assert [each["vectors"] for each in config["components"].values()] == [True, True]
+    with pytest.raises(SystemExit, match="neither an installed pipeline nor"):
+        configure(base, output, "no_such_vectors")

@@ -8,9 +8,10 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+import spacy
 import srsly
 
-from tests.toy import ROOT, run_python
+from tests.toy import ROOT, entities, run_python
 
 SAMPLE = ROOT / "project" / "sample"
 
@@ -32,6 +33,8 @@ def test_the_workflow_on_the_sample_then_on_another_corpus(project, tmp_path):
     scores = srsly.read_json(project.folder / "metrics" / "test.json")
     assert set(scores["ents_per_type"]) == {"stime", "etime", "speaker", "location"}
     assert scores["ents_f"] > 0.5 and scores["cats_score"] > 0.5
+
+    assert srsly.read_json(project.folder / "metrics" / "other-styles.json")["overall"]["f"] > 0.75
 
     assert "Skipping 'train'" in project.run("all").output
 
@@ -111,6 +114,9 @@ def test_the_workflow_on_the_downloaded_corpus(data, download, project, tmp_path
     assert "The 485 CMU seminar announcements" in output and "bundled sample" not in output
     scores = srsly.read_json(project.folder / "metrics" / "test.json")
     assert scores["ents_f"] >= 0.86 and len(scores["cats_f_per_type"]) == 10
+    nlp = spacy.load(project.folder / "training" / "model-best")
+    assert entities(nlp("Seminar at 4 pm")) == [("4 pm", "stime")]
+    assert entities(nlp("The Seminar at 3 will be given by ...")) == [("3", "stime")]
 
 
 def test_spacy_accepts_the_config_as_it_stands():

@@ -7,6 +7,7 @@ never made again. For a new version, `python -m tests.saved.test_old_models` add
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 import spacy
 
@@ -31,7 +32,8 @@ COMPONENTS = {
         "linclass_ner",
         {"templates": ["lower[-1]", "lower[0]", "shape[0]"], "decoder": "boundary"},
     ),
-    "textcat": ("linclass_textcat", SHORT),
+    "viterbi": ("linclass_ner", FEW | {"decoder": "viterbi", "vectors": True}),
+    "textcat": ("linclass_textcat", SHORT | {"vectors": True}),
     "multilabel": ("linclass_textcat_multilabel", SHORT | {"learner": "perceptron"}),
 }
 
@@ -86,9 +88,11 @@ if __name__ == "__main__":
     folder = HERE / f"format-{VERSION}"
     folder.mkdir()
     nlp = blank_pipeline()
+    for number, word in enumerate(["the", "at", "talk", "Hall", "pm", "will"]):
+        nlp.vocab.set_vector(word, np.random.default_rng(number).normal(size=4).astype("f"))
     docs = sample_docs(nlp)
     for name, (factory, config) in COMPONENTS.items():
-        alone = blank_pipeline().add_pipe(factory, config=config).fit(docs[::2])
+        alone = nlp.create_pipe(factory, config=config).fit(docs[::2], dev=docs)
         nlp.add_pipe(factory, name, config=config).from_bytes(alone.to_bytes())
     nlp.get_pipe("crf").compact()
     nlp.get_pipe("greedy").set_weight("lower[0]=zoo", "W-location", 5)

@@ -49,5 +49,5 @@ def extension(name: str, tokens: Tokens) -> Ids:
 
 
 ANNOTATIONS = {"norm": Attribute(norm)} | {
-    name: Attribute(partial(annotation, name)) for name in PROVIDERS
+    name: Attribute(partial(annotation, name), needs_annotation=True) for name in PROVIDERS
 }

@@ -22,3 +22,5 @@ class Attribute:
     values: Values = Values.ANY
     is_another_word: bool = False
     """Whether the value is another token's `lower`, so that an explanation should shade that."""
+    needs_annotation: bool = False
+    """Whether it reads more of a Doc than its words and spaces."""

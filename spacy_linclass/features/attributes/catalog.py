@@ -7,6 +7,7 @@ from spacy_linclass.features.attributes.attribute import Attribute, Values
 from spacy_linclass.features.attributes.document import DOCUMENT
 from spacy_linclass.features.attributes.layout import LAYOUT
 from spacy_linclass.features.attributes.lists import is_resource, resource
+from spacy_linclass.features.attributes.past_markup import PAST_MARKUP
 from spacy_linclass.features.attributes.times import TIMES
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.features.tokens.words import (
@@ -17,7 +18,7 @@ from spacy_linclass.features.tokens.words import (
     word_function,
 )
 
-COMPUTED = ANNOTATIONS | LAYOUT | DOCUMENT | TIMES
+COMPUTED = ANNOTATIONS | LAYOUT | PAST_MARKUP | DOCUMENT | TIMES
 
 
 @cache
@@ -27,7 +28,9 @@ def get_attribute(name: str) -> Attribute:
     if word_function(name):
         return Attribute(partial(Tokens.of_words, name=name), _values_of_words(name))
     if name.startswith(EXTENSION_PREFIX) and name != EXTENSION_PREFIX:
-        return Attribute(partial(extension, name.removeprefix(EXTENSION_PREFIX)))
+        return Attribute(
+            partial(extension, name.removeprefix(EXTENSION_PREFIX)), needs_annotation=True
+        )
     if is_resource(name):
         return Attribute(partial(resource, name))
     valid = ", ".join([*WORD_ATTRIBUTES, *COMPUTED])

@@ -11,6 +11,7 @@ import numpy as np
 
 from spacy_linclass.features.attributes.attribute import Attribute, Values
 from spacy_linclass.features.attributes.layout import line_head, next_word, previous_word
+from spacy_linclass.features.attributes.past_markup import heading
 from spacy_linclass.features.tokens.scans import first_occurrences, take, take_where
 from spacy_linclass.features.tokens.tokens import Column, Tokens
 from spacy_linclass.linear.arrays import Flags, Ids
@@ -47,5 +48,5 @@ def seen_in_lower(tokens: Tokens) -> Ids:
 
 DOCUMENT = {
     f"first_{column.__name__}": Attribute(partial(at_first_mention, column), Values.LOWER_CASE)
-    for column in (previous_word, next_word, line_head)
+    for column in (previous_word, next_word, line_head, heading)
 } | {"mentions": Attribute(mentions), "seen_in_lower": Attribute(seen_in_lower, Values.FLAG)}

@@ -1,7 +1,7 @@
 """A row of features for each document, in blocks: words, characters, and the user's own."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,9 +21,13 @@ class Counts:
     counted: list[Rows]
     valued: list[Rows]
     """Blocks whose values are used as they are."""
+    pools: Floats | None = None
+    """Each document's pooled word vectors, by pools by dimensions."""
 
     def map(self, function: Callable[[Rows], Rows]) -> "Counts":
-        return Counts(list(map(function, self.counted)), list(map(function, self.valued)))
+        return replace(
+            self, counted=[*map(function, self.counted)], valued=[*map(function, self.valued)]
+        )
 
     def document_frequency(self, n_features: int) -> Positions:
         features = np.concatenate([block.features for block in self.counted + self.valued])

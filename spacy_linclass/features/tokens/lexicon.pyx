@@ -82,14 +82,20 @@ cdef class Lexicon:
 
     def attribute(self, name):
         """For each type, the id of its value for one of the attributes in `words`."""
+
+        def value_ids(words):
+            values = word_function(name)(words)
+            return flag_ids(values) if type(values[0]) is bool else self.value_ids(values)
+
+        return self.table(name, value_ids)
+
+    def table(self, key, numbers_of):
+        """A number for each type, kept under `key`. `numbers_of` gives them for a list of words."""
         with self.lock:
-            table, n_done = self.attributes.get(name) or (np.zeros(0, dtype=np.int32), 0)
+            table, n_done = self.attributes.get(key) or (np.zeros(0, dtype=np.int32), 0)
             n_types = len(self.words)
             if n_done < n_types:
-                function = word_function(name)
                 table = with_room(table, n_types)
-                values = function(self.words[n_done:])
-                is_flag = type(values[0]) is bool
-                table[n_done:n_types] = flag_ids(values) if is_flag else self.value_ids(values)
-                self.attributes[name] = table, n_types
+                table[n_done:n_types] = numbers_of(self.words[n_done:])
+                self.attributes[key] = table, n_types
             return table

@@ -47,6 +47,20 @@ def nearest(
     return result
 
 
+def windows(const int64_t[::1] starts, const int32_t[::1] values, int reach):
+    """For each token, the values from `reach` before it to `reach` after it; 0 past an edge."""
+    result = np.empty((values.shape[0], 2 * reach + 1), dtype=np.int32)
+    cdef int32_t[:, ::1] out = result
+    cdef Py_ssize_t doc, token, at
+    for doc in range(starts.shape[0] - 1):
+        for token in range(starts[doc], starts[doc + 1]):
+            for at in range(token - reach, token + reach + 1):
+                out[token, at - token + reach] = (
+                    values[at] if starts[doc] <= at < starts[doc + 1] else 0
+                )
+    return result
+
+
 def framed(const int64_t[::1] starts, const uint8_t[::1] is_skipped, const int32_t[::1] values):
     """The values that are not skipped, with a place before and after each document.
 

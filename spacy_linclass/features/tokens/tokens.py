@@ -59,16 +59,19 @@ class Tokens:
 
     def of_words(self, name: str, stored: str = "ORTH") -> Ids:
         """One of the attributes in `words`, of the text or of another stored column of strings."""
+        if (stored, name) not in self._computed:
+            types = self.types(stored)
+            self._computed[stored, name] = take(self.lexicon.attribute(name), types)
+        return self._computed[stored, name]
+
+    def types(self, stored: str = "ORTH") -> Ids:
+        """The number that the lexicon gives each token's word."""
         if stored not in self._computed:
             string_ids = self.stored(stored)
             self._computed[stored] = self.lexicon.type_ids(
                 string_ids, lambda positions: self._strings(string_ids, positions)
             )
-        if (stored, name) not in self._computed:
-            self._computed[stored, name] = take(
-                self.lexicon.attribute(name), self._computed[stored]
-            )
-        return self._computed[stored, name]
+        return self._computed[stored]
 
     def of_flags(self, flags: Flags | Hashes) -> Ids:
         return np.add(flags, FALSE, dtype=np.int32, casting="unsafe")

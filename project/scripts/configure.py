@@ -1,0 +1,40 @@
+"""Write the training config: the project's own, with word vectors switched on if any are named."""
+
+import argparse
+import os
+from pathlib import Path
+
+import spacy
+from wasabi import msg
+
+from scripts.seminars import fail
+
+
+def configure(base: Path, output: Path, vectors: str) -> None:
+    config = spacy.util.load_config(base)
+    if vectors := vectors or os.environ.get("LINCLASS_VECTORS", ""):
+        config["initialize"]["vectors"] = name = found(Path(vectors).expanduser())
+        for component in config["components"].values():
+            component["vectors"] = True
+        msg.info(f"Word vectors from {name}")
+    config.to_disk(output, interpolate=False)
+
+
+def found(path: Path) -> str:
+    """`make` completes a package's name to a path, as it does a relative folder."""
+    if (path / "meta.json").is_file():
+        return str(path)
+    if not spacy.util.is_package(path.name):
+        fail(
+            f"The vectors {path.name} are neither an installed pipeline nor the folder {path}.",
+            "`.venv/bin/spacy download en_core_web_lg` installs one.",
+        )
+    return path.name
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("base", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--vectors", default="", help="a pipeline's name or folder")
+    configure(**vars(parser.parse_args()))

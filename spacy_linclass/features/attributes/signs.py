@@ -1,0 +1,51 @@
+"""A one-letter class for each token, so that a regular expression can find a pattern of tokens."""
+
+import re
+import unicodedata
+
+from spacy_linclass.features.tokens.scans import take
+from spacy_linclass.features.tokens.tokens import Tokens
+from spacy_linclass.linear.arrays import Ids
+
+MARKUP, COLON, OTHER = "*", ":", "_"
+
+MONTHS = "january february march april may june july august september october november december"
+WORDS = {
+    "M": [month[:length] for month in MONTHS.split() for length in (3, 4, None)],
+    "A": ["am", "pm", "a.m.", "p.m.", "a.m", "p.m", "uhr", "hrs"],
+    "N": ["noon", "midday", "midnight"],
+    "x": ["a", "p"],
+    "-": ["-", "--", "–", "—", "~", "to", "until", "till"],
+    COLON: [":", "：", "="],
+    **{sign: [sign] for sign in "./hm"},
+    # An hour, an hour or a minute, and a minute. Any other number is d.
+    "1": [str(n) for n in range(10)],
+    "2": [f"{n:02}" for n in range(25)],
+    "5": [str(n) for n in range(25, 60)],
+}
+SIGN_OF = {word: sign for sign, words in WORDS.items() for word in words}
+WHOLE_TIME = re.compile(r"[0-2]?[0-9]([:.h][0-5][0-9]([ap]m)?|[ap]m)")
+"""T, where a tokenizer has left it in one piece."""
+MARKUP_SIGNS = frozenset('*_#>|`[]"“”~=•·\\')
+
+
+def signs(tokens: Tokens) -> Ids:
+    """Each token's sign, as its code."""
+    types = tokens.types()
+    return take(tokens.lexicon.table(signs, _codes), types)
+
+
+def _codes(words: list[str]) -> list[int]:
+    return [ord(SIGN_OF.get(word) or _sign(word)) for word in map(str.lower, words)]
+
+
+def _sign(word: str) -> str:
+    if word[:1].isalpha():
+        return OTHER
+    if word[:1].isdigit():
+        return "d" if word.isdigit() else "T" if WHOLE_TIME.fullmatch(word) else OTHER
+    # Emoji are other symbols, with the marks and joiners that go with them.
+    is_markup = all(
+        c in MARKUP_SIGNS or unicodedata.category(c) in ("So", "Mn", "Cf") for c in word
+    )
+    return MARKUP if is_markup else OTHER

@@ -1,0 +1,107 @@
+"""Variants of training documents, so that a tagger learns more than one corpus's layout.
+
+A variant is a passage of a document, in which some mentions are swapped for others of their label
+and some fields are set in markup.
+"""
+
+import random
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from spacy.tokens import Doc
+
+from spacy_linclass.tagger.draft import Draft
+from spacy_linclass.tagger.gold import TaggedDoc
+from spacy_linclass.tagger.passages import SENTENCE_ENDS, body, passages
+
+# The chance of each change: for a document, a passage, a passage, a mention, and a mention.
+BODY, NO_FULL_STOP, MARKUP, MARKED_MENTION, SWAP = 0.15, 0.3, 0.5, 0.3, 0.7
+
+MENTION_STYLES = ("**X**", "*X*", "_X_", "[X](#)", '"X"', "`X`")
+FIELD_STYLES = (
+    *("**X:** ", "**X**: ", "*X:* ", "_X:_ ", "__X__: ", "- X: ", "* **X:** ", "> X: ", "| X | "),
+    *("## X\n", "### X:\n", "X\n", "**X**\n", "X - "),
+)
+LONGEST_FIELD_NAME = 3
+
+MOST_MENTIONS = 100_000
+"""That are kept for swapping, so that a stream cannot fill the memory."""
+
+FEWEST_MENTIONS = 20
+
+
+def is_varied(docs: Sequence[TaggedDoc]) -> bool:
+    """Whether there are enough different mentions for variants to teach anything."""
+    mentions: set[str] = set()
+    for doc, entities, _, _ in docs:
+        mentions.update(doc[start:end].text for start, end, _ in entities)
+        if len(mentions) >= FEWEST_MENTIONS:
+            return True
+    return False
+
+
+class Augmenter:
+    """Makes variants. It swaps in only the mentions of documents that it has been given."""
+
+    def __init__(self, seed: int) -> None:
+        self._random = random.Random(seed)
+        self._mentions: dict[str, list[Draft]] = defaultdict(list)
+        self._kept: set[tuple[str, ...]] = set()
+
+    def variants(self, docs: Sequence[TaggedDoc]) -> Iterator[TaggedDoc]:
+        """One for each passage that holds an entity."""
+        drafts = [(each, Draft.of(each)) for each in docs if each.entities]
+        for each, draft in drafts:
+            for start, end, label in each.entities:
+                key = label, *draft.words[start:end]
+                if key not in self._kept and len(self._kept) < MOST_MENTIONS:
+                    self._kept.add(key)
+                    self._mentions[label].append(draft[start:end])
+        for each, draft in drafts:
+            parts = passages(draft, each.entities)
+            parts += [body(draft, each.entities)] if self._happens(BODY) else []
+            for part in parts:
+                first, stop = (bisect_left(each.entities, (i,)) for i in (part.start, part.stop))
+                if entities := [e for e in each.entities[first:stop] if e[1] <= part.stop]:
+                    variant, moved = self._variant(draft, part, entities)
+                    doc = Doc(each.doc.vocab, variant.words, variant.spaces)
+                    yield TaggedDoc(doc, moved, np.array(variant.is_known))
+
+    def _variant(
+        self, draft: Draft, part: range, entities: Sequence[tuple[int, int, str]]
+    ) -> tuple[Draft, list[tuple[int, int, str]]]:
+        choice, result, moved = self._random.choice, Draft(), list[tuple[int, int, str]]()
+        field_style = self._happens(MARKUP) and choice(FIELD_STYLES)
+        position = part.start
+        for start, end, label in entities:
+            result.extend(draft[position:start])
+            if field_style and (name := _pop_field_name(result, moved[-1][1] if moved else 0)):
+                result.write(field_style, name)
+            mention = draft[start:end]
+            if self._happens(SWAP):
+                mention = choice(self._mentions[label] or [mention])
+            is_marked = field_style and self._happens(MARKED_MENTION)
+            first = result.write(choice(MENTION_STYLES) if is_marked else "X", mention)
+            moved.append((first, first + len(mention.words), label))
+            result.spaces[-1], position = draft.spaces[end - 1], end
+        loses_stop = draft.words[part[-1]] in SENTENCE_ENDS and self._happens(NO_FULL_STOP)
+        result.extend(draft[position : part.stop - loses_stop])
+        result.spaces[-1] = False
+        return result, moved
+
+    def _happens(self, chance: float) -> bool:
+        return self._random.random() < chance
+
+
+def _pop_field_name(draft: Draft, earliest: int) -> Draft | None:
+    """If the draft ends in a line such as `Place:`, remove that and return its words."""
+    words = draft.words
+    first = colon = len(words) - 1 - (bool(words) and not words[-1].strip(" \t"))
+    while first > earliest and words[first - 1].isalpha():
+        first -= 1
+    is_name = 0 < colon - first <= LONGEST_FIELD_NAME and words[colon] == ":"
+    if is_name and (first == 0 or "\n" in words[first - 1]):
+        return draft.pop_from(first)[: colon - first]
+    return None

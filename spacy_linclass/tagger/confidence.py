@@ -1,0 +1,83 @@
+"""A confidence that is the share of such entities that are right, fitted on held-out documents."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from spacy.attrs import ORTH
+
+from spacy_linclass.decoding.probabilities import Calibration, sigmoid
+from spacy_linclass.decoding.spans import Spans
+from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.linear.arrays import Doubles, Floats
+from spacy_linclass.tagger.gold import TaggedDoc
+from spacy_linclass.training.calibration import (
+    calibration_from_dict,
+    calibration_to_dict,
+    fit_sigmoid,
+)
+
+N_PARTS = 5
+FEWEST_ENTITIES = 30
+"""Held out, and found there. With fewer, a fitted curve is worse than the decoder's own number."""
+MOST_HELD_OUT_TOKENS = 50_000
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """confidence = sigmoid(inverse temperature · log-odds of the decoder's probability + offset)"""
+
+    calibration: Calibration | None = None
+    threshold: float = 0.0
+    """Dropping an entity raises F1 if its confidence is under F1 / 2 (Lipton et al. 2014)."""
+
+    @classmethod
+    def fitted(cls, found: Spans, gold: Spans) -> "Confidence":
+        if len(found) < FEWEST_ENTITIES:
+            return cls()
+        right = gold.as_set()
+        is_right = np.array([span in right for span in sorted(found.as_set())])
+        line = fit_sigmoid(_log_odds(found.confidences), is_right, np.ones(len(found)))
+        return cls(line, float(is_right.sum() / (len(found) + len(gold))))
+
+    def __call__(self, spans: Spans) -> Spans:
+        if self.calibration is None:
+            return spans
+        shares = sigmoid(self.calibration.logits(_log_odds(spans.confidences)))
+        return replace(spans, confidences=shares.astype(np.float32))
+
+    def to_dict(self) -> dict[str, float] | None:
+        line = self.calibration
+        return calibration_to_dict(line) | {"threshold": self.threshold} if line else None
+
+    @classmethod
+    def from_dict(cls, content: dict[str, Any] | None) -> "Confidence":
+        if content is None:
+            return cls()
+        threshold = checked_number("threshold", content["threshold"], low=0, high=1)
+        return cls(calibration_from_dict(content), threshold)
+
+
+def is_enough(docs: Sequence[TaggedDoc]) -> bool:
+    distinct = {_checksum(each): len(each.entities) for each in docs if each.entities}
+    return sum(distinct.values()) >= FEWEST_ENTITIES
+
+
+def split(corpus: Sequence[TaggedDoc], seed: int) -> tuple[list[TaggedDoc], list[TaggedDoc]]:
+    """The rest, and up to a fifth to hold out if that is enough. Equal texts stay together."""
+    n_parts = max(N_PARTS, sum(map(TaggedDoc.n_tokens, corpus)) // MOST_HELD_OUT_TOKENS)
+    rest, held_out = list[TaggedDoc](), list[TaggedDoc]()
+    for each in corpus:
+        (rest if (_checksum(each) + seed) % n_parts else held_out).append(each)
+    return (rest, held_out) if is_enough(held_out) and is_enough(rest) else (list(corpus), [])
+
+
+def _checksum(tagged: TaggedDoc) -> int:
+    return zlib.crc32(tagged.doc.to_array(ORTH).tobytes())
+
+
+def _log_odds(probabilities: Floats) -> Doubles:
+    shares = probabilities.astype(np.float64).clip(1e-6, 1 - 1e-6)
+    return np.asarray(np.log(shares / (1 - shares)))

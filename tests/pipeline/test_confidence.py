@@ -1,0 +1,62 @@
+"""An entity's confidence is the share of such entities that are right."""
+
+import random
+
+import numpy as np
+import pytest
+
+from tests.toy import blank, entities, examples_of, tagged
+
+NAME = "linclass_ner"
+CHANCES = {"Ash": 0.98, "Birch": 0.7, "Cedar": 0.1}
+
+
+def corpus(nlp, seed, n=5000):
+    rng, docs = random.Random(seed), []
+    for number in range(n):
+        word = rng.choice(list(CHANCES))
+        marked = f"<p>{word}</p>" if rng.random() < CHANCES[word] else word
+        docs.append(tagged(nlp, f"see {marked} a b c d e f {seed}{number}"))
+    return docs
+
+
+def confidence(nlp, word):
+    return nlp(f"see {word} a b c d e f 0").ents[0]._.confidence
+
+
+@pytest.mark.parametrize("route", ["holdout", "dev", "update"])
+@pytest.mark.parametrize(
+    "config",
+    [{}, {"decoder": "boundary"}, {"decoder": "viterbi", "objective": "sequence"}],
+    ids=str,
+)
+def test_it_is_fitted_on_held_out_data_and_saved(nlp, config, route):
+    config = config | {"learner": "logistic", "templates": ["lower[0]", "lower[-1]"]}
+    tagger, docs = nlp.add_pipe(NAME, config=config), corpus(nlp, 1)
+    if route == "update":
+        examples = examples_of(nlp, docs)
+        nlp.initialize(lambda: examples)
+        for _ in range(10):
+            tagger.update(examples)
+    else:
+        tagger.fit(docs, dev=corpus(nlp, 2, 1500) if route == "dev" else None)
+    loaded = blank()
+    twin = loaded.add_pipe(NAME).from_bytes(tagger.to_bytes())
+    assert confidence(loaded, "Birch") == pytest.approx(0.7, abs=0.08)
+    assert confidence(loaded, "Ash") > 0.9 and not loaded("see Cedar a").ents
+    assert twin.threshold == tagger.threshold == pytest.approx(0.44, abs=0.04)  # half of the F1
+
+
+def test_a_threshold_of_zero_keeps_what_the_fitted_one_drops(nlp):
+    config = {"learner": "logistic", "templates": ["lower[0]"], "miss_cost": 50}
+    tagger = nlp.add_pipe(NAME, config=config).fit(corpus(nlp, 1))
+    doc = nlp("see Cedar a")
+    assert not doc.ents and "under the threshold" in tagger.explain(doc, 1).note
+    lenient = nlp.create_pipe(NAME, config={"threshold": 0}).from_bytes(tagger.to_bytes())
+    assert entities(lenient(doc)) == [("Cedar", "p")]
+
+
+def test_small_data_keeps_the_decoders_own_number(nlp, docs):
+    tagger = nlp.add_pipe(NAME).fit(docs[:9] * 50)
+    assert tagger.threshold == 0 and tagger.estimator.confidence.calibration is None
+    assert np.min([entity._.confidence for entity in nlp(docs[0].text).ents]) > 0.5
