@@ -25,8 +25,6 @@ from benchmarks.text_sets import TEXT_SETS, Predictor, Row, TextSet, indicators,
 from scripts.tables import LEARNERS, output_argument, percent, save, show
 from spacy_linclass import blank_pipeline
 
-N_BINS = 10
-
 
 @dataclass(frozen=True)
 class Result:

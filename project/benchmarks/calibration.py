@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+N_BINS = 10
+
 
 def calibration_error(confidence: NDArray[Any], is_right: NDArray[Any]) -> float:
     """The gap between confidence and accuracy in bins of equal width, weighted by their sizes."""

@@ -19,7 +19,7 @@ FLOOR = 0.2
 """The least step. A feature that says nothing alone may still matter beside others."""
 
 FEW_DOCUMENTS = 50
-"""The ratios of a label with fewer are mostly chance, so its steps stay nearer to 1."""
+"""The ratios of a label with fewer are mostly chance."""
 
 
 def count_presence(rows: Rows, gold: Floats, n_features: int) -> Floats:
@@ -30,15 +30,20 @@ def count_presence(rows: Rows, gold: Floats, n_features: int) -> Floats:
     return counts
 
 
-def step_scales(presence: Floats) -> Floats:
-    """|ratio|, scaled so that a feature's mean occurrence takes a step of 1."""
+def step_scales(presence: Floats, *, cautious: bool = False) -> Floats:
+    """|ratio|, scaled so that a feature's mean occurrence takes a step of 1.
+
+    `cautious` keeps the steps of a label with few documents nearer to 1, so that chance ratios do
+    not drown the word vectors.
+    """
     with_label, in_all = presence[:, :-1], presence[:, -1:]
     share = (with_label.sum(axis=0) + 1) / (in_all.sum() + 2)
     scales = with_label / share + PRIOR_DOCUMENTS
     scales /= (in_all - with_label) / (1 - share) + PRIOR_DOCUMENTS
     np.abs(np.log(scales, out=scales), out=scales)
     mean = np.einsum("f,fk->k", in_all[1:, 0], scales[1:]) / max(in_all[1:].sum(), 1)
-    floors = FLOOR + (1 - FLOOR) * np.exp(-with_label[0] / FEW_DOCUMENTS)  # row 0 is the bias
+    n_documents = with_label[0]  # which all have the bias
+    floors = FLOOR + (1 - FLOOR) * np.exp(-n_documents / FEW_DOCUMENTS) if cautious else FLOOR
     scales *= (1 - floors) / np.maximum(mean, 0.1)
     scales += floors
     scales[0] = scales[in_all[:, 0] == 0] = 1  # the bias, and what is not counted: word vectors

@@ -117,8 +117,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     def epochs_for(self, n_documents: int) -> int:
         if self.settings.epochs is not AUTO:
             return self.settings.epochs
-        if self.model.is_trained:
-            return FEWEST_EPOCHS  # a few new documents must not outweigh all the earlier ones
+        if self.model.is_trained or not self.vectors:
+            return FEWEST_EPOCHS
         return min(max(ENOUGH_STEPS // max(n_documents, 1), FEWEST_EPOCHS), MOST_EPOCHS)
 
     def initialize(self, corpus: Sequence[LabelledDoc]) -> None:

@@ -28,7 +28,7 @@ class CategorizerSettings(Settings):
 
 
 FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 10, 50, 40_000
-"""Between these bounds, a small corpus gets the epochs that make up so many steps."""
+"""Weights on word vectors settle slowly, so with those a first corpus gets so many steps."""
 
 # What a learner that is given by name takes in place of its own defaults.
 LEARNER_DEFAULTS = {

@@ -33,7 +33,9 @@ class Statistics:
         self._scales: Floats | None = None
 
     def step_scales(self, n_features: int, n_labels: int) -> Floats:
-        scales = step_scales(self.presence) if self._scales is None else self._scales
+        scales = self._scales
+        if scales is None:
+            scales = step_scales(self.presence, cautious=bool(len(self.mean_vectors)))
         self._scales = with_room(scales, n_features, n_labels, fill=1)
         return self._scales
 

@@ -29,7 +29,9 @@ def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags,
         if problem.step_scales is not None:
             # The ratios come from the labels, so they must not see the held-out ones.
             presence = count_presence(rest.rows, rest.gold, len(model.features))
-            rest = replace(rest, step_scales=step_scales(presence))
+            rest = replace(
+                rest, step_scales=step_scales(presence, cautious=bool(rest.rows.embeddings))
+            )
         weights = train(model.untrained(model.learner), rest, epochs).weights
         scores[held_out] = weights.score(pick_rows(problem.rows, held_out), np.float64)
     return fold_of < n_folds, scores[fold_of < n_folds]

@@ -61,7 +61,7 @@ def test_the_weightings():
 def test_a_telling_feature_takes_larger_steps_than_an_even_one(n, floor):
     x = np.array([[1, 1, 0, 1], [1, 0, 1, 1]] * n)
     gold = np.array([[1, 0], [0, 1]] * n, dtype=np.float32)
-    scales = step_scales(count_presence(sparse(x), gold, 4))
+    scales = step_scales(count_presence(sparse(x), gold, 4), cautious=True)
     # Half of all occurrences have the ratio 0, so the others have twice the mean.
     expected = [1, *[floor + 2 * (1 - floor)] * 2, floor]
     np.testing.assert_allclose(scales, np.transpose([expected] * 2), rtol=1e-5)

@@ -211,7 +211,7 @@ def test_a_label_without_examples_never_wins_one_against_all(nlp, docs, name, le
 
 
 def test_added_labels_outlast_saving_and_epochs_follow_the_config(nlp, docs, factory):
-    pipe = nlp.add_pipe(factory, config={"epochs": 10})
+    pipe = nlp.add_pipe(factory)
     pipe.add_label("z")
     saved = pipe.fit(docs).to_bytes()
     short = nlp.create_pipe(factory, config={"epochs": 1}).from_bytes(saved).fit(docs)
