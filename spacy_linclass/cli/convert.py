@@ -8,6 +8,7 @@ from spacy_linclass.cli.inputs import gold_docs
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Data, DataFlags, Lang
 from spacy_linclass.cli.outputs import check_apart, replacing
+from spacy_linclass.formats.mentions import check_alignment
 from spacy_linclass.recipes.setup import blank_pipeline
 
 
@@ -27,6 +28,7 @@ def convert(
         raise ValueError(f"spaCy reads only files that end in .spacy, and {output} does not.")
     check_apart(output, data)
     docs = gold_docs(data, blank_pipeline(lang), reading, keep_tokens=True)
+    check_alignment(docs)
     with replacing(output) as path:
-        DocBin(docs=docs).to_disk(path)
+        DocBin(docs=docs, store_user_data=True).to_disk(path)
     say(f"Wrote {output}.")

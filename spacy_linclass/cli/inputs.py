@@ -10,18 +10,23 @@ from spacy.tokens import Doc
 from spacy_linclass.cli.messages import counted, say, sum_up_warnings
 from spacy_linclass.cli.options import DataFlags, InputFlags
 from spacy_linclass.formats.catalog import recognise
-from spacy_linclass.formats.dataset import read_labelled, read_unlabelled
+from spacy_linclass.formats.dataset import read_unlabelled
 from spacy_linclass.formats.source import Source
 from spacy_linclass.recipes.answers import fields_of, questions_of
+from spacy_linclass.recipes.reading import read_as_in_training
 from spacy_linclass.recipes.training import labels_of
+from spacy_linclass.textcat.labels import true_labels
 
 LABELS_NAMED = 12
+SHOWN_CHARACTERS, SHOWN_ENTITIES = 70, 4
 
 
 def gold_docs(path: Path, nlp: Language, flags: DataFlags, keep_tokens: bool = False) -> list[Doc]:
-    docs, description = read_labelled(path, nlp, flags.read_options(), keep_tokens)
+    """The first data that a new pipeline reads sets how it reads all later data."""
+    docs, description, _ = read_as_in_training(path, nlp, flags.read_options(), keep_tokens)
     sum_up_warnings()
     say(f"Read {counted(len(docs), 'document')} from {path}, as {description}.")
+    say(f"The first: {_shown(docs[0])}")
     if labels := {label for doc in docs for label in doc.cats}:
         say(f"Categories: {_listed(labels)}.")
     if mentions := [entity.label_ for doc in docs for entity in doc.ents]:
@@ -52,6 +57,16 @@ def new_docs(path: Path, nlp: Language, flags: InputFlags) -> Iterator[tuple[Doc
                 else "The whole text is one document. --lines makes one of each line."
             )
     return read_unlabelled(source, name, nlp)
+
+
+def _shown(doc: Doc) -> str:
+    def cut(text: str) -> str:
+        return repr(text[:SHOWN_CHARACTERS] + "..." * (len(text) > SHOWN_CHARACTERS))
+
+    gold = [*true_labels(doc.cats)[:LABELS_NAMED]]
+    gold += [f"{cut(entity.text)} as {entity.label_}" for entity in doc.ents[:SHOWN_ENTITIES]]
+    more = ", ..." * (len(doc.ents) > SHOWN_ENTITIES)
+    return f"{cut(doc.text)}, with {', '.join(gold) or 'no label'}{more}."
 
 
 def _listed(labels: set[str]) -> str:

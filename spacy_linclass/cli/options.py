@@ -32,6 +32,7 @@ class InputFlags:
     text_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
     header: Annotated[bool | None, Option(help="Whether a table's first row names columns.")] = None
     delimiter: Annotated[str | None, text_option("SIGN", "Between cells: , ; tab ...")] = None
+    sheet: Annotated[str | None, text_option("SHEET", "A name, or a number from 1.")] = None
     lines: Annotated[
         bool | None, Option(help="Whether each line of plain or tagged text is a document.")
     ] = None
@@ -46,6 +47,7 @@ class DataFlags(InputFlags):
 
     label_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
     label_separator: Annotated[str | None, text_option("SIGN", "Between labels in a cell.")] = None
+    offsets: Annotated[str | None, text_option("UNIT", "Of spans: characters or utf-16.")] = None
     fields: Annotated[str | None, text_option("A,B", "The entity labels to keep.")] = None
 
     def read_options(self) -> ReadOptions:

@@ -40,7 +40,7 @@ def predict(
     writer = WRITERS.get((to or (ending if ending in WRITERS else "jsonl")).lower())
     if not writer:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
-    if f".{ending}" in NOT_TEXT:
+    if f".{ending}" in (*NOT_TEXT, ".xlsx"):
         raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
     check_apart(output, input, Path(model))
     nlp = load_pipeline(model)

@@ -1,95 +1,99 @@
-"""The formats by name, and how each is recognised."""
+"""The formats by name, and the one place that chooses among them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import PurePath
 
-from spacy_linclass.formats.conll import looks_like_conll, read_conll
-from spacy_linclass.formats.docbin import read_docbin
-from spacy_linclass.formats.fasttext import looks_like_fasttext, read_fasttext
+from spacy_linclass.formats import (
+    brat,
+    conll,
+    docbin,
+    fasttext,
+    inline,
+    jsonl,
+    plain,
+    table,
+    workbook,
+)
+from spacy_linclass.formats.data_warnings import IDLE_OPTIONS, Place, warn
 from spacy_linclass.formats.files import file_names
-from spacy_linclass.formats.inline import fields_in, looks_like_inline, read_tagged
-from spacy_linclass.formats.jsonl import looks_like_jsonl, read_jsonl
-from spacy_linclass.formats.plain import folders_of, read_folders, read_plain
+from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.records import Record
-from spacy_linclass.formats.source import STANDARD_INPUT, Source
-from spacy_linclass.formats.table import looks_like_table, read_table
+from spacy_linclass.formats.source import STANDARD_INPUT, Source, as_flag
 
-
-@dataclass(frozen=True)
-class Format:
-    """A reader, and how to tell its files."""
-
-    description: str
-    read: Callable[[Source], Iterator[Record]]
-    suffixes: tuple[str, ...] = ()
-    looks_like: Callable[[Source], bool] = lambda source: False
-    """Asked, in the order of the catalog, where the suffix does not tell."""
-    reads_folders: bool = False
-
-
-FORMATS = {
-    "spacy": Format("spaCy's Docs", read_docbin, (".spacy",)),
-    "jsonl": Format("JSON lines", read_jsonl, (".jsonl", ".ndjson", ".json"), looks_like_jsonl),
-    "fasttext": Format("fastText's lines", read_fasttext, (), looks_like_fasttext),
-    "conll": Format("CoNLL columns", read_conll, (".conll", ".iob", ".iob2"), looks_like_conll),
-    "inline": Format("inline tags", read_tagged, (), looks_like_inline, reads_folders=True),
-    "csv": Format("a table", read_table, (".csv",), looks_like_table),
-    "tsv": Format("a table", read_table, (".tsv",)),
-    "folders": Format("a folder for each label", read_folders, reads_folders=True),
-    "text": Format("plain text", read_plain, reads_folders=True),
-}
-BY_SUFFIX = {suffix: name for name, each in FORMATS.items() for suffix in each.suffixes}
+MODULES = (table, workbook, jsonl, fasttext, conll, brat, plain, inline, docbin)
+FORMATS: dict[str, Format] = {each.name: each for module in MODULES for each in module.FORMATS}
+BY_SUFFIX = {suffix: each for each in FORMATS.values() for suffix in each.suffixes}
 
 
 def recognise(source: Source) -> str:
-    options = source.options
-    if options.format is not None:
-        if options.format.lower() not in FORMATS:
-            raise ValueError(f"Unknown --format {options.format!r}. Use: {', '.join(FORMATS)}.")
-        return options.format.lower()
-    if source.is_collection:
-        return _recognise_collection(source)
-    if name := BY_SUFFIX.get(source.path.suffix.lower()):
-        return "conll" if name == "tsv" and looks_like_conll(source) else name
-    has_columns = options.text_column is not None or options.delimiter is not None
-    if source.path == STANDARD_INPUT and not (source.needs_labels or has_columns):
-        # To look further would hold back the answer to the first line.
-        return "jsonl" if looks_like_jsonl(source) else "text"
-    found = (name for name, each in FORMATS.items() if each.looks_like(source))
-    return next(found, "csv" if has_columns else "text")
+    """The format that the user named, else the one that is surest of the data."""
+    if (given := source.options.format) is not None:
+        if given.lower() not in FORMATS:
+            raise ValueError(f"Unknown --format {given!r}. Use: {', '.join(FORMATS)}.")
+        return given.lower()
+    if told := _told_by_endings(source):
+        return told.name
+    certainties = {each.name: each.certainty(source) for each in _candidates(source)}
+    highest = max(certainties.values())
+    surest = [FORMATS[name] for name, certainty in certainties.items() if certainty == highest]
+    if len(surest) > 1 and highest > Certainty.POSSIBLE:
+        raise ValueError(
+            f"{source.name} could be {' or '.join(each.description for each in surest)}. Say "
+            f"which: {' or '.join(f'--format {each.name}' for each in surest)}."
+        )
+    return surest[0].name
 
 
 def read_records(source: Source, name: str) -> Iterator[Record]:
     each = FORMATS[name]
-    if name == "tsv" and source.options.format and source.options.delimiter is None:
-        source.options = replace(source.options, delimiter="\t")
+    _warn_of_idle_options(source, each)
     if each.reads_folders or not source.is_collection:
         yield from each.read(source)
     elif source.path.is_dir():
-        for file in file_names(source.path, "*.spacy" if name == "spacy" else "*"):
+        for file in file_names(source.path, "*" if each.is_text else f"*{each.suffixes[0]}"):
             yield from each.read(replace(source, path=source.path / file))
     else:
         raise ValueError(f"{source.name} is an archive. Unpack it to read {each.description}.")
 
 
-def _recognise_collection(source: Source) -> str:
+def _warn_of_idle_options(source: Source, chosen: Format) -> None:
+    for name in sorted({name for each in FORMATS.values() for name in each.options}):
+        if getattr(source.options, name) is not None and name not in (
+            *chosen.options,
+            *source.recalled,
+        ):
+            problem = f"{as_flag(name)} does not apply to {chosen.description}"
+            warn(Place(source.name), IDLE_OPTIONS, f"{problem}, and is ignored")
+
+
+def _candidates(source: Source) -> list[Format]:
+    """Flags, or an ending such as .tsv, say that the data has columns."""
+    formats = [each for each in FORMATS.values() if each.is_text]
+    if source.is_collection:
+        return [each for each in formats if each.reads_folders]
+    if source.has_column_flags or source.suffix in BY_SUFFIX:
+        return [each for each in formats if each.has_columns]
+    if source.path == STANDARD_INPUT and not source.needs_labels:
+        # To look further would hold back the answer to the first line.
+        return [FORMATS["jsonl"], FORMATS["text"]]
+    return formats
+
+
+def _told_by_endings(source: Source) -> Format | None:
+    """A format that is not text, for a file or for a folder of such files."""
+    if not source.is_collection:
+        named = BY_SUFFIX.get(source.suffix)
+        return named if named and not named.is_text else None
     names = file_names(source.path, warns=False) if source.path.is_dir() else []
     kinds = Counter(BY_SUFFIX.get(PurePath(name).suffix.lower()) for name in names)
-    if (kind := max(kinds, key=kinds.__getitem__, default=None)) == "spacy":
-        return "spacy"
-    if kind:
+    commonest = max(kinds, key=kinds.__getitem__, default=None)
+    if commonest is None or commonest.reads_folders:
+        return None
+    if commonest.name != "spacy":
         raise ValueError(
-            f"{source.name} holds {kind} files. Give one of them, or --format {kind} for all."
+            f"{source.name} holds {commonest.name} files. Give one of them, or --format "
+            f"{commonest.name} for all."
         )
-    if not source.needs_labels:
-        return "text"
-    n_tagged = sum(bool(fields_in(text)) for text in source.all_texts.values())
-    has_folders = len({folders[0] for folders in folders_of(source).values() if folders}) > 1
-    if has_folders and n_tagged and source.options.fields is None:
-        raise ValueError(
-            f"{source.name} has subfolders, and {n_tagged} of its files hold tags. Say which are "
-            "the labels: --format folders or --format inline."
-        )
-    return "inline" if n_tagged else "folders" if has_folders else "text"
+    return commonest

@@ -11,6 +11,7 @@ from spacy.util import get_words_and_spaces
 from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.columns import column_number
 from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.format import COLUMNS, Certainty, Format
 from spacy_linclass.formats.records import Record, clean_label
 from spacy_linclass.formats.source import Source
 
@@ -127,3 +128,15 @@ def _doc(source: Source, words: list[str], tags: list[str | None], text: str | N
             aligned, true_spaces = get_words_and_spaces(words, text)
             spaces = true_spaces if aligned == words else spaces
     return Doc(source.vocab, words, spaces, ents=tags)  # type: ignore[arg-type]
+
+
+SUFFIXES = (".conll", ".iob", ".iob2")
+
+
+def certainty(source: Source) -> Certainty:
+    if source.suffix == ".csv":
+        return Certainty.NO
+    return Certainty.SURE if source.suffix in SUFFIXES or looks_like_conll(source) else Certainty.NO
+
+
+FORMATS = [Format("conll", "CoNLL columns", read_conll, certainty, SUFFIXES, COLUMNS)]

@@ -8,6 +8,7 @@ BROKEN_TAGS = "broken tags or spans"
 MISALIGNED = "misaligned spans"
 OVERLAPPING = "nested or overlapping spans"
 DOUBTS = "doubts about labels"
+IDLE_OPTIONS = "ignored options"
 QUOTES = "doubtful quote marks"
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -13,10 +14,19 @@ from spacy.tokens import Doc
 from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
 from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.files import check_size, file_names
-from spacy_linclass.formats.mentions import set_mentions
+from spacy_linclass.formats.mentions import LOST, set_mentions
 from spacy_linclass.formats.records import Record
-from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source
+from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source, as_flag
 from spacy_linclass.textcat.labels import MAX_LABELS, true_labels
+
+
+class Reading(NamedTuple):
+    """Gold Docs, and how they were read."""
+
+    docs: list[Doc]
+    description: str
+    options: ReadOptions
+    """With the separator of labels that the reader has found, if it has."""
 
 
 def read_docs(
@@ -30,14 +40,17 @@ def read_docs(
 
     The pipeline tokenizes every text, unless `keep_tokens` is set and the file has its own tokens.
     """
-    return read_labelled(path, nlp, options or ReadOptions(), keep_tokens)[0]
+    return read_labelled(path, nlp, options or ReadOptions(), keep_tokens).docs
 
 
 def read_labelled(
-    path: str | Path, nlp: Language, options: ReadOptions, keep_tokens: bool = False
-) -> tuple[list[Doc], str]:
-    """The Docs, and what the format is called."""
-    source = Source(Path(path), options, nlp.vocab, needs_labels=True)
+    path: str | Path,
+    nlp: Language,
+    options: ReadOptions,
+    keep_tokens: bool = False,
+    recalled: tuple[str, ...] = (),
+) -> Reading:
+    source = Source(Path(path), options, nlp.vocab, needs_labels=True, recalled=recalled)
     _check_total_size(source)
     name = recognise(source)
     if name == "text":
@@ -56,7 +69,14 @@ def read_labelled(
     docs = [_with_entities(record, nlp, keep_tokens) for record in records]
     for doc, cats in zip(docs, _completed([record.cats for record in records]), strict=True):
         doc.cats = cats
-    return docs, f"{FORMATS[name].description} {source.details}".strip()
+    if source.label_separator and options.label_separator is None:
+        options = replace(options, label_separator=source.label_separator)
+    description = f"{FORMATS[name].description} {source.details}".strip()
+    if flags := [
+        as_flag(each) for each in recalled if each in ("fields", "format", *FORMATS[name].options)
+    ]:
+        description += f", with the {' and '.join(flags)} of training"
+    return Reading(docs, description, options)
 
 
 def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, str]]:
@@ -85,12 +105,16 @@ def _with_fields_only(records: list[Record], source: Source) -> list[Record]:
     if (fields := source.options.fields) is None:
         return records
     found = {mention.label for record in records for mention in record.mentions or ()}
-    if strangers := set(fields) - found:
+    if (strangers := set(fields) - found) and "fields" not in source.recalled:
         raise ValueError(f"--fields names {sorted(strangers)}, which {source.name} does not mark.")
     for record in records:
         if record.doc is not None:
             others = [entity for entity in record.doc.ents if entity.label_ not in fields]
             record.doc.set_ents([], outside=others, default="unmodified")
+            if LOST in record.doc.user_data:
+                record.doc.user_data[LOST] = [
+                    m for m in record.doc.user_data[LOST] if m[2] in fields
+                ]
     return [
         replace(r, mentions=r.mentions and tuple(m for m in r.mentions if m.label in fields))
         for r in records

@@ -7,6 +7,7 @@ from spacy.tokens import DocBin
 
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.files import MAX_BYTES, check_size
+from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
@@ -23,3 +24,8 @@ def read_docbin(source: Source) -> Iterator[Record]:
     check_size(source.path, n_unpacked)
     for number, doc in enumerate(docs.get_docs(source.vocab), start=1):
         yield Record.of_doc(Place(source.name, number), doc)
+
+
+FORMATS = [
+    Format("spacy", "spaCy's Docs", read_docbin, lambda _: Certainty.NO, (".spacy",), is_text=False)
+]

@@ -4,15 +4,11 @@ import re
 from collections.abc import Iterator
 
 from spacy_linclass.formats.data_warnings import Place
+from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
 
 LABEL = re.compile(r"(?<!\S)__label__(\S*)\s*")
-
-
-def looks_like_fasttext(source: Source) -> bool:
-    lines = [line for line in source.head() if line.strip()]
-    return 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines)
 
 
 def read_fasttext(source: Source) -> Iterator[Record]:
@@ -20,3 +16,13 @@ def read_fasttext(source: Source) -> Iterator[Record]:
         if line.strip():
             text, cats = LABEL.sub("", line).strip(), as_cats(LABEL.findall(line))
             yield Record(Place(source.name, number), text, cats or None)
+
+
+def certainty(source: Source) -> Certainty:
+    lines = [line for line in source.head() if line.strip()]
+    is_labelled = 2 * sum(bool(LABEL.search(line)) for line in lines) > len(lines)
+    # In a .csv or .tsv file, __label__ may just be how the cells of one column begin.
+    return Certainty.SURE if is_labelled and source.suffix not in (".csv", ".tsv") else Certainty.NO
+
+
+FORMATS = [Format("fasttext", "fastText's lines", read_fasttext, certainty)]

@@ -1,5 +1,6 @@
 """The text of a file, or of the files in a folder or an archive."""
 
+import codecs
 import io
 import tarfile
 import zlib
@@ -20,7 +21,7 @@ LEFTOVERS = (
 ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 NOT_TEXT = {
     **dict.fromkeys([".zip", ".gz", ".7z"], "is not a tar archive. Unpack it first"),
-    **dict.fromkeys([".xlsx", ".xls", ".ods", ".numbers"], "is a workbook. Save it as CSV"),
+    **dict.fromkeys([".xls", ".ods", ".numbers"], "is a workbook. Save it as .xlsx or CSV"),
 }
 
 MAX_BYTES = 2**30
@@ -59,7 +60,9 @@ def read_texts(path: Path, pattern: str, encoding: str) -> Iterator[tuple[str, s
     else:
         contents = iter(sorted(_from_archive(path, pattern)))
     for name, data in contents:
-        if (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
+        if is_collection(path) and _is_binary(data, encoding):
+            leave_out(Place(name), SKIPPED, "the file is not text")
+        elif (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
             yield name, text
         else:
             leave_out(Place(name, 1), SKIPPED, "the file is empty")
@@ -103,6 +106,12 @@ def file_names(folder: Path, pattern: str = "*", *, warns: bool = True) -> list[
             problem = f"{name.name} is a link to {'a folder' if file.is_dir() else 'nothing'}"
             leave_out(Place(name.as_posix()), SKIPPED, problem)
     return sorted(names)
+
+
+def _is_binary(data: bytes, encoding: str) -> bool:
+    """Pictures and the like hold zero bytes. So does UTF-16, which has a mark or is named."""
+    is_wide = data[:2] in (codecs.BOM_LE, codecs.BOM_BE) or "16" in encoding or "32" in encoding
+    return b"\0" in data and not is_wide and "\ufffd" in data.decode(errors="replace")
 
 
 def _is_wanted(name: PurePath, pattern: str) -> bool:

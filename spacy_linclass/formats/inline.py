@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out
 from spacy_linclass.formats.files import read_texts
+from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.mentions import Mention, set_mentions, trimmed
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
@@ -45,15 +46,12 @@ def read_inline(
     return [parse_inline(name, markup, closed) for name, markup in texts.items()]
 
 
-def looks_like_inline(source: Source) -> bool:
-    return source.needs_labels and bool(fields_in("".join(source.head(100_000))))
-
-
 def read_tagged(source: Source) -> Iterator[Record]:
     pieces = list(source.pieces())
     closed = closed_names(markup for _, markup in pieces)
     fields = source.options.fields
-    if source.needs_labels and (strangers := set(fields or ()) - closed):
+    is_checked = source.needs_labels and "fields" not in source.recalled
+    if is_checked and (strangers := set(fields or ()) - closed):
         raise ValueError(
             f"--fields names {sorted(strangers)}, but the tags in {source.name} are "
             f"{sorted(closed - STRUCTURE)}."
@@ -128,3 +126,18 @@ def write_inline(doc: Doc) -> str:
         pieces += [text[position:start], f"<{label}>", text[start:end], f"</{label}>"]
         position = end
     return "".join(pieces) + text[position:]
+
+
+def certainty(source: Source) -> Certainty:
+    if not source.needs_labels:
+        return Certainty.NO
+    if not source.is_collection:
+        return Certainty.LIKELY if fields_in("".join(source.head(100_000))) else Certainty.NO
+    if not any(map(fields_in, source.all_texts.values())):
+        return Certainty.NO
+    return Certainty.LIKELY if source.options.fields is None else Certainty.SURE
+
+
+FORMATS = [
+    Format("inline", "inline tags", read_tagged, certainty, (), ("lines",), reads_folders=True)
+]

@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
 from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out
+from spacy_linclass.formats.format import COLUMNS, Certainty, Format
 from spacy_linclass.formats.mentions import Mention, trimmed
 from spacy_linclass.formats.records import Record, as_cats, clean_label
 from spacy_linclass.formats.source import Source
@@ -123,3 +124,22 @@ def _mentions(spans: list[Any], text: str, place: Place) -> Iterator[Mention]:
             case _:
                 problem = f"{span!r} is not a start, an end and a label within the text"
                 leave_out(place, BROKEN_TAGS, problem)
+
+
+SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+
+def certainty(source: Source) -> Certainty:
+    return Certainty.SURE if source.suffix in SUFFIXES or looks_like_jsonl(source) else Certainty.NO
+
+
+FORMATS = [
+    Format(
+        "jsonl",
+        "JSON lines",
+        read_jsonl,
+        certainty,
+        SUFFIXES,
+        (*COLUMNS, "label_separator", "offsets"),
+    )
+]

@@ -1,6 +1,7 @@
 """Spans of characters, and how they become entities."""
 
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
@@ -12,6 +13,13 @@ from spacy_linclass.formats.data_warnings import (
     Place,
     leave_out,
 )
+
+LOST = "linclass_lost_mentions"
+"""The key in `doc.user_data` of the gold mentions that `doc.ents` cannot hold: each as its first
+character, its end, its label, and its kind of fault. Scores count them as misses."""
+
+FEWEST_LOST, MOST_LOST = 2, 1 / 3
+"""Training stops if so many mentions miss the token edges, and more than this share."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,8 @@ def set_mentions(
     entities: list[Span] = []
     taken: set[int] = set()
     missing = {token.i for start, end in unknown for token in tokens_of(start, end)}
-    for mention in sorted(mentions, key=lambda mention: mention.start - mention.end):
+    distinct = {(each.start, each.end, each.label): each for each in mentions}.values()
+    for mention in sorted(distinct, key=lambda mention: mention.start - mention.end):
         span = tokens_of(mention.start, mention.end, mention.label)
         positions = range(span.start, span.end)
         if (span.start_char, span.end_char) != (mention.start, mention.end):
@@ -67,7 +76,35 @@ def set_mentions(
             entities.append(span)
             taken.update(positions)
             continue
+        doc.user_data.setdefault(LOST, []).append((mention.start, mention.end, mention.label, kind))
         text = span.text[mention.start - span.start_char : mention.end - span.start_char]
         leave_out(Place(file, mention.line), kind, f"the {mention.label} {text!r} {problem}")
     doc.set_ents(entities, missing=[doc[i : i + 1] for i in missing - taken])
     return doc
+
+
+def lost_mentions(doc: Doc, kind: str | None = None) -> list[tuple[int, int, str]]:
+    """Those of one kind of fault, or else all."""
+    lost = doc.user_data.get(LOST, ())
+    return [(start, end, label) for start, end, label, fault in lost if kind in (None, fault)]
+
+
+def check_alignment(docs: Sequence[Doc]) -> None:
+    """Refuse training data of which much would be lost."""
+    lost = [doc.text[a:b] for doc in docs for a, b, _ in lost_mentions(doc, MISALIGNED)]
+    n_mentions = len(lost) + sum(len(doc.ents) for doc in docs)
+    if len(lost) < FEWEST_LOST or len(lost) <= MOST_LOST * n_mentions:
+        return
+    # Scripts without spaces have neither capitals nor small letters.
+    is_caseless = 2 * sum(any(unicodedata.category(c) == "Lo" for c in x) for x in lost) > len(lost)
+    cure = (
+        "If the language is written without spaces, give --lang, such as zh, ja or th. With zh, "
+        "each character is a token, which serves any of them."
+        if is_caseless
+        else "Check that offsets count characters from 0, that an end is the first character after "
+        "the span, and that the text was not changed after annotation."
+    )
+    raise ValueError(
+        f"{len(lost):,} of {n_mentions:,} spans start or end inside a token, as {lost[0]!r} does, "
+        f"and could not be learned. {cure}"
+    )

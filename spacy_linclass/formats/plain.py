@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.inline import without_tags
 from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
@@ -32,3 +33,26 @@ def read_folders(source: Source) -> Iterator[Record]:
         warn(Place(deep), DOUBTS, f"{problem}. For the inner one, give that outer folder as data")
     for name, text in source.all_texts.items():
         yield Record(Place(name), text, as_cats(folders[name][:1]) or None)
+
+
+def folders_certainty(source: Source) -> Certainty:
+    if not (source.needs_labels and source.is_collection):
+        return Certainty.NO
+    labels = {folders[0] for folders in folders_of(source).values() if folders}
+    return Certainty.LIKELY if len(labels) > 1 else Certainty.NO
+
+
+FORMATS = [
+    Format(
+        "folders", "a folder for each label", read_folders, folders_certainty, reads_folders=True
+    ),
+    Format(
+        "text",
+        "plain text",
+        read_plain,
+        lambda _: Certainty.POSSIBLE,
+        (),
+        ("lines",),
+        reads_folders=True,
+    ),
+]

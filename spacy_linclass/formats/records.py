@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spacy.tokens import Doc
 
 from spacy_linclass.formats.data_warnings import Place
-from spacy_linclass.formats.mentions import Mention
+from spacy_linclass.formats.mentions import Mention, lost_mentions
 
 
 @dataclass(frozen=True)
@@ -26,9 +26,10 @@ class Record:
 
     @classmethod
     def of_doc(cls, place: Place, doc: Doc) -> "Record":
-        mentions = (Mention(e.start_char, e.end_char, e.label_, place.line or 0) for e in doc.ents)
+        spans = [(e.start_char, e.end_char, e.label_) for e in doc.ents] + lost_mentions(doc)
+        mentions = (Mention(*span, place.line or 0) for span in spans)
         cats = {label: value for label, value in doc.cats.items() if value is not None} or None
-        if not doc.has_annotation("ENT_IOB"):
+        if not (spans or doc.has_annotation("ENT_IOB")):
             return cls(place, doc.text, cats, doc=doc)
         unknown = tuple((t.idx, t.idx + len(t)) for t in doc if not t.ent_iob)
         return cls(place, doc.text, cats, tuple(mentions), unknown, doc=doc)

@@ -29,6 +29,12 @@ class ReadOptions:
     label_separator: str | None = None
     fields: Sequence[str] | None = None
     lines: bool | None = None
+    offsets: str | None = None
+    sheet: str | int | None = None
+
+
+def as_flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
 
 
 @dataclass
@@ -39,13 +45,26 @@ class Source:
     options: ReadOptions
     vocab: Vocab
     needs_labels: bool
+    recalled: tuple[str, ...] = ()
+    """The options that a model has brought, and that need not suit this data."""
     details: str = field(default="", init=False)
     """What the reader has chosen, for the user to check."""
+    label_separator: str | None = field(default=None, init=False)
+    """The one that the reader has found for itself, if any."""
     _head: list[str] = field(default_factory=list, init=False)
 
     @property
     def name(self) -> str:
         return "stdin" if self.path == STANDARD_INPUT else str(self.path)
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @property
+    def has_column_flags(self) -> bool:
+        given = self.options.text_column, self.options.label_column, self.options.delimiter
+        return given != (None, None, None)
 
     @cached_property
     def is_collection(self) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from spacy_linclass.formats.cells import split_rows
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, Layout, find_layout, matches
 from spacy_linclass.formats.data_warnings import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.format import COLUMNS, Certainty, Format
 from spacy_linclass.formats.records import Record, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 
@@ -37,7 +38,7 @@ def read_table(source: Source) -> Iterator[Record]:
     # Only a user who says that cells hold lists makes an empty cell an empty list.
     no_labels: dict[str, float] | None = {} if separator else None
     if separator is None:
-        separator = _label_separator(first_places)
+        separator = source.label_separator = _label_separator(first_places)
     for record, cell in all_rows:
         if _holds_rows(record.text, layout.delimiter, first_places):
             warn(record.place, QUOTES, "the quoted text seems to hold further rows")
@@ -89,3 +90,43 @@ def _label_separator(cells: dict[str, Place]) -> str:
             advice = f"--label-separator '{sign}' splits it"
             warn(cells[cell], DOUBTS, f"{cell!r} is read as one label; {advice}")
     return ""
+
+
+def read_tsv(source: Source) -> Iterator[Record]:
+    if source.options.format and source.options.delimiter is None:
+        source.options = replace(source.options, delimiter="\t")
+    return read_table(source)
+
+
+def csv_certainty(source: Source) -> Certainty:
+    if source.suffix == ".csv":
+        return Certainty.SURE
+    if source.suffix == ".tsv":
+        return Certainty.NO
+    if looks_like_table(source):
+        return Certainty.LIKELY
+    return Certainty.POSSIBLE if source.has_column_flags else Certainty.NO
+
+
+def tsv_certainty(source: Source) -> Certainty:
+    return Certainty.LIKELY if source.suffix == ".tsv" else Certainty.NO
+
+
+FORMATS = [
+    Format(
+        "csv",
+        "a table",
+        read_table,
+        csv_certainty,
+        (".csv",),
+        (*COLUMNS, "header", "delimiter", "label_separator"),
+    ),
+    Format(
+        "tsv",
+        "a table",
+        read_tsv,
+        tsv_certainty,
+        (".tsv",),
+        (*COLUMNS, "header", "delimiter", "label_separator"),
+    ),
+]

@@ -8,6 +8,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.formats.mentions import check_alignment
 from spacy_linclass.textcat.labels import true_labels
 
 TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_textcat_multilabel"
@@ -64,6 +65,8 @@ def add_components(
 
     Each takes those settings of `config` that it has. Where the vocab has vectors, they use them.
     """
+    if factory is None or _factory_named(factory) == TAGGER:
+        check_alignment(docs)
     factories = _called_for(docs) if factory is None else [_factory_named(factory)]
     known = {name: nlp.get_factory_meta(name).default_config or {} for name in factories}
     for setting in config or ():

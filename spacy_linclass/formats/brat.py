@@ -1,0 +1,5 @@
+"""brat's standoff files."""
+
+from spacy_linclass.formats.format import Format
+
+FORMATS: list[Format] = []

@@ -1,0 +1,5 @@
+"""Excel workbooks."""
+
+from spacy_linclass.formats.format import Format
+
+FORMATS: list[Format] = []
