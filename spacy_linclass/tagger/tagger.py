@@ -143,11 +143,9 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
 
     def _augmenter(self, corpus: Sequence[TaggedDoc]) -> Augmenter | None:
         is_on = self.settings.augment
-        return (
-            Augmenter(self.settings.seed)
-            if (is_varied(corpus) if is_on is AUTO else is_on)
-            else None
-        )
+        if is_on is AUTO:
+            is_on = is_varied(corpus)
+        return Augmenter(self.settings.seed) if is_on else None
 
     def _problems(
         self, docs: Sequence[TaggedDoc], augmenter: Augmenter | None = None
