@@ -33,8 +33,8 @@ def count_presence(rows: Rows, gold: Floats, n_features: int) -> Floats:
 def step_scales(presence: Floats, *, cautious: bool = False) -> Floats:
     """|ratio|, scaled so that a feature's mean occurrence takes a step of 1.
 
-    `cautious` keeps the steps of a label with few documents nearer to 1, so that chance ratios do
-    not drown the word vectors.
+    `cautious` makes the steps of a label with few documents smaller and more alike, so that words
+    that it has by chance do not drown the word vectors.
     """
     with_label, in_all = presence[:, :-1], presence[:, -1:]
     share = (with_label.sum(axis=0) + 1) / (in_all.sum() + 2)
@@ -43,8 +43,10 @@ def step_scales(presence: Floats, *, cautious: bool = False) -> Floats:
     np.abs(np.log(scales, out=scales), out=scales)
     mean = np.einsum("f,fk->k", in_all[1:, 0], scales[1:]) / max(in_all[1:].sum(), 1)
     n_documents = with_label[0]  # which all have the bias
-    floors = FLOOR + (1 - FLOOR) * np.exp(-n_documents / FEW_DOCUMENTS) if cautious else FLOOR
+    doubt = np.maximum(1 - n_documents / FEW_DOCUMENTS, 0) if cautious else 0
+    floors = FLOOR + (1 - FLOOR) * doubt
     scales *= (1 - floors) / np.maximum(mean, 0.1)
     scales += floors
-    scales[0] = scales[in_all[:, 0] == 0] = 1  # the bias, and what is not counted: word vectors
+    scales *= 1 - 0.8 * doubt
+    scales[0] = scales[in_all[:, 0] == 0] = 1 - 0.5 * doubt  # the bias, and the word vectors
     return np.asarray(scales, dtype=np.float32)

@@ -57,13 +57,14 @@ def test_the_weightings():
         np.testing.assert_allclose(dense(weighting(sparse(x), idf), 12), expected[name], atol=1e-6)
 
 
-@pytest.mark.parametrize(("n", "floor"), [(1000, FLOOR), (50, FLOOR + (1 - FLOOR) / np.e)])
-def test_a_telling_feature_takes_larger_steps_than_an_even_one(n, floor):
-    x = np.array([[1, 1, 0, 1], [1, 0, 1, 1]] * n)
-    gold = np.array([[1, 0], [0, 1]] * n, dtype=np.float32)
-    scales = step_scales(count_presence(sparse(x), gold, 4), cautious=True)
+@pytest.mark.parametrize(("cautious", "doubt"), [(False, 0), (True, 0.8)])
+def test_a_telling_feature_takes_larger_steps_than_an_even_one(cautious, doubt):
+    x = np.array([[1, 1, 0, 1], [1, 0, 1, 1]] * 10)
+    gold = np.array([[1, 0], [0, 1]] * 10, dtype=np.float32)
+    scales = step_scales(count_presence(sparse(x), gold, 4), cautious=cautious)
     # Half of all occurrences have the ratio 0, so the others have twice the mean.
-    expected = [1, *[floor + 2 * (1 - floor)] * 2, floor]
+    floor, size = FLOOR + (1 - FLOOR) * doubt, 1 - 0.8 * doubt
+    expected = [1 - doubt / 2, *[size * (floor + 2 * (1 - floor))] * 2, size * floor]
     np.testing.assert_allclose(scales, np.transpose([expected] * 2), rtol=1e-5)
 
 
