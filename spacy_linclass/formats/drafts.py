@@ -1,0 +1,116 @@
+"""A row of JSON, taken apart. Some of its meaning is settled only by the whole file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from spacy_linclass.formats.columns import matches
+from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out
+from spacy_linclass.formats.offsets import (
+    UTF16,
+    Mark,
+    as_mentions,
+    doubled_in,
+    fitting_unit,
+    given_unit,
+    quoted_unit,
+    recounted,
+)
+from spacy_linclass.formats.records import Record, clean_label
+from spacy_linclass.formats.source import Source
+
+START_KEYS = ("start", "start_offset", "start_char", "startOffset", "begin")
+END_KEYS = ("end", "end_offset", "end_char", "endOffset")
+TYPE_KEYS = ("label", "labels", "type", "entity", "entity_group", "tag")
+
+Row = dict[str, Any]
+
+
+class BadRow(Exception):
+    """Why a row is left out."""
+
+
+@dataclass
+class Draft:
+    """A record whose spans are still marks."""
+
+    record: Record
+    marks: list[Mark] | None = None
+    unit: str | None = None
+    """What the offsets count, if the tool is known for it."""
+    from_browser: bool = False
+    is_reviewed: bool = False
+    """Someone has seen the text, so what is not marked is not there."""
+    numbers: list[float] | None = None
+    """Its labels, if they are a list of numbers."""
+    flags: dict[str, float | None] = field(default_factory=dict)
+    """Its other keys, each with its value if that is true or false."""
+
+
+def key_of(row: Row, given: str | int | None, usual: Sequence[str]) -> str | None:
+    """The key that was given, or else the first usual key that has a value."""
+    filled = [key for key, value in row.items() if value is not None]
+    for name in usual if given is None else [str(given)]:
+        if name in filled:
+            return name
+    found = matches(filled, given, usual)
+    return filled[found[0]] if found else None
+
+
+def own_id(row: Row) -> str | None:
+    return None if row.get("id") is None else str(row["id"])
+
+
+def is_span(value: Any) -> bool:
+    return isinstance(value, dict) and any(key in value for key in START_KEYS)
+
+
+def marks_of(spans: list[Any], place: Place) -> list[Mark]:
+    """Of lists `[start, end, label]`, and of objects with such keys."""
+    marks = []
+    for span in spans:
+        parts, quote = span, None
+        if isinstance(span, dict):
+            parts = [
+                next((span[key] for key in keys if key in span), None)
+                for keys in (START_KEYS, END_KEYS, TYPE_KEYS)
+            ]
+            quote = span["text"] if isinstance(span.get("text"), str) else None
+        match parts:
+            case [int(start), int(end), label, *_] if names := _names(label):
+                marks += [Mark(start, end, name, place, quote) for name in names]
+            case _:
+                leave_out(place, BROKEN_TAGS, f"{span!r} is not a start, an end and a label")
+    return marks
+
+
+def records_of(drafts: Sequence[Draft], source: Source) -> Iterator[Record]:
+    """The unit of offsets is the user's, else that of a row's quotes or tool, else the file's."""
+    given = given_unit(source)
+    units = [
+        given or (d.marks and quoted_unit(d.record.text, d.marks)) or d.unit or None for d in drafts
+    ]
+    undecided = [d for d, unit in zip(drafts, units, strict=True) if d.marks and not unit]
+    usual = fitting_unit(
+        ((draft.record.text, _unquoted(draft)) for draft in undecided),
+        any(draft.from_browser for draft in undecided),
+    )
+    if UTF16 in (usual, *units) and UTF16 not in source.details:
+        source.details = f"{source.details} (offsets in {UTF16})".strip()
+    for draft, unit in zip(drafts, units, strict=True):
+        record = draft.record
+        if draft.marks is not None:
+            marks = recounted(draft.marks, doubled_in(record.text, unit or usual))
+            record = replace(record, mentions=as_mentions(record.text, marks, record.place.file))
+        yield record
+
+
+def _unquoted(draft: Draft) -> list[Mark]:
+    """A quote that has not decided the unit is as right, or as wrong, in both."""
+    return [mark for mark in draft.marks or () if mark.quote is None]
+
+
+def _names(label: Any) -> list[str]:
+    labels = label if isinstance(label, list) else [label]
+    names = (clean_label(str(each)) for each in labels if isinstance(each, str | int))
+    return [name for name in names if name]

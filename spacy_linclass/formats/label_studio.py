@@ -1,0 +1,165 @@
+"""Label Studio's exports: the full one, of tasks, and the minimal one, of flat rows."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
+from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.drafts import (
+    BadRow,
+    Draft,
+    Row,
+    is_span,
+    key_of,
+    marks_of,
+    own_id,
+    records_of,
+)
+from spacy_linclass.formats.offsets import UNITS, Mark, doubled_in, n_quoted, recounted
+from spacy_linclass.formats.records import Record, as_cats
+from spacy_linclass.formats.source import Source
+
+BOOKKEEPING = (
+    *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"),
+)
+
+
+def is_task(row: Row) -> bool:
+    return isinstance(row.get("data"), dict) and key_of(row, None, TEXT_NAMES) is None
+
+
+def is_minimal(row: Row) -> bool:
+    return "annotation_id" in row and "annotator" in row and not {"answer", "cats"} & set(row)
+
+
+def text_key(data: Row, source: Source) -> str | None:
+    """The user names the keys, so the only string will do where no name is a usual one."""
+    strings = {k: v for k, v in data.items() if isinstance(v, str) and k not in BOOKKEEPING}
+    if key := key_of(strings, source.options.text_column, TEXT_NAMES):
+        return key
+    others = [key for key in strings if not matches([key], None, LABEL_NAMES)]
+    return others[0] if len(others) == 1 and source.options.text_column is None else None
+
+
+def draft_of_task(task: Row, text: str, place: Place, source: Source) -> Draft:
+    """Predictions and drafts are not gold, and are not read."""
+    annotations = _objects(task.get("annotations") or task.get("completions"))
+    done = [each for each in annotations if not (each.get("was_cancelled") or each.get("skipped"))]
+    if not done:
+        raise BadRow("the task was skipped" if annotations else "the task has no annotation")
+    done.sort(key=lambda each: (bool(each.get("ground_truth")), _time(each)))
+    *others, results = (_results(each, source) for each in done)
+    if any(_content(other) != _content(results) for other in others):
+        which = "ground truth" if done[-1].get("ground_truth") else "latest"
+        warn(place, DOUBTS, f"the task's annotations differ, and the {which} is read")
+    return _draft(Record(place, text, own_id=own_id(task)), results)
+
+
+def draft_of_minimal(row: Row, place: Place, source: Source) -> Draft:
+    if (key := text_key(row, source)) is None:
+        raise ValueError(f"{place}: no key is known to hold the text. Give --text-column.")
+    record = Record(place, row[key], own_id=own_id(row))
+    if not source.needs_labels or row.get("annotation_id", True) in (None, ""):
+        return Draft(record)
+    values = [_decoded(row[name]) for name in _answer_keys(row, key, place, source)]
+    results = [each for value in values for each in (value if isinstance(value, list) else [value])]
+    return _draft(record, [r if isinstance(r, dict) else {"choices": [r]} for r in results])
+
+
+def record_of_task(row: Row, place: Place, source: Source) -> Record:
+    """One row of a minimal export. Its lists may be JSON in strings, as they are in CSV."""
+    draft = draft_of_minimal(row, place, source)
+    if draft.is_reviewed and draft.marks is None and draft.record.cats is None:
+        draft.marks = []
+    return next(records_of([draft], source))
+
+
+def latest_only(rows: Sequence[tuple[Place, Any]]) -> Iterator[tuple[Place, Any]]:
+    """A minimal export has a row for each annotation of a task."""
+
+    def task_of(row: Any) -> str | None:
+        return own_id(row) if isinstance(row, dict) and is_minimal(row) else None
+
+    of_tasks = sorted((row for _, row in rows if task_of(row)), key=_time)
+    latest = {task_of(row): row for row in of_tasks}
+    for place, row in rows:
+        if latest.get(task_of(row), row) is row:
+            yield place, row
+        else:
+            leave_out(place, SKIPPED, f"the row is an earlier annotation of task {row['id']}")
+
+
+def _draft(record: Record, results: list[Row]) -> Draft:
+    spans = [each for each in results if is_span(each) and "labels" in each]
+    chosen = [name for each in results if not is_span(each) for name in _choices(each)]
+    marks = marks_of(spans, record.place)
+    # A browser shows CRLF as one character, and some versions count it so.
+    text = max(record.text, record.text.replace("\r\n", "\n"), key=lambda t: _agreement(t, marks))
+    record = Record(record.place, text, as_cats(chosen) or None, own_id=record.own_id)
+    return Draft(record, marks if spans else None, from_browser=True, is_reviewed=True)
+
+
+def _agreement(text: str, marks: list[Mark]) -> int:
+    return max(n_quoted(text, recounted(marks, doubled_in(text, unit))) for unit in UNITS)
+
+
+def _choices(result: Row) -> Iterator[str]:
+    choices = result.get("choices") or result.get("taxonomy")
+    for choice in choices if isinstance(choices, list) else ():
+        if choice is not None:
+            yield "/".join(map(str, choice)) if isinstance(choice, list) else str(choice)
+
+
+def _results(annotation: Row, source: Source) -> list[Row]:
+    wanted = source.options.label_column
+    results = _objects(annotation.get("result"))
+    return _objects([r.get("value") for r in results if wanted in (None, r.get("from_name"))])
+
+
+def _content(results: list[Row]) -> list[str]:
+    return sorted(
+        repr([each.get("start"), each.get("end"), each.get("labels"), sorted(_choices(each))])
+        for each in results
+    )
+
+
+def _answer_keys(row: Row, text: str, place: Place, source: Source) -> list[str]:
+    """The keys that hold annotation, and not the data that was imported with the text."""
+    if (given := source.options.label_column) is not None:
+        return [key for key in [key_of(row, given, ())] if key]
+    keys = list(row)
+    if {"id", "annotator"} <= set(keys):
+        # The exporter of JSON writes the data, the id, the answers and then the annotator.
+        first, last = keys.index("id"), keys.index("annotator")
+        if keys.index(text) < first < last:
+            keys = keys[first + 1 : last]
+    keys = [key for key in keys if key not in (text, *BOOKKEEPING) and row[key] not in (None, "")]
+    regions = [key for key in keys if _is_result(_decoded(row[key]))]
+    plain = [key for key in keys if key not in regions]
+    named = [key for key in plain if matches([key], None, LABEL_NAMES)]
+    if len(chosen := named or ([] if regions else plain)) > 1:
+        names = " or ".join(map(repr, chosen))
+        raise ValueError(f"{place}: the label could be {names}. Give --label-column.")
+    return regions + chosen
+
+
+def _is_result(value: Any) -> bool:
+    results = _objects(value if isinstance(value, list) else [value])
+    return any(is_span(each) or "choices" in each or "taxonomy" in each for each in results)
+
+
+def _decoded(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+    return value
+
+
+def _objects(value: Any) -> list[Row]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def _time(annotation: Row) -> str:
+    return str(annotation.get("updated_at") or annotation.get("created_at") or "")
