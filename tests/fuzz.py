@@ -26,7 +26,21 @@ SAMPLES = {
     "csv": 'Title\nid,text,label\n1,"a ""b""\nc",x\n2,d,"x,y"\n3,e,y\n4,f,"[\'x\']"\n',
     "jsonl": '{"text": "at 4", "ents": [[3, 4, "t"]], "cats": {"a": 1}}\n["b", {"label": [1]}]\n',
     "fasttext": "__label__a __label__b one\ntwo __label__a\n",
+    "jsonl doccano": '{"text": "😀 Bo is", "label": [[3, 5, "P"]]}\n{"text": "b", "label": []}\n',
+    "jsonl prodigy": '{"text": "a", "label": "x", "answer": "reject"}\n'
+    '{"text": "a", "spans": [{"start": 0, "end": 1, "label": "P"}], "answer": "accept"}\n',
+    "jsonl tokens": '{"tokens": ["Bo", "is"], "ner_tags": ["B-P", "O"]}\n',
+    "jsonl numbers": '{"text": "a", "label": [0, 1, 0]}\n{"text": "b", "label": [1, 1, 0]}\n',
+    "json flags": '{"text": {"0": "a", "1": "b"},\n"x": {"0": true, "1": NaN}}',
+    "json pairs": '{"classes": ["P"],\n"annotations": [["Bo", {"entities": [[0, 2, "P"]]}], null]}',
+    "json tasks": '[{"data": {"text": "Bo"}, "annotations": [{"result": [{"value": {"start": 0,\n'
+    '"end": 2, "text": "Bo", "labels": ["P"]}}, {"value": {"choices": ["x"]}}]}]}]',
+    "json minimal": '[{"text": "a", "id": 1, "x": {"choices": ["y"]}, "annotator": 1,\n'
+    '"annotation_id": 1}]',
+    "brat": "T1\tP 0 3;5 8\tAnn Lee\nT2\tP 9 11;15 17\t😀 Bo\nR1\tKnows Arg1:T1 Arg2:T2\n",
 }
+"""Each is named for its format, and then for its kind."""
+BRAT_TEXT = "Ann\r\nLee 😀 or Bo"
 SIGNS = [*"<>/[]{}+-:=#,;\"' \t\n\r\0\\0919OBI_.\xa0é\u2028", "\\ud83d", "null", "9" * 30, "NaN"]
 WRONG_VALUES = [
     *(None, True, -1, 0, 1, 3, 2**31, 2**63, -(2**63), 1e38, -1e38, 1e-300, float("inf")),
@@ -57,10 +71,14 @@ def toy():
 
 def data_file(rng):
     name = rng.choice(list(SAMPLES))
-    options = ReadOptions(format=rng.choice([name, name, None]), lines=rng.random() < 0.2)
+    options = ReadOptions(
+        format=rng.choice([*name.split()[:1] * 2, None]), lines=rng.random() < 0.2
+    )
     with tempfile.TemporaryDirectory() as folder:
-        (Path(folder) / "data").write_text(spoiled(SAMPLES[name], rng), "utf-8", newline="")
-        read_docs(Path(folder) / "data", toy()[0], options, keep_tokens=rng.random() < 0.5)
+        path = Path(folder) / ("data.ann" if name == "brat" else "data")
+        path.write_text(spoiled(SAMPLES[name], rng), "utf-8", newline="")
+        path.with_suffix(".txt").write_text(BRAT_TEXT, "utf-8", newline="")
+        read_docs(path, toy()[0], options, keep_tokens=rng.random() < 0.5)
 
 
 def templates(rng):

@@ -1,5 +1,119 @@
-"""brat's standoff files."""
+"""brat's standoff files: a text in `name.txt`, and its annotation in `name.ann`."""
 
-from spacy_linclass.formats.format import Format
+import io
+import re
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
 
-FORMATS: list[Format] = []
+from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.files import decoded_lines, file_names
+from spacy_linclass.formats.format import Certainty, Format
+from spacy_linclass.formats.offsets import (
+    UNITS,
+    Mark,
+    as_mentions,
+    doubled_in,
+    given_unit,
+    n_quoted,
+    recounted,
+)
+from spacy_linclass.formats.records import Record, clean_label
+from spacy_linclass.formats.source import Source
+
+OFFSETS = r"\d{1,9} \d{1,9}"
+ENTITY = re.compile(rf"T\S*\s+([^\t]+?) ({OFFSETS}(?:; ?{OFFSETS})*)(?:\s(.*))?")
+OTHER = re.compile(r"[REAMN#*]\S*\s")
+"""Relations, events, attributes, normalizations, notes and equivalences."""
+
+
+def read_brat(source: Source) -> Iterator[Record]:
+    if source.is_collection and not source.path.is_dir():
+        raise ValueError(f"{source.name} is an archive. Unpack it to read brat's files.")
+    if source.is_collection:
+        folder, names = source.path, file_names(source.path)
+    else:
+        folder, names = Path(), [str(source.path.with_suffix(end)) for end in (".ann", ".txt")]
+    present = {name for name in names if (folder / name).is_file()}
+    for name in sorted(present):
+        stem = name[: -len(".txt")]
+        if name.endswith(".ann") and f"{stem}.txt" not in present:
+            leave_out(Place(name), SKIPPED, "the file has no .txt beside it")
+        elif name.endswith(".txt") and source.needs_labels and f"{stem}.ann" in present:
+            yield _annotated(folder, name, f"{stem}.ann", source)
+        elif name.endswith(".txt"):
+            yield Record(Place(name), "".join(_lines(folder, name, source)))
+
+
+def _lines(folder: Path, name: str, source: Source) -> Iterator[str]:
+    return decoded_lines(io.BytesIO((folder / name).read_bytes()), name, source.options.encoding)
+
+
+def _annotated(folder: Path, name: str, ann_name: str, source: Source) -> Record:
+    text = "".join(_lines(folder, name, source))
+    lines = enumerate(_lines(folder, ann_name, source), start=1)
+    marks = [mark for number, line in lines for mark in _marks(line, Place(ann_name, number))]
+    saved = (folder / name).read_bytes().decode(source.options.encoding)
+    readings = (recounted(marks, doubled) for doubled in _countings(text, saved, source))
+    marks = max(readings, key=lambda reading: n_quoted(text, reading))
+    return Record(Place(name), text, mentions=as_mentions(text, _joined(marks, text), ann_name))
+
+
+def _marks(line: str, place: Place) -> Iterator[Mark]:
+    """One for each fragment of an entity. Their quotes are joined by spaces."""
+    if entity := ENTITY.fullmatch(line.strip()):
+        label, offsets, quote = entity.groups()
+        fragments = [tuple(map(int, each.split())) for each in offsets.split(";")]
+        for start, end in fragments:
+            part = quote if len(fragments) == 1 else quote and quote[: end - start]
+            yield Mark(start, end, clean_label(label), place, part)
+            quote = quote and quote[end - start + 1 :]
+    elif line.strip() and not OTHER.match(line):
+        leave_out(place, BROKEN_TAGS, "the line is not an id, a label and offsets")
+
+
+def _countings(text: str, saved: str, source: Source) -> Iterator[list[int]]:
+    """The characters of `text` that may have counted as two, with brat's own way first.
+
+    brat counts a CR and a byte-order mark, but the text may have gained or lost them since.
+    """
+    breaks = [match.start() for match in re.finditer("\n", text)]
+    endings = re.findall(r"\r\n|\r|\n", saved)
+    with_cr = [at for at, ending in zip(breaks, endings, strict=True) if ending == "\r\n"]
+    unit = given_unit(source)
+    for each, line_breaks, mark in product(
+        [unit] if unit else UNITS,
+        (with_cr, [], breaks),
+        ([-1], []) if saved.startswith("\ufeff") else ([],),
+    ):
+        yield [*mark, *line_breaks, *doubled_in(text, each)]
+
+
+def _joined(marks: list[Mark], text: str) -> list[Mark]:
+    """brat cuts a span at each line break. Fragments with words between them stay apart."""
+    result: list[Mark] = []
+    for mark in marks:
+        if result and (last := result[-1]).place == mark.place:
+            if last.end <= mark.start and not text[last.end : mark.start].strip():
+                result[-1] = last._replace(end=mark.end, quote=None)
+                continue
+            problem = f"the {mark.label} is discontinuous, so each of its parts is an entity"
+            warn(mark.place, BROKEN_TAGS, problem)
+        result.append(mark)
+    return result
+
+
+def certainty(source: Source) -> Certainty:
+    if not source.is_collection:
+        is_text = source.suffix == ".txt" and source.needs_labels
+        is_pair = source.suffix == ".ann" or (is_text and source.path.with_suffix(".ann").is_file())
+        return Certainty.SURE if is_pair else Certainty.NO
+    names = file_names(source.path, warns=False) if source.path.is_dir() else source.all_texts
+    texts = {name.removesuffix(".txt") for name in names if name.endswith(".txt")}
+    has_pair = any(name.endswith(".ann") and name.removesuffix(".ann") in texts for name in names)
+    return Certainty.SURE if has_pair else Certainty.NO
+
+
+FORMATS = [
+    Format("brat", "brat standoff", read_brat, certainty, (), ("offsets",), reads_folders=True)
+]

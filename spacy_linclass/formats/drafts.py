@@ -71,6 +71,9 @@ def marks_of(spans: list[Any], place: Place) -> list[Mark]:
     for span in spans:
         parts, quote = span, None
         if isinstance(span, dict):
+            if span.get("answer") in ("reject", "ignore"):  # as Prodigy marks a wrong suggestion
+                leave_out(place, BROKEN_TAGS, f"a span has the answer {span['answer']!r}")
+                continue
             parts = [
                 next((span[key] for key in keys if key in span), None)
                 for keys in (START_KEYS, END_KEYS, TYPE_KEYS)

@@ -1,145 +1,162 @@
-"""JSON lines, as spaCy, Prodigy and most scripts write them."""
+"""JSON, whole or in lines, as scripts, spaCy and annotation tools write it."""
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
 
-from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
-from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out
+from spacy_linclass.formats import label_studio, prodigy
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES
+from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
+from spacy_linclass.formats.drafts import (
+    BadRow,
+    Draft,
+    Row,
+    is_span,
+    key_of,
+    marks_of,
+    own_id,
+    records_of,
+)
 from spacy_linclass.formats.format import COLUMNS, Certainty, Format
-from spacy_linclass.formats.mentions import Mention, trimmed
-from spacy_linclass.formats.records import Record, as_cats, clean_label
+from spacy_linclass.formats.json_labels import cats_of, flags_of, numbers_of, settle_labels
+from spacy_linclass.formats.json_values import json_rows, looks_like_json
+from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.tags import record_of_tokens
+from spacy_linclass.formats.token_lists import tag_key, tags_of, tokens_of
 
 SPAN_KEYS = ("entities", "ents", "spans")
 LABEL_KEYS = ("accept", "label", "cats", *LABEL_NAMES)
 SURROGATE = re.compile("[\ud800-\udfff]")
 
-
-class BadRow(Exception):
-    """Why a line is left out."""
+T = TypeVar("T")
 
 
-def looks_like_jsonl(source: Source) -> bool:
-    n_lines = 1
-    while (head := source.head(n_lines))[n_lines - 1 :] and not head[-1].strip():
-        n_lines += 1
-    return bool(re.match(r'\s*(\{\s*"|\[\s*".*\}\s*\]$)', "".join(head)))
+def read_json(source: Source) -> Iterator[Record]:
+    """Texts are streamed. Labels are not, as a row's meaning may hang on the other rows."""
+    rows = json_rows(source, partial(_is_row, source=source))
+    if not source.needs_labels:
+        yield from _each(rows, source, lambda _, record, __: record)
+        return
+    drafts = prodigy.merged(_each(label_studio.latest_only(list(rows)), source, _draft))
+    settle_labels(drafts, source)
+    yield from records_of(drafts, source)
 
 
-def read_jsonl(source: Source) -> Iterator[Record]:
-    if re.match(r"\s*(\[\s*\{|[\[{]\s*$)", "".join(source.head(1))):
-        raise ValueError(f"{source.name} is one JSON value. Write one object on each line.")
-    for number, line in source.lines():
-        place = Place(source.name, number)
+def _each(
+    values: Iterable[tuple[Place, Any]], source: Source, read: Callable[[Row, Record, Source], T]
+) -> Iterator[T]:
+    for place, value in values:
         try:
-            if line.strip():
-                yield _record(_parsed(line), place, source)
+            if (row := _as_object(value)) is None:
+                raise BadRow("the row is not a JSON object")
+            if SURROGATE.search(json.dumps(row, ensure_ascii=False)):
+                raise BadRow("the row holds half of a surrogate pair, which is no character")
+            if (text := _text(row, source)) is None:
+                wanted = source.options.text_column or "text"
+                raise BadRow(f"the row has no string {wanted!r} (--text-column names another key)")
+            yield read(row, Record(place, text, own_id=own_id(row)), source)
         except BadRow as error:
             leave_out(place, SKIPPED, str(error))
+        except RecursionError:
+            leave_out(place, SKIPPED, "the row is nested too deeply")
 
 
-def _parsed(line: str) -> dict[str, Any]:
-    try:
-        row = json.loads(line)
-        if "\\u" in line and SURROGATE.search(json.dumps(row, ensure_ascii=False)):
-            raise BadRow("the line holds half of a surrogate pair, which is no character")
-    except (ValueError, RecursionError) as error:
-        raise BadRow(f"the line is not JSON ({getattr(error, 'msg', 'too large')})") from None
-    match row:
+def _as_object(value: Any) -> Row | None:
+    match value:
         case dict():
-            return row
+            return value
         case [str(text), dict(annotations)]:
             return {"text": text, **annotations}
-    raise BadRow("the line is not a JSON object")
+    return None
 
 
-def _record(row: dict[str, Any], place: Place, source: Source) -> Record:
-    options = source.options
-    text = _value(row, options.text_column, TEXT_NAMES)
-    if not isinstance(text, str):
-        wanted = options.text_column or "text"
-        raise BadRow(f"the line has no string {wanted!r} (--text-column names another key)")
-    own_id = None if row.get("id") is None else str(row["id"])
-    if not source.needs_labels:
-        return Record(place, text, own_id=own_id)
-    if row.get("answer") in ("reject", "ignore"):
-        raise BadRow(f"the line has the answer {row['answer']!r}")
+def _is_row(value: Any, source: Source) -> bool:
+    """Lists of texts and labels are columns of a table, while tokens are those of one row."""
+    if (row := _as_object(value)) is None or _text(row, source) is None:
+        return False
+    texts = row.get(key_of(row, source.options.text_column, TEXT_NAMES) or "")
+    if isinstance(texts, list) and not any(" " in str(text) for text in texts):
+        return any(isinstance(tags, list) and "O" in tags for tags in row.values())
+    return not isinstance(texts, list)
 
-    labels = _value(row, options.label_column, LABEL_KEYS)
-    spans = max(
-        (row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)), key=len, default=None
-    )
+
+def _text(row: Row, source: Source) -> str | None:
+    text = row.get(key_of(row, source.options.text_column, TEXT_NAMES) or "")
+    if isinstance(text, str):
+        return text
+    if label_studio.is_task(row) or label_studio.is_minimal(row):
+        data = row["data"] if label_studio.is_task(row) else row
+        return data.get(label_studio.text_key(data, source))
+    if tokens := tokens_of(row, source):
+        return " ".join(tokens)
+    is_old_doccano = isinstance(row.get("data"), str) and source.options.text_column is None
+    return row["data"] if is_old_doccano else None
+
+
+def _draft(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
+    """With whether the row is a binary question."""
+    if label_studio.is_task(row):
+        return label_studio.draft_of_task(row, record.text, record.place, source), False
+    if label_studio.is_minimal(row):
+        return label_studio.draft_of_minimal(row, record.place, source), False
+    if not prodigy.is_answered(row) or source.options.label_column == "answer":
+        return _plain_draft(row, record, source), False
+    is_question = prodigy.is_binary(row) and source.options.label_column in (None, "label")
+    draft = _plain_draft(prodigy.accepted(row, is_question), record, source)
+    prodigy.complete(draft, row)
+    return draft, is_question
+
+
+def _plain_draft(row: Row, record: Record, source: Source) -> Draft:
+    given = source.options.label_column
+    span_lists = [row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)]
+    span_lists += [row["annotations"]] if _are_spans(row.get("annotations")) else []
+    tokens = tokens_of(row, source)
+    if tokens and not any(map(_are_spans, span_lists)) and (tags := tag_key(row, tokens, source)):
+        record = _tagged(row, tags, tokens, record, source)
+        row, span_lists = {k: v for k, v in row.items() if not isinstance(v, list)}, []
+
+    key = key_of(row, given, LABEL_KEYS)
+    labels = None if key is None else row[key]
+    spans = max(span_lists, key=len, default=None)
     if spans is None and labels is None and isinstance(row.get("spans"), dict):
-        raise BadRow("the line has span groups, which are not entities")
-    if isinstance(labels, list) and labels and all(isinstance(item, list) for item in labels):
-        spans, labels = labels, None  # as doccano writes entities
-    if spans is None and labels is None and row.get("answer") == "accept":
-        spans = []  # Prodigy writes no key where nothing was marked
-    mentions = None if spans is None else trimmed(_mentions(spans, text, place), text, place.file)
-    return Record(place, text, _cats(labels, options.label_separator), mentions, own_id=own_id)
+        raise BadRow("the row has span groups, which are not entities")
+    is_doccano = "relations" in row
+    if _are_spans(labels):
+        spans, labels, is_doccano = labels, None, True
+    return Draft(
+        replace(record, cats=cats_of(labels, source.options.label_separator)),
+        None if spans is None else marks_of(spans, record.place),
+        from_browser=is_doccano,
+        numbers=None if key == "accept" else numbers_of(labels),
+        flags=flags_of(row) if given is None and labels is None else {},
+    )
 
 
-def _value(row: dict[str, Any], given: str | int | None, usual: tuple[str, ...]) -> Any:
-    """The value of the key that was given, or else of the first usual key that is there."""
-    filled = {key: value for key, value in row.items() if value is not None}
-    for name in usual if given is None else [str(given)]:
-        if name in filled:
-            return filled[name]
-    found = matches(list(filled), given, usual)
-    return list(filled.values())[found[0]] if found else None
+def _tagged(row: Row, key: str, tokens: list[str], record: Record, source: Source) -> Record:
+    tags = tags_of(row, key, tokens, record.place)
+    tagged = record_of_tokens(record.place, source, tokens, tags, record.text)
+    return replace(tagged, own_id=record.own_id)
 
 
-def _cats(labels: Any, separator: str | None) -> dict[str, float] | None:
-    if isinstance(labels, dict):
-        known = {clean_label(label): value for label, value in labels.items() if value is not None}
-        for label, value in known.items():
-            if not (label and isinstance(value, int | float) and 0 <= value <= 1):
-                raise BadRow(f"the line gives {label!r} the value {value!r}, not one from 0 to 1")
-        return {label: float(value) for label, value in known.items()} or None
-    if isinstance(labels, list):
-        if any(isinstance(label, list | dict) for label in labels):
-            raise BadRow("the line's labels are not names or numbers")
-        if len(set(labels)) < len(labels) or (len(labels) > 1 and "O" in labels):
-            raise BadRow("the line has a label for each token or class, and not a list of names")
-        return as_cats([str(label) for label in labels if label is not None])
-    if labels is None:
-        return None
-    return as_cats(str(labels).split(separator) if separator else [str(labels)]) or None
-
-
-def _mentions(spans: list[Any], text: str, place: Place) -> Iterator[Mention]:
-    for span in spans:
-        match span:
-            case {"answer": "reject"}:
-                leave_out(place, BROKEN_TAGS, "a span has the answer 'reject'")
-            case {"start": int(start), "end": int(end), "label": str() | int() as label} | [
-                int(start),
-                int(end),
-                str() | int() as label,
-                *_,
-            ] if 0 <= start <= end <= len(text) and clean_label(str(label)):
-                yield Mention(start, end, clean_label(str(label)), place.line or 0)
-            case _:
-                problem = f"{span!r} is not a start, an end and a label within the text"
-                leave_out(place, BROKEN_TAGS, problem)
+def _are_spans(value: Any) -> bool:
+    is_list = isinstance(value, list) and bool(value)
+    return is_list and all(isinstance(item, list) or is_span(item) for item in value)
 
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
+OPTIONS = (*COLUMNS, "label_separator", "offsets")
 
 
 def certainty(source: Source) -> Certainty:
-    return Certainty.SURE if source.suffix in SUFFIXES or looks_like_jsonl(source) else Certainty.NO
+    return Certainty.SURE if source.suffix in SUFFIXES or looks_like_json(source) else Certainty.NO
 
 
 FORMATS = [
-    Format(
-        "jsonl",
-        "JSON lines",
-        read_jsonl,
-        certainty,
-        SUFFIXES,
-        (*COLUMNS, "label_separator", "offsets"),
-    )
+    Format("jsonl", "JSON", read_json, certainty, SUFFIXES, OPTIONS),
+    Format("json", "JSON", read_json, lambda _: Certainty.NO, (), OPTIONS),
 ]

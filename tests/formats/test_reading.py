@@ -307,7 +307,7 @@ def test_spacy_files(read, nlp):
         ("a.csv", "text,label\n", "holds no text with a label"),
         ("a.txt", "Just words.\n", "no labels in a format that is recognised"),
         ("a.xlsx", b"PK", "Save it as CSV"),
-        ("a.json", '[\n{"text": "x"}\n]', "one object on each line"),
+        ("a.json", '[\n{"text": "x"}\n', "line 2: the file is not valid JSON"),
         ("in", {"train.csv": CSV, "test.csv": CSV}, "Give one of them"),
         ("a.csv", "text,label\n" + "x" * 1_000_001 + ",a", "line 2: the text has 1,000,001"),
         ("a.csv", "x" * files.MAX_LINE, "line 1: a line may hold"),
