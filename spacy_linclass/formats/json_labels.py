@@ -15,6 +15,8 @@ Cats = dict[str, float]
 
 
 def cats_of(labels: Any, separator: str | None) -> Cats | None:
+    if isinstance(labels, dict) and isinstance(labels.get("choices"), list):
+        labels = labels["choices"]  # as Label Studio wraps several
     if isinstance(labels, dict):
         known = {clean_label(label): value for label, value in labels.items() if value is not None}
         for label, value in known.items():
@@ -58,7 +60,7 @@ def settle_labels(drafts: Sequence[Draft], source: Source) -> None:
         if has_spans and not sizes and draft.record.cats == {}:
             # doccano has one key for both, so its empty list is what the other rows hold.
             draft.record, draft.is_reviewed = replace(draft.record, cats=None), True
-        if draft.is_reviewed and has_spans and draft.marks is draft.record.mentions is None:
+        if draft.is_reviewed and has_spans and not (draft.marks or draft.record.mentions):
             draft.marks = []
     if max(sizes, default=0) > 1:
         for draft in drafts:

@@ -56,12 +56,9 @@ def _values(source: Source) -> Values:
     lines = ((number, line) for number, line in source.lines() if line.strip())
     if (first := next(lines, None)) is None:
         return iter(())
-    lines = chain([first], lines)
-    return (
-        _indented(list(_limited(lines, source)), source)
-        if _goes_on(first[1])
-        else _each(lines, source)
-    )
+    if _goes_on(first[1]):
+        return _indented(list(_limited(chain([first], lines), source)), source)
+    return _each(chain([first], lines), source)
 
 
 def _goes_on(line: str) -> bool:

@@ -90,7 +90,7 @@ def _text(row: Row, source: Source) -> str | None:
         return text
     if label_studio.is_task(row) or label_studio.is_minimal(row):
         data = row["data"] if label_studio.is_task(row) else row
-        return data.get(label_studio.text_key(data, source))
+        return data.get(label_studio.text_key(data, source) or "")
     if tokens := tokens_of(row, source):
         return " ".join(tokens)
     is_old_doccano = isinstance(row.get("data"), str) and source.options.text_column is None
@@ -132,6 +132,7 @@ def _plain_draft(row: Row, record: Record, source: Source) -> Draft:
         replace(record, cats=cats_of(labels, source.options.label_separator)),
         None if spans is None else marks_of(spans, record.place),
         from_browser=is_doccano,
+        is_reviewed=row.get("annotations") == [],
         numbers=None if key == "accept" else numbers_of(labels),
         flags=flags_of(row) if given is None and labels is None else {},
     )

@@ -24,6 +24,7 @@ from spacy_linclass.formats.source import Source
 BOOKKEEPING = (
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"),
 )
+ANSWER_NAMES = (*LABEL_NAMES, "choice", "choices")
 
 
 def is_task(row: Row) -> bool:
@@ -31,7 +32,11 @@ def is_task(row: Row) -> bool:
 
 
 def is_minimal(row: Row) -> bool:
-    return "annotation_id" in row and "annotator" in row and not {"answer", "cats"} & set(row)
+    """Other tools may name an annotator too, but they write spans and categories differently."""
+    if "annotation_id" not in row or "annotator" not in row or "cats" in row:
+        return False
+    items = (item for value in row.values() if isinstance(value, list) for item in value)
+    return not any(isinstance(item, list) or (is_span(item) and "label" in item) for item in items)
 
 
 def text_key(data: Row, source: Source) -> str | None:
@@ -39,7 +44,7 @@ def text_key(data: Row, source: Source) -> str | None:
     strings = {k: v for k, v in data.items() if isinstance(v, str) and k not in BOOKKEEPING}
     if key := key_of(strings, source.options.text_column, TEXT_NAMES):
         return key
-    others = [key for key in strings if not matches([key], None, LABEL_NAMES)]
+    others = [key for key in strings if not matches([key], None, ANSWER_NAMES)]
     return others[0] if len(others) == 1 and source.options.text_column is None else None
 
 
@@ -63,7 +68,9 @@ def draft_of_minimal(row: Row, place: Place, source: Source) -> Draft:
     record = Record(place, row[key], own_id=own_id(row))
     if not source.needs_labels or row.get("annotation_id", True) in (None, ""):
         return Draft(record)
-    values = [_decoded(row[name]) for name in _answer_keys(row, key, place, source)]
+    values = [
+        _decoded(row[name]) for name in _answer_keys(row, key, place, source) if row[name] != ""
+    ]
     results = [each for value in values for each in (value if isinstance(value, list) else [value])]
     return _draft(record, [r if isinstance(r, dict) else {"choices": [r]} for r in results])
 
@@ -130,17 +137,17 @@ def _answer_keys(row: Row, text: str, place: Place, source: Source) -> list[str]
     if (given := source.options.label_column) is not None:
         return [key for key in [key_of(row, given, ())] if key]
     keys = list(row)
+    filled = [key for key in keys if key not in (text, *BOOKKEEPING) and row[key] not in (None, "")]
     if {"id", "annotator"} <= set(keys):
         # The exporter of JSON writes the data, the id, the answers and then the annotator.
         first, last = keys.index("id"), keys.index("annotator")
         if keys.index(text) < first < last:
-            keys = keys[first + 1 : last]
-    keys = [key for key in keys if key not in (text, *BOOKKEEPING) and row[key] not in (None, "")]
-    regions = [key for key in keys if _is_result(_decoded(row[key]))]
-    plain = [key for key in keys if key not in regions]
-    named = [key for key in plain if matches([key], None, LABEL_NAMES)]
-    if len(chosen := named or ([] if regions else plain)) > 1:
-        names = " or ".join(map(repr, chosen))
+            return [key for key in keys[first:last] if key in filled]
+    regions = [key for key in filled if _is_result(_decoded(row[key]))]
+    named = [key for key in keys if key not in regions and matches([key], None, ANSWER_NAMES)]
+    chosen = [key for key in named if key in filled]
+    if len(chosen) > 1 or (filled and not (regions or named)):
+        names = " or ".join(map(repr, chosen or filled))
         raise ValueError(f"{place}: the label could be {names}. Give --label-column.")
     return regions + chosen
 

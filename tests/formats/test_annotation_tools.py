@@ -279,3 +279,12 @@ def test_brat_folder(read, nlp, tmp_path):
         archive.add(tmp_path / "in", "top")
     with pytest.raises(ValueError, match="Unpack it"):
         read("in.tgz", {})
+
+
+def test_imported_data_is_not_taken_for_a_choice(read):
+    rows = [minimal(text, {"source": "web"}, ner=regions(text)) for text in TEXTS]
+    with pytest.raises(ValueError, match=r"item 2: .*'source'.*--label-column"):
+        read("a.json", json.dumps(rows, sort_keys=True))
+    assert list(map(entities, read("a.json", {}, label_column="ner"))) == ENTITIES
+    row = {"text": ADA, "entities": SPANS[ADA], "annotator": 1, "annotation_id": 1}
+    assert entities(read("a.jsonl", jsonl(row))[0]) == ENTITIES[0]
