@@ -1,5 +1,6 @@
 """A row of JSON, taken apart. Some of its meaning is settled only by the whole file."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -80,7 +81,8 @@ def marks_of(spans: list[Any], place: Place) -> list[Mark]:
             ]
             quote = span["text"] if isinstance(span.get("text"), str) else None
         match parts:
-            case [int(start), int(end), label, *_] if names := _names(label):
+            case [start, end, label, *_] if _are_offsets(start, end) and (names := _names(label)):
+                start, end = int(float(start)), int(float(end))
                 marks += [Mark(start, end, name, place, quote) for name in names]
             case _:
                 leave_out(place, BROKEN_TAGS, f"{span!r} is not a start, an end and a label")
@@ -111,6 +113,11 @@ def records_of(drafts: Sequence[Draft], source: Source) -> Iterator[Record]:
 def _unquoted(draft: Draft) -> list[Mark]:
     """A quote that has not decided the unit is as right, or as wrong, in both."""
     return [mark for mark in draft.marks or () if mark.quote is None]
+
+
+def _are_offsets(*values: Any) -> bool:
+    """A spreadsheet or pandas may have turned 3 into "3" or 3.0."""
+    return all(re.fullmatch(r"[0-9]{1,9}(\.0+)?", str(value)) for value in values)
 
 
 def _names(label: Any) -> list[str]:

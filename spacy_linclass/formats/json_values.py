@@ -54,11 +54,13 @@ def json_rows(source: Source, is_row: Callable[[Any], bool]) -> Values:
 
 def _values(source: Source) -> Values:
     lines = ((number, line) for number, line in source.lines() if line.strip())
-    if (first := next(lines, None)) is None:
-        return iter(())
-    if _goes_on(first[1]):
-        return _indented(list(_limited(chain([first], lines), source)), source)
-    return _each(chain([first], lines), source)
+    for number, line in lines:
+        if _goes_on(line):
+            yield from _indented(list(_limited(chain([(number, line)], lines), source)), source)
+        elif line.lstrip().startswith(("[", "{")):
+            yield from _each(chain([(number, line)], lines), source)
+        else:
+            leave_out(Place(source.name, number), SKIPPED, "the line is not JSON")
 
 
 def _goes_on(line: str) -> bool:

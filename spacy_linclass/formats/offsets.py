@@ -80,10 +80,12 @@ def fitting_unit(texts: Iterable[tuple[str, Sequence[Mark]]], from_browser: bool
     for text, marks in texts:
         for narrow, wide in zip(marks, recounted(marks, doubled_in(text, UTF16)), strict=True):
             first, second = (text[mark.start : mark.end].strip() for mark in (narrow, wide))
-            if narrow != wide and (first != second or narrow.end > len(text)):
-                fits[_is_whole_words(text, narrow), _is_whole_words(text, wide)] += 1
-                doubt = doubt or f"{narrow.place}: the span is {first!r} if offsets count " + (
-                    f"characters, and {second!r} if they count an emoji as two, as browsers do"
+            if wide.end <= len(text) and (first != second or narrow.end > len(text)):
+                fits_wide = _is_whole_words(text, wide) or narrow.end > len(text)
+                fits[_is_whole_words(text, narrow), fits_wide] += 1
+                doubt = doubt or (
+                    f"{narrow.place}: the span is {first!r} if offsets count characters, and "
+                    f"{second!r} if they count an emoji as two, as browsers do"
                 )
     if fits[True, False] > MAJORITY * fits[False, True]:
         return CHARACTERS

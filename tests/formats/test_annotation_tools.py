@@ -9,6 +9,7 @@ from spacy_linclass import ReadOptions
 from spacy_linclass.formats.catalog import read_records, recognise
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.label_studio import record_of_task
+from spacy_linclass.formats.mentions import lost_mentions
 from spacy_linclass.formats.source import Source
 from tests.formats.test_reading import jsonl, labelled, read  # noqa: F401
 from tests.toy import entities
@@ -288,3 +289,18 @@ def test_imported_data_is_not_taken_for_a_choice(read):
     assert list(map(entities, read("a.json", {}, label_column="ner"))) == ENTITIES
     row = {"text": ADA, "entities": SPANS[ADA], "annotator": 1, "annotation_id": 1}
     assert entities(read("a.jsonl", jsonl(row))[0]) == ENTITIES[0]
+
+
+@pytest.mark.parametrize(("start", "key"), [(3, "entities"), (4, "entities"), (4, "label")])
+def test_offsets_in_a_script_without_spaces(read, start, key):
+    text = "😀我在北京"
+    [doc] = read("a.jsonl", jsonl({"text": text, key: [[start, start + 2, "L"]]}))
+    assert [doc.text[a:b] for a, b, _ in lost_mentions(doc)] == ["北京"]
+    with pytest.raises(ValueError, match="--offsets"):
+        read("a.jsonl", jsonl({"text": text + "工作", "label": [[4, 6, "L"]]}))
+
+
+def test_offsets_that_have_been_through_a_spreadsheet_below_a_comment(read):
+    rows = [{"text": ADA, "entities": [["0", "3", "PER"], [12.0, 16.0, "LOC"], [4, 8.5, "X"]]}]
+    [doc] = read("a.json", "// exported\n" + json.dumps(rows, indent=1))
+    assert entities(doc) == ENTITIES[0] and len(read.problems) == 2
