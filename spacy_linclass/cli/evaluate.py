@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels
-from spacy_linclass.cli.messages import counted
+from spacy_linclass.cli.messages import counted, say_ignored
 from spacy_linclass.cli.options import DataFlags, ModelFlags, text_option
 from spacy_linclass.recipes import evaluation
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
@@ -25,7 +25,7 @@ def evaluate(
 ) -> None:
     """Score a saved pipeline, or cross-validate.
 
-    Prints scores for each label, and a confusion matrix.
+    Prints scores for each label, their averages, an interval and a confusion matrix.
 
     Examples:
       linclass evaluate model test.csv
@@ -36,6 +36,8 @@ def evaluate(
         raise ValueError("Give a MODEL and DATA, or DATA and --folds.")
     if saved and model != ModelFlags(seed=model.seed):
         raise ValueError("A saved model has its settings. To try others, give DATA and --folds.")
+    if folds is None and model.seed is not None:
+        say_ignored("--seed", "without --folds nothing is left to chance")
     nlp = load_pipeline(saved[0]) if saved else blank_pipeline(model.lang, vectors=model.vectors)
     docs = gold_docs(Path(data), nlp, reading)
     if not saved:
@@ -44,7 +46,7 @@ def evaluate(
         results = evaluation.evaluate(nlp, docs, fields=reading.read_options().fields)
         warn_of_unknown_labels(nlp, docs)
     else:
-        results = evaluation.cross_validate(nlp, docs, folds, seed=model.seed, progress=True)
+        results = evaluation.cross_validate(nlp, docs, folds, seed=model.seed or 0, progress=True)
 
     if as_json:
         content = {name: scores.to_dict() for name, scores in results.items()}
@@ -52,5 +54,5 @@ def evaluate(
         return
     for name, scores in results.items():
         headline = f"{scores.measure} {100 * scores.overall['f']:.1f}"
-        print(scores.table(), scores.confusion_table(), sep="\n\n")
-        print(f"\n{name}: {headline} on {counted(scores.n_docs, 'document')}")
+        print(scores.table(), scores.confusion_table(), scores.notes(), sep="\n\n")
+        print(f"\n{name}: {headline} on {counted(scores.n_docs, 'document')}{scores.caveat}")

@@ -30,6 +30,10 @@ def say(message: str) -> None:
     print(visible(message), file=sys.stderr)
 
 
+def say_ignored(option: str, reason: str) -> None:
+    say(f"Warning: {option} is ignored: {reason}.")
+
+
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'s' * (n != 1)}"
 

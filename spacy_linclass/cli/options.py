@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from spacy_linclass.cli.messages import say_ignored
 from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
 from spacy_linclass.formats.source import ReadOptions
@@ -80,7 +81,9 @@ class ModelFlags:
     set: Annotated[
         list[str] | None, text_option("NAME=VALUE", "Any other setting, as in min_count=2.")
     ] = None
-    seed: Annotated[int, Option(help="Shuffles the data, and picks what is held out.")] = 0
+    seed: Annotated[
+        int | None, text_option("N", "Shuffles the data, and picks what is held out. Else 0.")
+    ] = None
 
     def config(self) -> dict[str, Any]:
         names = ("learner", "decoder", "objective")
@@ -91,13 +94,23 @@ class ModelFlags:
             chosen["vectors"] = True
         if self.templates:
             chosen["templates"] = list(filter(None, read_lines(self.templates)))
-        chosen |= {"seed": self.seed} | dict(map(_setting, self.set or ()))
+        if self.seed is not None:
+            chosen["seed"] = self.seed
+        given_by = {name: f"--{name}" for name in chosen}
+        for assignment in self.set or ():
+            name, setting = _setting(assignment)
+            if chosen.get(name, setting) != setting:
+                say_ignored(f"`{name}` from {given_by[name]}", f"--set {assignment} overrides it")
+            chosen[name], given_by[name] = setting, f"--set {assignment}"
+        is_bayes = "naive" in str(chosen.get("learner")).lower()
+        if is_bayes and "epochs" in chosen:
+            say_ignored(given_by["epochs"], "naive Bayes counts each document once")
+        if "pairing" in chosen and chosen.get("decoder") != "boundary":
+            say_ignored(given_by["pairing"], "only --decoder boundary pairs starts with ends")
         # Only a sequence objective makes scores that add up, and naive Bayes has none.
         if chosen.get("objective") == "sequence":
             chosen.setdefault("decoder", "viterbi")
-        elif (
-            chosen.get("decoder") == "viterbi" and "naive" not in str(chosen.get("learner")).lower()
-        ):
+        elif chosen.get("decoder") == "viterbi" and not is_bayes:
             chosen.setdefault("objective", "sequence")
         return chosen
 

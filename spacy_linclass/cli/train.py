@@ -6,12 +6,18 @@ from spacy.tokens import Doc
 from typer import Argument, Option
 
 from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels
-from spacy_linclass.cli.messages import counted, say
+from spacy_linclass.cli.messages import counted, say, say_ignored
 from spacy_linclass.cli.options import Data, DataFlags, ModelFlags, text_option
-from spacy_linclass.recipes.evaluation import evaluate
+from spacy_linclass.recipes.evaluation import evaluate, scores_on
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import check_destination, save_pipeline
-from spacy_linclass.recipes.training import DEV_SHARE, fit_pipeline, hold_out, tunes_by_default
+from spacy_linclass.recipes.training import (
+    DEV_SHARE,
+    fit_pipeline,
+    hold_out,
+    tune_and_fit,
+    tunes_by_default,
+)
 
 
 def train(
@@ -22,9 +28,15 @@ def train(
     dev: Annotated[
         Path | None, text_option("PATH", "Data to score on. Else some is held out.")
     ] = None,
-    dev_share: Annotated[float, Option(help="How much to hold out; 0 for none.")] = DEV_SHARE,
+    dev_share: Annotated[
+        float | None, text_option("SHARE", f"How much to hold out; 0 for none. Else {DEV_SHARE}.")
+    ] = None,
     tune: Annotated[
-        bool | None, Option(help="Choose penalty and epoch on dev. On for multi-label data.")
+        bool | None,
+        Option(
+            help="Choose penalty and epoch, on --dev if given. Multi-label data is tuned by "
+            "default, within the training data."
+        ),
     ] = None,
 ) -> None:
     """Train a pipeline on labelled data, score it and save it.
@@ -38,37 +50,46 @@ def train(
     """
     check_destination(output)
     nlp, config = blank_pipeline(model.lang, vectors=model.vectors), model.config()
+    if dev and dev_share is not None:
+        say_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
     docs = gold_docs(data, nlp, reading)
     add_components(nlp, docs, factory=model.component, config=config)
+    seed = model.seed or 0
     if dev:
         training, held_out = docs, gold_docs(dev, nlp, reading)
     else:
-        training, held_out = hold_out(docs, dev_share, model.seed)
-    if tune and not held_out:
-        raise ValueError("--tune needs dev data, and there is none. Give --dev or --dev-share.")
-    is_tuned = bool(held_out) and (tunes_by_default(nlp) if tune is None else tune)
+        training, held_out = hold_out(docs, DEV_SHARE if dev_share is None else dev_share, seed)
     say(
         f"Training {' and '.join(nlp.pipe_names)} on {counted(len(training), 'document')}, "
         f"with {len(held_out):,} for dev."
     )
-    fit_pipeline(nlp, training, dev=held_out if is_tuned else (), progress=True)
+    if tune and dev:
+        fit_pipeline(nlp, training, dev=held_out, progress=True)
+    elif tune or (tune is None and held_out and tunes_by_default(nlp)):
+        if tune_and_fit(nlp, training, seed=seed, progress=True):
+            say("The settings were chosen on a part of the training data.")
+        elif tune:
+            raise ValueError("--tune needs data to choose on, and there is too little. Give --dev.")
+    else:
+        fit_pipeline(nlp, training, progress=True)
     warn_of_unknown_labels(nlp, held_out)
     report = _report(nlp, training, held_out)
     save_pipeline(nlp, output)
     print(report)
-    if is_tuned:
-        say("Dev also chose the settings, so its score is a little optimistic.")
-    elif not held_out:
+    if not held_out:
         say("Nothing was held out, so these scores say little about new text.")
     say(f"Saved the pipeline in {output}.")
 
 
 def _report(nlp: Language, training: list[Doc], dev: list[Doc]) -> str:
     on_dev, parts = evaluate(nlp, dev) if dev else {}, []
-    for name, seen in evaluate(nlp, training).items():
+    for name, seen in scores_on(nlp, training).items():
         headline = f"{name}: {seen.measure} {100 * seen.overall['f']:.1f} on the training data"
         if unseen := on_dev.get(name):
-            parts += [unseen.table(seen), f"{headline}, {100 * unseen.overall['f']:.1f} on dev"]
+            headline += f", {100 * unseen.overall['f']:.1f} on dev{unseen.caveat}"
+            parts += [unseen.table(seen), unseen.notes(), headline]
         else:
-            parts += [seen.table(), headline]
+            if dev:
+                say(f"Warning: dev has no gold for {name}, so all its labels are absent there.")
+            parts += [seen.table(), seen.notes(), headline]
     return "\n\n".join(parts)

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
-from spacy_linclass.display.tables import text_table
+from spacy_linclass.display.tables import text_table, visible
 
 NOTHING = ""
 """In a confusion matrix, the other side of a miss or a false alarm. No label is empty."""
@@ -25,9 +26,60 @@ class Scores:
     per_label: dict[str, dict[str, float]]
     confusion: Counter[tuple[str, str]]
     """By the gold label and the predicted one."""
+    interval: tuple[float, float] = (0.0, 1.0)
+    """Round `overall["f"]`, at 95%."""
+    absent_labels: tuple[str, ...] = ()
+    """Those that are nowhere in the gold, and so were not tested."""
+    n_misaligned: int = 0
+    n_overlapping: int = 0
+    """Gold mentions that the pipeline cannot express. They are scored like all others."""
+    n_trained_on: int = 0
+    n_tuned_on: int = 0
+    """Documents whose text the model was trained on, or that chose its settings."""
 
     def __repr__(self) -> str:
-        return self.table()
+        return f"{self.table()}\n\n{self.notes()}"
+
+    @property
+    def macro(self) -> dict[str, float]:
+        """The means over the labels that are in the gold or were predicted."""
+        rows = self._scored().values()
+        return {key: fmean(row[key] for row in rows) if rows else 0.0 for key in "prf"}
+
+    @property
+    def leak(self) -> str:
+        """Why this is no score on new text. Empty if nothing is known against it."""
+        counts = {
+            "overlap the training data": self.n_trained_on,
+            "chose the settings": self.n_tuned_on,
+        }
+        reasons = [
+            f"{n:,} of the {self.n_docs:,} documents {what}" for what, n in counts.items() if n
+        ]
+        return f"{' and '.join(reasons)}, so the score is optimistic." if reasons else ""
+
+    @property
+    def caveat(self) -> str:
+        """The same in short, to follow a headline."""
+        if self.n_tuned_on:
+            return " (optimistic: used for tuning)"
+        return f" (optimistic: {self.n_trained_on:,} seen in training)" * bool(self.n_trained_on)
+
+    def notes(self) -> str:
+        """What a reader must know beside the table, a line for each thing."""
+        low, high = self.interval
+        lines = [f"95% interval of the {self.measure}: {100 * low:.1f} to {100 * high:.1f}."]
+        if n_zeros := sum(not row["f"] for row in self._scored().values()):
+            lines.append(f"Labels with an F1 of zero: {n_zeros:,} of {len(self._scored()):,}.")
+        if self.absent_labels:
+            lines.append(f"Absent from this data, so not tested: {', '.join(self.absent_labels)}.")
+        if n_lost := self.n_misaligned + self.n_overlapping:
+            lines.append(
+                f"{n_lost:,} of the {self._sizes().total():,} gold mentions cannot be expressed, "
+                f"and count as misses: {self.n_misaligned:,} misaligned, "
+                f"{self.n_overlapping:,} overlapping."
+            )
+        return "\n".join(map(visible, [*lines, self.leak] if self.leak else lines))
 
     def to_dict(self) -> dict[str, Any]:
         confusion: dict[str, dict[str, int]] = {}
@@ -35,17 +87,25 @@ class Scores:
             confusion.setdefault(gold, {})[predicted] = count
         sizes = self._sizes()
         per_label = {label: each | {"gold": sizes[label]} for label, each in self.per_label.items()}
-        return vars(self) | {"per_label": per_label, "confusion": confusion}
+        lists = {"interval": list(self.interval), "absent_labels": list(self.absent_labels)}
+        return (
+            vars(self)
+            | lists
+            | {"per_label": per_label, "confusion": confusion, "macro": self.macro}
+        )
 
     def table(self, training: "Scores | None" = None) -> str:
-        sizes = self._sizes()
-        labels = sorted({*self.per_label, *(training.per_label if training else ())})
+        sizes, scored = self._sizes(), self._scored()
+        labels = sorted(
+            {*self.per_label, *self.absent_labels, *(training.per_label if training else ())}
+        )
         header = ["Label", "Gold", "Precision", "Recall", "F1"]
-        rows = [[x, str(sizes[x]), *_percents(self.per_label.get(x), "prf")] for x in labels]
+        rows = [[x, str(sizes[x]), *_percents(scored.get(x), "prf")] for x in labels]
+        rows.append(["(macro)", "", *_percents(self.macro, "prf")])
         rows.append(["(all)", str(sizes.total()), *_percents(self.overall, "prf")])
         if training:
             header.append("Training F1")
-            shares = [*map(training.per_label.get, labels), training.overall]
+            shares = [*map(training._scored().get, labels), training.macro, training.overall]
             rows = [row + _percents(each, "f") for row, each in zip(rows, shares, strict=True)]
         return text_table(header, rows, "<".ljust(len(header), ">"))
 
@@ -65,6 +125,11 @@ class Scores:
             for name, gold in zip(names, labels, strict=True)
         ]
         return text_table(["Gold \\ predicted", *columns], rows, "<" + ">" * len(labels))
+
+    def _scored(self) -> dict[str, dict[str, float]]:
+        """Without the labels that are neither gold nor predicted, whose scores are 0 / 0."""
+        met = {label for pair in self.confusion for label in pair}
+        return {label: row for label, row in self.per_label.items() if label in met}
 
     def _sizes(self) -> Counter[str]:
         sizes: Counter[str] = Counter()

@@ -1,5 +1,6 @@
 """A trainable spaCy component round an estimator. Subclasses translate gold in and answers out."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -17,6 +18,8 @@ from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear import model_file
 from spacy_linclass.pipeline.counted_docs import CountedDocs
 from spacy_linclass.pipeline.examples import Pair, as_pairs, prepared
+from spacy_linclass.pipeline.overrides import warn_of_overrides
+from spacy_linclass.pipeline.seen_texts import SeenTexts, text_key
 from spacy_linclass.training.compaction import DROPPED_SHARE
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
@@ -46,6 +49,7 @@ class Component(Pipe):
         self.scorer = scorer
         self.cfg: dict[str, Any] = {}
         self.estimator = estimator
+        self.seen = SeenTexts()
         self._nlp = nlp
         self._added_labels: list[str] = []
         self._counted = CountedDocs()
@@ -114,23 +118,36 @@ class Component(Pipe):
         corpus = self._prepared(examples, "examples")
         held_out = [] if dev is None else self._prepared(dev, "dev examples")
         if resume and self.model.is_trained:
-            estimator, counted = self.estimator.resumed(), deepcopy(self._counted)
+            estimator, counted, seen = self.estimator.resumed(), deepcopy(self._counted), self.seen
         else:
-            estimator, counted = self._untrained(), CountedDocs()
+            estimator, counted, seen = self._untrained(), CountedDocs(), SeenTexts()
+        seen = seen.extended((x.reference for x in corpus), (x.reference for x in held_out))
+        if n_shared := sum(text_key(each.reference) in seen.training for each in held_out):
+            warnings.warn(
+                f"{n_shared:,} of the {len(held_out):,} dev documents overlap the training data, "
+                f"so tuning {self.name!r} on them favours a model that learns by heart.",
+                stacklevel=2,
+            )
         learner = estimator.settings.learner
         n_runs = len(alternatives(estimator.model)) if held_out else 1
-        n_epochs, is_hidden = (
-            n_runs * learner.passes(estimator.epochs_for(len(corpus))),
-            not progress or None,
-        )
-        with (
-            tqdm(None, self.name, n_epochs, leave=False, unit="epoch", disable=is_hidden) as bar,
-            counted.new_among(corpus, learner) as new,
-        ):
+        n_epochs = n_runs * learner.passes(estimator.epochs_for(len(corpus)))
+        with self._bar(n_epochs, progress) as bar, counted.new_among(corpus, learner) as new:
             estimator.fit(self.gold(new), self.gold(held_out), bar.update)
         _ = estimator.model.weights  # so that `fit` itself finds any that diverged
-        self.estimator, self._counted = estimator, counted
+        self.estimator, self._counted, self.seen = estimator, counted, seen
         return self
+
+    def refit(self, examples: Iterable[Example | Doc], *, progress: bool = False) -> None:
+        """After `fit` with `dev`, train afresh on both parts, with the settings that it chose."""
+        corpus, counted = self._prepared(examples, "examples"), CountedDocs()
+        with (
+            self._bar(int(self.tuned["epochs"]), progress) as bar,
+            counted.new_among(corpus, self.model.learner) as new,
+        ):
+            estimator = self.estimator.refitted(self.gold(new), bar.update)
+        _ = estimator.model.weights
+        self.estimator, self._counted = estimator, counted
+        self.seen = SeenTexts().extended(each.reference for each in corpus)
 
     def initialize(
         self,
@@ -143,6 +160,7 @@ class Component(Pipe):
         self._nlp = nlp or self._nlp
         examples = [each for each in as_pairs(get_examples()) if each.is_annotated_original()]
         self.estimator, self._counted = self._untrained(self.labels), CountedDocs()
+        self.seen = SeenTexts().extended(each.reference for each in examples)
         for label in labels or ():
             self.add_label(label)
         hide_gold = self.estimator.runs_user_code
@@ -171,6 +189,10 @@ class Component(Pipe):
 
     def finish_update(self, sgd: object) -> None:
         """spaCy calls this after each step. `update` has left nothing to do."""
+
+    def _bar(self, n_epochs: int, progress: bool) -> "tqdm[Any]":
+        is_hidden = not progress or None  # None leaves it to whether stderr is a terminal
+        return tqdm(None, self.name, n_epochs, leave=False, unit="epoch", disable=is_hidden)
 
     def _untrained(self, labels: Sequence[str] = ()) -> Estimator[Any, Any]:
         """With these labels or else the added ones, in their order."""
@@ -255,7 +277,11 @@ class Component(Pipe):
     # Saving
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        own = {"added_labels": self._added_labels, "counted": self._counted.to_bytes()}
+        own = {
+            "added_labels": self._added_labels,
+            "counted": self._counted.to_bytes(),
+            "seen": self.seen.to_dict(),
+        }
         return model_file.dump({"kind": self.kind} | self.estimator.to_dict() | own)
 
     def from_bytes(self: C, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> C:
@@ -266,14 +292,18 @@ class Component(Pipe):
 
     def from_disk(self: C, path: str | Path, *, exclude: Iterable[str] = ()) -> C:
         file = Path(path) / MODEL_FILE
-        return self._load(file.read_bytes(), str(file))
+        return self._load(file.read_bytes(), str(file), Path(path).parent / "config.cfg")
 
-    def _load(self: C, data: bytes, origin: str) -> C:
+    def _load(self: C, data: bytes, origin: str, config_file: Path | None = None) -> C:
         with model_file.reading(data, f"{self.name!r} from {origin}") as content:
             if content["kind"] != self.kind:
                 raise ValueError(f"it holds a {content['kind']} model, not a {self.kind} model")
             estimator = self.estimator.restored(content)
             added = [label for label in estimator.labels if label in content["added_labels"]]
             counted = CountedDocs(content["counted"])
+            seen = SeenTexts.from_dict(content.get("seen", {}))
+        configured, stored = self.estimator.settings, estimator.settings
+        warn_of_overrides(self._nlp, self.name, configured, stored, config_file)
         self.estimator, self._added_labels, self._counted = estimator, added, counted
+        self.seen = seen
         return self

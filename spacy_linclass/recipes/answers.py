@@ -31,17 +31,17 @@ def questions_of(nlp: Language) -> list[Question]:
             tuple(pipe.labels),
             getattr(pipe, "threshold", 0.5) if "multilabel" in nlp.pipe_factories[name] else None,
         )
-        for name, pipe in _assigning(nlp, "doc.cats")
+        for name, pipe in assigning(nlp, "doc.cats").items()
     ]
 
 
 def fields_of(nlp: Language) -> list[str]:
-    return sorted({label for _, pipe in _assigning(nlp, "doc.ents") for label in pipe.labels})
+    return sorted({label for pipe in assigning(nlp, "doc.ents").values() for label in pipe.labels})
 
 
-def _assigning(nlp: Language, attribute: str) -> list[tuple[str, Any]]:
-    return [
-        (name, pipe)
+def assigning(nlp: Language, attribute: str) -> dict[str, Any]:
+    return {
+        name: pipe
         for name, pipe in nlp.pipeline
         if attribute in nlp.get_pipe_meta(name).assigns and hasattr(pipe, "labels")
-    ]
+    }

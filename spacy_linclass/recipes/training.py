@@ -1,18 +1,60 @@
-"""Holding data out, and training all our components of a pipeline."""
+"""Holding data out, and training all our components of a pipeline.
+
+Copies of a text stay on one side of a split, or a score would measure memory.
+"""
 
 import random
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.pipeline.seen_texts import text_key
 from spacy_linclass.recipes.setup import FACTORIES, MULTILABEL
 from spacy_linclass.textcat.labels import true_labels
 
 DEV_SHARE = 0.2
 FEWEST_TO_SPLIT = 10
+"""Different texts."""
+
+Split = tuple[list[Doc], list[Doc]]
+
+
+def hold_out(docs: Sequence[Doc], share: float = DEV_SHARE, seed: int = 0) -> Split:
+    """A training part and a dev part, with like shares of each label.
+
+    No label leaves training, and no text is in both parts.
+    """
+    if not 0 <= share < 1:
+        raise ValueError(f"The dev share must be at least 0 and under 1, not {share}.")
+    groups = _in_mixed_order(docs, seed)
+    left = Counter(label for group in groups for label in labels_of(*group))
+    held: set[Doc] = set()
+    for position, group in enumerate(groups * (len(groups) >= FEWEST_TO_SPLIT)):
+        is_due = int((position + 1) * share) > int(position * share)
+        if is_due and all(left[label] > 1 for label in labels_of(*group)):
+            left.subtract(labels_of(*group))
+            held.update(group)
+    return [doc for doc in docs if doc not in held], [doc for doc in docs if doc in held]
+
+
+def in_folds(docs: Sequence[Doc], folds: int, seed: int) -> Iterator[Split]:
+    """For each fold, the other documents and its own."""
+    groups = _in_mixed_order(docs, seed)
+    if not 2 <= folds <= len(groups):
+        raise ValueError(
+            f"{len(groups)} different texts cannot be cross-validated in {folds} folds."
+        )
+    for fold in range(folds):
+        rest = [doc for i, group in enumerate(groups) if i % folds != fold for doc in group]
+        yield rest, [doc for group in groups[fold::folds] for doc in group]
+
+
+def labels_of(*docs: Doc) -> set[str]:
+    categories = {label for doc in docs for label in true_labels(doc.cats)}
+    return categories | {entity.label_ for doc in docs for entity in doc.ents}
 
 
 def our_components(nlp: Language) -> dict[str, Any]:
@@ -20,28 +62,6 @@ def our_components(nlp: Language) -> dict[str, Any]:
     if not found:
         raise ValueError(f"The pipeline has no linclass component, only {nlp.pipe_names}.")
     return found
-
-
-def in_mixed_order(docs: Sequence[Doc], seed: int) -> list[Doc]:
-    """Shuffled, then grouped by label, so that every k-th document is a fair sample."""
-    shuffled = random.Random(seed).sample(list(docs), len(docs))
-    return sorted(shuffled, key=lambda doc: (sorted(true_labels(doc.cats)), bool(doc.ents)))
-
-
-def hold_out(
-    docs: Sequence[Doc], share: float = DEV_SHARE, seed: int = 0
-) -> tuple[list[Doc], list[Doc]]:
-    """A training part and a dev part, with like shares of each label. No label leaves training."""
-    if not 0 <= share < 1:
-        raise ValueError(f"The dev share must be at least 0 and under 1, not {share}.")
-    left = Counter(label for doc in docs for label in labels_of(doc))
-    held: set[Doc] = set()
-    for position, doc in enumerate(in_mixed_order(docs, seed) * (len(docs) >= FEWEST_TO_SPLIT)):
-        is_due = int((position + 1) * share) > int(position * share)
-        if is_due and all(left[label] > 1 for label in labels_of(doc)):
-            left.subtract(labels_of(doc))
-            held.add(doc)
-    return [doc for doc in docs if doc not in held], [doc for doc in docs if doc in held]
 
 
 def tunes_by_default(nlp: Language) -> bool:
@@ -58,8 +78,30 @@ def fit_pipeline(
     nlp.meta["linclass"] = {"documents_are_lines": _are_lines(docs)}
 
 
-def labels_of(doc: Doc) -> set[str]:
-    return {*true_labels(doc.cats), *(entity.label_ for entity in doc.ents)}
+def tune_and_fit(nlp: Language, docs: Sequence[Doc], *, seed: int, progress: bool) -> bool:
+    """Choose the settings on a part of the Docs, and then train on all.
+
+    Return False if they are too few to spare a part, and were trained on without tuning.
+    """
+    rest, part = hold_out(docs, seed=seed)
+    fit_pipeline(nlp, rest, dev=part, progress=progress)
+    if part:
+        for pipe in our_components(nlp).values():
+            pipe.refit(docs, progress=progress)
+    return bool(part)
+
+
+def _in_mixed_order(docs: Sequence[Doc], seed: int) -> list[list[Doc]]:
+    """Each text's copies: shuffled, then sorted by label, so that every k-th is a fair sample."""
+    copies = defaultdict(list)
+    for doc in docs:
+        copies[text_key(doc)].append(doc)
+    shuffled = random.Random(seed).sample(list(copies.values()), len(copies))
+    return sorted(shuffled, key=lambda group: (_categories(group[0]), bool(group[0].ents)))
+
+
+def _categories(doc: Doc) -> list[str]:
+    return sorted(true_labels(doc.cats))
 
 
 def _are_lines(docs: Sequence[Doc]) -> bool:

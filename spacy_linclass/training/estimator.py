@@ -97,6 +97,17 @@ class Estimator(ABC, Generic[S, D]):
         twin.model.trainer.restart_average()
         return twin
 
+    def refitted(self: E, corpus: Sequence[Any], callback: Callback) -> E:
+        """A copy trained afresh on more data. What tuning chose stays, and so does the calibration,
+        to which a tuned threshold refers."""
+        twin, tuned = copy(self), self.model.tuned
+        twin.model = self.model.untrained(self.model.learner)
+        twin.model.features = deepcopy(self.model.features)
+        twin.settings = replace(self.settings, epochs=int(tuned["epochs"]), calibrate=False)
+        twin.fit(corpus, (), callback)
+        twin.settings, twin.model.tuned = self.settings, tuned
+        return twin
+
     def add_labels(self, labels: Iterable[str]) -> None:
         """Those that are new come last, in sorted order."""
         new = set(labels).difference(self.labels)

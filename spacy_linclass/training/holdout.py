@@ -2,25 +2,33 @@
 
 import math
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.learners.ratios import count_presence, step_scales
-from spacy_linclass.linear.arrays import Doubles, Flags
-from spacy_linclass.linear.rows import pick_rows
+from spacy_linclass.linear.arrays import Doubles, Flags, Positions
+from spacy_linclass.linear.rows import Rows, pick_rows
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.tuning import train
 
 N_FOLDS = 5
 ENOUGH_ROWS = 1000
 """One fold of a large corpus is enough. A small one is cross-validated, which is cheap."""
+FEWEST_ROWS = 50
+"""With fewer different rows, nothing is held out."""
 
 
 def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags, Doubles]:
-    """Return which rows were held out, and their scores. Each row is an instance of its own."""
-    fold_of = np.random.default_rng(model.seed).permutation(len(problem)) % N_FOLDS
-    n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / len(problem)))
+    """Return which rows were held out, and their scores. Each row is an instance of its own.
+
+    Equal rows share a fold, or the scores would be those of rows that the model knows.
+    """
+    groups = _groups(problem.rows)
+    n_groups = int(groups.max()) + 1
+    fold_of = np.random.default_rng(model.seed).permutation(n_groups)[groups] % N_FOLDS
+    n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / n_groups)) * (n_groups >= FEWEST_ROWS)
     epochs = min(epochs, model.learner.epochs_to_settle)
     scores = np.zeros(problem.gold.shape)
     for fold in range(n_folds):
@@ -35,6 +43,17 @@ def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags,
         weights = train(model.untrained(model.learner), rest, epochs).weights
         scores[held_out] = weights.score(pick_rows(problem.rows, held_out), np.float64)
     return fold_of < n_folds, scores[fold_of < n_folds]
+
+
+def _groups(rows: Rows) -> Positions:
+    """A number for each row, in the order of first sight. Equal rows have the same."""
+    arrays = [array for array in (rows.features, rows.values) if array is not None]
+    keys = (
+        hash(tuple(array[start:stop].tobytes() for array in arrays))
+        for start, stop in pairwise(rows.starts.tolist())
+    )
+    numbers: dict[int, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
 
 
 def _pick(problem: Problem, is_kept: Flags) -> Problem:

@@ -35,7 +35,7 @@ from tests.toy import PROBE, ROOT, assert_learned, entities, noisy_docs, tagged
 def test_from_files_to_a_pipeline(linclass, data, options, factory, labels):
     result = linclass(f"train {data} new/model --lang da {options}")
     assert "Read 60 documents" in result.err and labels in result.err
-    assert "on 48 documents, with 12 for dev" in result.err and "epoch" not in result.err
+    assert "on 49 documents, with 11 for dev" in result.err and "epoch" not in result.err
     assert "Training F1" in result.out and "100.0 on the training data, 100.0 on dev" in result.out
     nlp = spacy.load("new/model")
     assert (nlp.lang, nlp.pipe_names) == ("da", [factory])
