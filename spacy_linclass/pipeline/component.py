@@ -121,8 +121,8 @@ class Component(Pipe):
             estimator, counted, seen = self.estimator.resumed(), deepcopy(self._counted), self.seen
         else:
             estimator, counted, seen = self._untrained(), CountedDocs(), SeenTexts()
-        seen = seen.extended((x.reference for x in corpus), (x.reference for x in held_out))
-        if n_shared := sum(text_key(each.reference) in seen.training for each in held_out):
+        seen = seen.extended(self._annotated(corpus), self._annotated(held_out))
+        if n_shared := sum(text_key(doc) in seen.training for doc in self._annotated(held_out)):
             warnings.warn(
                 f"{n_shared:,} of the {len(held_out):,} dev documents overlap the training data, "
                 f"so tuning {self.name!r} on them favours a model that learns by heart.",
@@ -147,7 +147,7 @@ class Component(Pipe):
             estimator = self.estimator.refitted(self.gold(new), bar.update)
         _ = estimator.model.weights
         self.estimator, self._counted = estimator, counted
-        self.seen = SeenTexts().extended(each.reference for each in corpus)
+        self.seen = SeenTexts().extended(self._annotated(corpus))
 
     def initialize(
         self,
@@ -160,7 +160,7 @@ class Component(Pipe):
         self._nlp = nlp or self._nlp
         examples = [each for each in as_pairs(get_examples()) if each.is_annotated_original()]
         self.estimator, self._counted = self._untrained(self.labels), CountedDocs()
-        self.seen = SeenTexts().extended(each.reference for each in examples)
+        self.seen = SeenTexts().extended(self._annotated(examples))
         for label in labels or ():
             self.add_label(label)
         hide_gold = self.estimator.runs_user_code
@@ -189,6 +189,12 @@ class Component(Pipe):
 
     def finish_update(self, sgd: object) -> None:
         """spaCy calls this after each step. `update` has left nothing to do."""
+
+    def _annotated(self, examples: Sequence[Pair]) -> list[Doc]:
+        """The gold Docs that have something to teach this component."""
+        if "doc.cats" in self._nlp.get_factory_meta(self.kind).assigns:
+            return [gold for _, gold in examples if gold.cats]
+        return [gold for _, gold in examples if gold.has_annotation("ENT_IOB")]
 
     def _bar(self, n_epochs: int, progress: bool) -> "tqdm[Any]":
         is_hidden = not progress or None  # None leaves it to whether stderr is a terminal

@@ -17,7 +17,7 @@ N_FOLDS = 5
 ENOUGH_ROWS = 1000
 """One fold of a large corpus is enough. A small one is cross-validated, which is cheap."""
 FEWEST_ROWS = 50
-"""With fewer different rows, nothing is held out."""
+"""Fewer different rows are too few to fit a curve to, so then each copy counts as a row."""
 
 
 def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags, Doubles]:
@@ -28,7 +28,7 @@ def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags,
     groups = _groups(problem.rows)
     n_groups = int(groups.max()) + 1
     fold_of = np.random.default_rng(model.seed).permutation(n_groups)[groups] % N_FOLDS
-    n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / n_groups)) * (n_groups >= FEWEST_ROWS)
+    n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / n_groups))
     epochs = min(epochs, model.learner.epochs_to_settle)
     scores = np.zeros(problem.gold.shape)
     for fold in range(n_folds):
@@ -53,7 +53,8 @@ def _groups(rows: Rows) -> Positions:
         for start, stop in pairwise(rows.starts.tolist())
     )
     numbers: dict[int, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.int64)
+    groups = [numbers.setdefault(key, len(numbers)) for key in keys]
+    return np.array(groups if len(numbers) >= FEWEST_ROWS else range(len(rows)), dtype=np.int64)
 
 
 def _pick(problem: Problem, is_kept: Flags) -> Problem:
