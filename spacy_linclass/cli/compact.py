@@ -29,5 +29,6 @@ def compact(
         before = len(pipe.to_bytes())
         after = len((pipe.compact() if drop is None else pipe.compact(drop)).to_bytes())
         say(f"{name}: from {before / 1e6:.2f} MB to {after / 1e6:.2f} MB.")
-    save_pipeline(nlp, output)
+    for line in save_pipeline(nlp, output):
+        say(line)
     say(f"Saved the pipeline in {output}.")

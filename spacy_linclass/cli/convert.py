@@ -7,7 +7,7 @@ from typer import Argument
 from spacy_linclass.cli.inputs import gold_docs
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Data, DataFlags, Lang
-from spacy_linclass.cli.outputs import check_apart, replacing
+from spacy_linclass.cli.outputs import check_output, opened
 from spacy_linclass.formats.mentions import check_alignment
 from spacy_linclass.recipes.setup import blank_pipeline
 
@@ -26,9 +26,9 @@ def convert(
     """
     if output.suffix != ".spacy":
         raise ValueError(f"spaCy reads only files that end in .spacy, and {output} does not.")
-    check_apart(output, data)
+    check_output(output, data)
     docs = gold_docs(data, blank_pipeline(lang), reading, keep_tokens=True)
     check_alignment(docs)
-    with replacing(output) as path:
-        DocBin(docs=docs, store_user_data=True).to_disk(path)
+    with opened(output) as file:
+        file.write(DocBin(docs=docs, store_user_data=True).to_bytes())
     say(f"Wrote {output}.")

@@ -1,44 +1,87 @@
 """Writing a command's result without harming what is there."""
 
+import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from os.path import realpath
 from pathlib import Path
+from typing import IO, Any
+from uuid import uuid4
+
+from spacy_linclass.formats.source import STANDARD_INPUT
+from spacy_linclass.recipes.permissions import check_creatable, check_writable, copy_permissions
+from spacy_linclass.recipes.streams import descriptor_of
+
+STANDARD_OUTPUT = Path("-")
 
 
-def check_apart(output: Path | None, *inputs: Path) -> None:
-    for given in inputs:
-        if output and given != Path("-") and output.resolve().is_relative_to(given.resolve()):
-            relation = "lies in" if given.is_dir() else "is"
-            raise ValueError(f"{output} {relation} the input {given}. Write it somewhere else.")
+def check_output(output: Path | None, input: Path) -> None:
+    """Before the work: whether it can be written, and is no part of the input under any name."""
+    _check_apart(output, input)
+    if output and output.is_dir():
+        raise ValueError(f"{output} is a folder. Give the name of a file.")
+    if output and not _is_stream(output):
+        check_creatable(Path(realpath(output)))
+        if output.exists():
+            check_writable(output)
+
+
+def write(pieces: Iterable[str], output: Path | None) -> None:
+    if output is None:
+        for piece in pieces:
+            sys.stdout.write(piece)
+            sys.stdout.flush()
+        return
+    with opened(output) as file:
+        file.writelines(piece.encode(errors="backslashreplace") for piece in pieces)
+
+
+def opened(output: Path) -> AbstractContextManager[IO[bytes]]:
+    """A stream goes on from where it stands. A file is replaced, and only if all goes well."""
+    if not _is_stream(output):
+        return _replacing(Path(realpath(output)))
+    descriptor = descriptor_of(output)
+    return open(output if descriptor is None else os.dup(descriptor), "wb")
 
 
 @contextmanager
-def replacing(file: Path) -> Iterator[Path]:
-    """A path to write to, which takes the place of `file` only if all goes well."""
-    if file.is_dir():
-        raise ValueError(f"{file} is a folder. Give the name of a file.")
-    if file.exists() and not file.is_file():
-        yield file  # a device or a pipe
-        return
-    file = file.resolve()
+def _replacing(file: Path) -> Iterator[IO[bytes]]:
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_name(f".{file.name}.partial")
+    partial = file.with_name(f".{uuid4().hex}.partial")
     try:
-        yield partial
+        with partial.open("xb") as stream:
+            if file.exists():
+                copy_permissions(file, partial)
+            yield stream
         partial.replace(file)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write(pieces: Iterable[str], output: Path | None) -> None:
-    if output is None or output == Path("-"):
-        for piece in pieces:
-            sys.stdout.write(piece)
-            sys.stdout.flush()
-        return
-    with (
-        replacing(output) as path,
-        path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
-    ):
-        file.writelines(pieces)
+def _is_stream(output: Path) -> bool:
+    """A device, a pipe, or a file that the shell has opened."""
+    return output.exists() and (not output.is_file() or descriptor_of(output) is not None)
+
+
+def _check_apart(output: Path | None, input: Path) -> None:
+    is_piped = input == STANDARD_INPUT
+    is_folder = not is_piped and input.is_dir()
+    is_inside = output and is_folder and Path(realpath(output)).is_relative_to(realpath(input))
+    files = input.rglob("*") if is_folder else [sys.stdin if is_piped else input]
+    written = _identity(output or sys.stdout)
+    if is_inside or (written and written in map(_identity, files)):
+        raise ValueError(
+            f"{output or 'Standard output'} {'lies in' if is_folder else 'is'} the input"
+            f"{'' if is_piped else f' {input}'}. Write it somewhere else."
+        )
+
+
+def _identity(file: Path | IO[Any]) -> tuple[int, int] | None:
+    """Of a regular file only: a terminal may well be both the input and the output."""
+    try:
+        status = os.stat(file if isinstance(file, Path) else file.fileno())
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

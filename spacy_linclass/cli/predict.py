@@ -8,7 +8,7 @@ from typer import Argument
 from spacy_linclass.cli.inputs import new_docs
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import InputFlags, Model, text_option
-from spacy_linclass.cli.outputs import check_apart, write
+from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
 from spacy_linclass.formats.files import NOT_TEXT
 from spacy_linclass.formats.source import STANDARD_INPUT
 from spacy_linclass.recipes.storage import load_pipeline
@@ -42,7 +42,10 @@ def predict(
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
     if f".{ending}" in (*NOT_TEXT, ".xlsx"):
         raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
-    check_apart(output, input, Path(model))
+    output = None if output == STANDARD_OUTPUT else output
+    check_output(output, input)
+    if output:  # the shell may put the answers in the model's folder, where they do no harm
+        check_output(output, Path(model))
     nlp = load_pipeline(model)
     is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
     docs = new_docs(input, nlp, reading)

@@ -1,10 +1,13 @@
 """The model file: versioned msgpack with a checksum, and never a pickle."""
 
 import math
+import shutil
+import stat
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -44,11 +47,16 @@ def load(data: bytes) -> Any:
 
 
 def write(file: Path, data: bytes) -> None:
-    """An interrupted save leaves the earlier file whole."""
+    """An interrupted save leaves the earlier file whole, and two at once do not mix."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_suffix(".partial")
-    partial.write_bytes(data)
-    partial.replace(file)
+    with TemporaryDirectory(prefix=".partial-", dir=file.parent) as scratch:
+        partial = Path(scratch, file.name)
+        partial.write_bytes(data)
+        if file.exists():
+            if not file.stat().st_mode & stat.S_IWUSR:
+                raise PermissionError(f"{file} is read-only. Make it writable, or save elsewhere.")
+            shutil.copymode(file, partial)
+        partial.replace(file)
 
 
 @contextmanager

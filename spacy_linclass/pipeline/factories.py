@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 
 from spacy_linclass.learners.learner import Learner
+from spacy_linclass.pipeline.config import MAPPINGS, EncodingConfig, decoded, encoded
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.training.settings import Settings
@@ -30,6 +31,7 @@ def factory(
     defaults = {option: getattr(settings, option) for option in options}
     hints: dict[str, Any] = {option: each.type for option, each in options.items()}
     hints |= {option: hints[option] | None for option in options if defaults[option] is None}
+    hints |= {option: hints[option] | list[list[Any]] for option in options if option in MAPPINGS}
     hints["learner"] = str | Learner
 
     def register(make: Factory) -> Factory:
@@ -44,6 +46,12 @@ def factory(
     return register
 
 
+def _read(nlp: Language, settings: dict[str, Any]) -> dict[str, Any]:
+    if encoded(settings) != settings:
+        nlp.config = EncodingConfig(nlp.config)
+    return decoded(settings)
+
+
 @factory(
     "linclass_ner",
     TaggerSettings(),
@@ -56,7 +64,7 @@ def make_tagger(
 ) -> Pipe:
     from spacy_linclass.pipeline.tagger import TaggerComponent
 
-    return TaggerComponent(nlp, name, TaggerSettings(**settings), threshold, scorer)
+    return TaggerComponent(nlp, name, TaggerSettings(**_read(nlp, settings)), threshold, scorer)
 
 
 CATEGORIZER_SCORE_WEIGHTS = {
@@ -76,7 +84,7 @@ CATEGORIZER_SCORE_WEIGHTS = {
 def make_categorizer(nlp: Language, name: str, scorer: Scorer | None, **settings: Any) -> Pipe:
     from spacy_linclass.pipeline.categorizer import CategorizerComponent
 
-    return CategorizerComponent(nlp, name, CategorizerSettings(**settings), scorer)
+    return CategorizerComponent(nlp, name, CategorizerSettings(**_read(nlp, settings)), scorer)
 
 
 @factory(
@@ -92,5 +100,5 @@ def make_multilabel_categorizer(
 ) -> Pipe:
     from spacy_linclass.pipeline.categorizer import MultilabelComponent
 
-    one_vs_all = CategorizerSettings(multiclass="one_vs_all", **settings)
+    one_vs_all = CategorizerSettings(multiclass="one_vs_all", **_read(nlp, settings))
     return MultilabelComponent(nlp, name, one_vs_all, threshold, scorer)

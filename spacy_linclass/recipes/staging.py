@@ -1,0 +1,85 @@
+"""Replacing some files of a folder, all of them or none, while the folder stays in place.
+
+The new files are written to `.linclass-saving/new`. The old ones move to `.linclass-saving/old`,
+and then the new ones move in. A list of the moves lets a swap that was cut short be undone.
+"""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+STAGE = ".linclass-saving"
+
+
+@contextmanager
+def locked(folder: Path, *, shared: bool = False) -> Iterator[None]:
+    """Wait for other savers. The lock ends with its process, so none is ever left behind."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+class Stage:
+    """Where new files wait inside a locked folder. Entering it undoes a killed process's swap."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.root = folder / STAGE
+        self.new, self._old = self.root / "new", self.root / "old"
+        self._journal = self.root / "journal.json"
+
+    def __enter__(self) -> "Stage":
+        self._clear()
+        self.root.mkdir()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._clear()
+
+    def swap(self, outgoing: Sequence[Path], incoming: Sequence[Path]) -> None:
+        """The paths are relative, and move in the order given. A folder moves whole."""
+        draft = self._journal.with_suffix(".partial")
+        draft.write_text(json.dumps([list(map(str, names)) for names in (outgoing, incoming)]))
+        draft.replace(self._journal)
+        for name in outgoing:
+            _move(self.folder / name, self._old / name)
+        for name in incoming:
+            _move(self.new / name, self.folder / name)
+        self._journal.unlink()
+        for name in outgoing:
+            self._remove_empty_parents(name)
+
+    def _clear(self) -> None:
+        if self._journal.exists():
+            outgoing, incoming = json.loads(self._journal.read_text())
+            for name in reversed(incoming):
+                if not (self.new / name).exists() and (self.folder / name).exists():
+                    _move(self.folder / name, self.new / name)
+            for name in reversed(outgoing):
+                if os.path.lexists(self._old / name):
+                    _move(self._old / name, self.folder / name)
+            self._journal.unlink()
+        if self.root.exists():
+            shutil.rmtree(self.root)
+
+    def _remove_empty_parents(self, name: Path) -> None:
+        with suppress(OSError):
+            for parent in name.parents[:-1]:
+                (self.folder / parent).rmdir()
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
