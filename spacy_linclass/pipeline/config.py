@@ -44,7 +44,7 @@ def decoded(settings: Mapping[str, Any]) -> dict[str, Any]:
     return result
 
 
-class EncodingConfig(Config):  # type: ignore[misc]
+class EncodingConfig(Config):
     """A pipeline's config that encodes our components' settings as spaCy fills them in.
 
     `nlp.add_pipe` records the settings as they were given, and a factory cannot change them.

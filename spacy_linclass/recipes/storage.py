@@ -71,7 +71,7 @@ def _replace(old: SavedPipeline, stage: Stage) -> None:
     strangers = [x for x in outgoing if Path(x.parts[0]) not in old.parts or is_folder(folder / x)]
     lost = [name for name, factory in old.factories.items() if new.factories.get(name) != factory]
     lost += map(str, strangers)
-    kept = next(name for n in count(1) if not lexists(folder / (name := f"previous-{n}")))
+    kept = next(f"previous-{n}" for n in count(1) if not lexists(folder / f"previous-{n}"))
     if lost:
         old.copy_to(stage.new / kept, also=strangers)
         outgoing += [x for x in old.own_files() if not any(map(x.is_relative_to, outgoing))]
