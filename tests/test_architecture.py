@@ -26,10 +26,10 @@ MAY_IMPORT = {
     "formats": {"textcat", "spacy"},
     "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats"},
     "recipes": {"textcat", "formats", "display", "pipeline", "spacy"},
-    "cli": {"formats", "display", "recipes", "spacy"},
+    "cli": {"textcat", "formats", "display", "recipes", "spacy"},
 }
 IMPORT = re.compile(
-    r"^\s*(?:from|c?import) (spacy(?:_linclass)?\b[\w.]*)(?: c?import (\w+))?", re.M
+    r"^\s*(?:from|c?import) (spacy(?:_linclass)?\b[\w.]*)(?: c?import \(?\s*(\w+))?", re.M
 )
 PACKAGE = ROOT / "spacy_linclass"
 SOURCES = {

@@ -3,6 +3,8 @@
 import inspect
 import io
 import sys
+from collections import Counter
+from itertools import takewhile
 
 import typer
 from thinc.api import ConfigValidationError
@@ -41,6 +43,7 @@ def run(arguments: list[str]) -> int:
     """Return the exit status."""
     try:
         with grouped_warnings():
+            _warn_of_repeats(arguments)
             return app(arguments or ["--help"], prog_name="linclass", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
@@ -59,6 +62,14 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     sys.exit(run(sys.argv[1:]))
+
+
+def _warn_of_repeats(arguments: list[str]) -> None:
+    words = takewhile(lambda word: word != "--", arguments)
+    flags = Counter(word.partition("=")[0] for word in words if word.startswith("--"))
+    for flag, times in flags.items():
+        if times > 1 and flag != "--set":
+            say(f"Warning: {flag} is given {times} times, and only the last counts.")
 
 
 def _one_line(error: Exception) -> str:

@@ -74,7 +74,8 @@ def train(
         fit_pipeline(nlp, training, progress=True)
     warn_of_unknown_labels(nlp, held_out)
     report = _report(nlp, training, held_out)
-    save_pipeline(nlp, output)
+    for line in save_pipeline(nlp, output):
+        say(line)
     print(report)
     if not held_out:
         say("Nothing was held out, so these scores say little about new text.")

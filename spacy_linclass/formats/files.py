@@ -64,7 +64,7 @@ def read_texts(path: Path, pattern: str, encoding: str) -> Iterator[tuple[str, s
             leave_out(Place(name), SKIPPED, "the file is not text")
         elif (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
             yield name, text
-        else:
+        elif not name.endswith(".ann"):  # brat's way to say that a text has no entities
             leave_out(Place(name, 1), SKIPPED, "the file is empty")
 
 

@@ -80,3 +80,9 @@ def test_a_flag_that_does_not_apply_is_named(linclass):
     said = linclass("train mails model --label-separator ;").err
     assert "--label-separator does not apply to inline tags" in said
     assert "--lines does not apply to a table" in linclass("train tickets.csv other --lines").err
+
+
+def test_a_repeated_flag_and_a_replaced_model_are_named(linclass):
+    assert "Replaced" not in linclass("train tickets.csv model").err
+    said = linclass("train tickets.csv model --seed 1 --seed=2").err
+    assert "--seed is given 2 times" in said and "Replaced the pipeline in model" in said
