@@ -1,0 +1,83 @@
+"""Tokens with a tag each, in any scheme, to a text with entities."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from spacy.tokens import Doc
+from spacy.util import get_words_and_spaces
+
+from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, warn
+from spacy_linclass.formats.records import Record, clean_label
+from spacy_linclass.formats.source import Source
+
+LETTER_FIRST = re.compile(r"(?P<letter>[BIESLUWM])[-_](?P<label>.+)")
+LETTER_LAST = re.compile(r"(?P<label>.+)[-_](?P<letter>[BIESLU])")
+LETTER_ALONE = re.compile(r"(?P<letter>[BIESLU])(?P<label>)")
+SCHEMES = (LETTER_FIRST, LETTER_LAST, LETTER_ALONE)
+NO_LETTER = re.compile(r"(?P<letter>)(?P<label>.+)")
+"""A run of one label is an entity."""
+
+BEGINS, ENDS = set("BSUW"), set("ESLUW")
+UNTYPED = "ENTITY"
+"""The label of a bare B or I."""
+
+Tag = tuple[str, str]
+"""A letter and a label, or two empty strings outside entities."""
+
+
+def record_of_tokens(
+    place: Place, source: Source, words: Sequence[str], tags: Sequence[str], text: str | None = None
+) -> Record:
+    """There must be a tag for each word. Empty words are dropped, and an empty tag is unknown."""
+    scheme = scheme_of(tags)
+    pairs = [(word, tag) for word, tag in zip(words, tags, strict=True) if word.strip()]
+    parsed = [parse_tag(tag, scheme, place) for _, tag in pairs]
+    return record_of_parsed(place, source, [word for word, _ in pairs], parsed, text)
+
+
+def is_tag(cell: str) -> bool:
+    return cell == "O" or any(scheme.fullmatch(cell) for scheme in SCHEMES)
+
+
+def scheme_of(tags: Iterable[str]) -> re.Pattern[str]:
+    """The one that reads most tags. In `B-TYPE-I` and `E-MAIL-B`, only other tags can tell."""
+    inside = [tag for tag in tags if tag not in ("O", "")]
+    counts = {scheme: sum(bool(scheme.fullmatch(tag)) for tag in inside) for scheme in SCHEMES}
+    best = max(counts, key=counts.__getitem__)
+    return best if 3 * counts[best] >= len(inside) else NO_LETTER
+
+
+def parse_tag(tag: str, scheme: re.Pattern[str], place: Place) -> Tag | None:
+    """None, with a warning, for a tag that the scheme cannot read."""
+    if tag == "O":
+        return "", ""
+    if match := scheme.fullmatch(tag):
+        return match["letter"], clean_label(match["label"] or UNTYPED)
+    warn(place, BROKEN_TAGS, f"{tag!r} is not a tag such as O or B-PER, so the token has none")
+    return None
+
+
+def record_of_parsed(
+    place: Place, source: Source, words: list[str], tags: Iterable[Tag | None], text: str | None
+) -> Record:
+    """Words are parted by spaces, unless `text` shows how they stood."""
+    spaces = [position < len(words) for position in range(1, len(words) + 1)]
+    if text and "".join(text.split()) == "".join("".join(words).split()):
+        with suppress(ValueError):
+            aligned, true_spaces = get_words_and_spaces(words, text)
+            spaces = true_spaces if aligned == words else spaces
+    doc = Doc(source.vocab, words, spaces, ents=list(_as_iob2(tags)))  # type: ignore[arg-type]
+    return Record.of_doc(place, doc)
+
+
+def _as_iob2(tags: Iterable[Tag | None]) -> Iterator[str | None]:
+    """One rule reads every scheme: an entity goes on unless a letter or the label says no."""
+    open_label = ""
+    for tag in tags:
+        letter, label = tag or ("", "")
+        if label:
+            yield f"{'B' if letter in BEGINS or label != open_label else 'I'}-{label}"
+        else:
+            yield "O" if tag else None
+        open_label = "" if letter in ENDS else label
