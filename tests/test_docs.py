@@ -47,7 +47,8 @@ def test_every_attribute_setting_and_public_name_is_documented(nlp):
     ]
     for name in (*WORD_ATTRIBUTES, *COMPUTED, *settings, *spacy_linclass.__all__):
         assert any(re.search(rf"`{name}[`(]", text) for text in PAGES.values()), name
-    assert all(", ".join(names[1:]) in PAGES["formats.md"] for names in (TEXT_NAMES, LABEL_NAMES))
+    page = PAGES["tables-and-columns.md"]
+    assert all(", ".join(names[1:]) in page for names in (TEXT_NAMES, LABEL_NAMES))
 
 
 def test_the_default_templates_are_shown_as_they_are():

@@ -1,11 +1,14 @@
 """Lines of CSV or TSV to rows of cells."""
 
 import csv
-from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from spacy_linclass.formats.files import MAX_LINE
+from spacy_linclass.formats.source import Source
+
+DELIMITERS = ("\t", ";", ",", "|")
 
 Line = tuple[int, str]
 
@@ -18,6 +21,20 @@ class Row(NamedTuple):
     """Without the white space around each, and without empty ones at the end."""
     is_doubtful: bool = False
     """Whether a quote mark was taken as literal that could also open a cell of several lines."""
+    written: Sequence[str] = ()
+    """The cells with their white space, which character offsets count."""
+    run_ons: Sequence[int] = ()
+    """The cells whose delimiter has a space after it, as in prose, while others have none."""
+
+    @classmethod
+    def of(cls, line: int, written: Sequence[str]) -> "Row":
+        cells = [cell.strip() for cell in written]
+        while cells and not cells[-1]:
+            cells.pop()
+        return cls(line, cells, written=written)
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
 def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
@@ -42,18 +59,55 @@ def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
             cells = None
         is_doubtful = cells is not None and delimiter == "\t" and _are_whole_rows(taken, len(cells))
         if cells is None or is_doubtful:
-            cells = [_unwrapped(cell.strip()) for cell in taken[0][1].split(delimiter)]
+            cells = [unwrapped(cell.strip()) for cell in taken[0][1].split(delimiter)]
             waiting.extendleft(reversed(taken[1:]))
-        cells = [cell.strip() for cell in cells]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
-            yield Row(taken[0][0], cells, is_doubtful)
+        row = Row.of(taken[0][0], cells)
+        if row.cells:
+            yield row._replace(is_doubtful=is_doubtful, run_ons=_run_ons(taken[0][1], delimiter))
+
+
+def split_head(source: Source) -> dict[str, list[Row]]:
+    """The first rows under each delimiter that is possible, the most regular first."""
+    given = source.options.delimiter
+    delimiters = DELIMITERS if given is None else [_checked(given)]
+    heads = {d: list(split_rows(enumerate(source.head(), start=1), d)) for d in delimiters}
+    return dict(sorted(heads.items(), key=lambda item: -_regularity(item[1])))
 
 
 def usual_width(rows: Sequence[Row]) -> int:
     widths = Counter(len(row.cells) for row in rows)
     return max(widths, key=lambda width: (widths[width], width), default=0)
+
+
+def count_columns(rows: Iterable[Row]) -> dict[int, Counter[str]]:
+    """How often each column holds each value that is not empty."""
+    columns: dict[int, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        for column, cell in enumerate(row.cells):
+            if cell:
+                columns[column][cell] += 1
+    return columns
+
+
+def _regularity(rows: Sequence[Row]) -> float:
+    """The share of rows that have the usual width, if that is more than one column."""
+    width = usual_width(rows)
+    return sum(len(row.cells) == width for row in rows) / len(rows) if width > 1 else 0
+
+
+def _checked(delimiter: str) -> str:
+    delimiter = "\t" if delimiter.lower() in ("tab", "\\t") else delimiter
+    if len(delimiter) != 1 or delimiter in '"\r\n ':
+        raise ValueError(f"--delimiter must be one sign, such as ; or tab, not {delimiter!r}.")
+    return delimiter
+
+
+def _run_ons(line: str, delimiter: str) -> Sequence[int]:
+    if delimiter not in ",;" or '"' in line:
+        return ()
+    following = line.rstrip(f"{delimiter} \n").split(delimiter)[1:]
+    spaced = [column for column, cell in enumerate(following) if cell.startswith(" ")]
+    return spaced if 0 < len(spaced) < len(following) else ()
 
 
 def _are_whole_rows(lines: list[Line], width: int) -> bool:
@@ -63,7 +117,7 @@ def _are_whole_rows(lines: list[Line], width: int) -> bool:
     )
 
 
-def _unwrapped(cell: str) -> str:
+def unwrapped(cell: str) -> str:
     inside = cell[1:-1]
     is_wrapped = (
         len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inside.replace('""', "")

@@ -1,21 +1,38 @@
-"""CSV and TSV: a text and a label in each row."""
+"""CSV and TSV: a text and its labels in each row."""
 
-import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from spacy_linclass.formats.cells import split_rows
-from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, Layout, find_layout, matches
-from spacy_linclass.formats.data_warnings import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats import label_studio
+from spacy_linclass.formats.cells import Row, split_head, split_rows
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
 from spacy_linclass.formats.format import COLUMNS, Certainty, Format
-from spacy_linclass.formats.records import Record, as_cats, clean_label
+from spacy_linclass.formats.header import find_header
+from spacy_linclass.formats.label_studio_table import read_export
+from spacy_linclass.formats.layout import find_layout
+from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.table_rows import read_rows
 
-LABEL_SEPARATORS = ",;|"
 
-ITEM = re.compile(r"""(['"])((?:(?!\1).)*)\1""")
-WRITTEN_LIST = re.compile(rf"\[\s*(?:{ITEM.pattern}[,\s]*)*\]")
-"""As pandas writes a list into a cell."""
+def read_table(source: Source) -> Iterator[Record]:
+    heads = split_head(source)
+    for delimiter, head in heads.items():
+        if head and label_studio.is_minimal(dict.fromkeys(head[0].cells)):
+            return read_export(source, head[0], split_rows(source.lines(), delimiter), delimiter)
+    delimiter, header = find_header(source, heads)
+    rows: Iterable[Row] = split_rows(source.lines(), delimiter)
+    if source.needs_labels:
+        rows = sample = list(rows)
+    else:
+        sample = heads.get(delimiter) or list(split_rows(enumerate(source.head(), 1), delimiter))
+    return read_rows(source, find_layout(source, header, sample), rows, delimiter)
+
+
+def read_tsv(source: Source) -> Iterator[Record]:
+    if source.options.format and source.options.delimiter is None:
+        source.options = replace(source.options, delimiter="\t")
+    return read_table(source)
 
 
 def looks_like_table(source: Source) -> bool:
@@ -26,84 +43,11 @@ def looks_like_table(source: Source) -> bool:
     return bool(matches(names, None, TEXT_NAMES) and matches(names, None, LABEL_NAMES))
 
 
-def read_table(source: Source) -> Iterator[Record]:
-    layout = find_layout(source)
-    source.details = f"with {layout}"
-    rows = _texts_and_labels(source, layout)
-    if not source.needs_labels:
-        yield from (record for record, _ in rows)
-        return
-    all_rows, separator = list(rows), source.options.label_separator
-    first_places = {cell: record.place for record, cell in reversed(all_rows)}
-    # Only a user who says that cells hold lists makes an empty cell an empty list.
-    no_labels: dict[str, float] | None = {} if separator else None
-    if separator is None:
-        separator = source.label_separator = _label_separator(first_places)
-    for record, cell in all_rows:
-        if _holds_rows(record.text, layout.delimiter, first_places):
-            warn(record.place, QUOTES, "the quoted text seems to hold further rows")
-        if WRITTEN_LIST.fullmatch(cell):
-            yield replace(record, cats=as_cats([label for _, label in ITEM.findall(cell)]))
-        else:
-            labels = cell.split(separator) if separator else [cell]
-            yield replace(record, cats=as_cats(labels) or no_labels)
-
-
-def _holds_rows(text: str, delimiter: str, labels: Container[str]) -> bool:
-    """Whether a label stands where one row would end, or the next begin."""
-    first, *others = (line.split(delimiter) for line in text.split("\n"))
-    edges = (first[-1], others[0][0]) if others and first[1:] + others[0][1:] else ()
-    return any(edge.strip() and edge.strip() in labels for edge in edges)
-
-
-def _texts_and_labels(source: Source, layout: Layout) -> Iterator[tuple[Record, str]]:
-    header = layout.header
-    for line, cells, is_doubtful in split_rows(source.lines(), layout.delimiter):
-        place = Place(source.name, line)
-        if is_doubtful:
-            warn(place, QUOTES, "a quote mark is read as text, since the line is a whole row")
-        if header and line <= header.line:
-            if line < header.line:
-                leave_out(place, SKIPPED, "the row stands above the header")
-        elif header and cells == header.cells:
-            leave_out(place, SKIPPED, "the row repeats the header")
-        elif len(cells) > layout.width:
-            problem = f"the row has {len(cells)} cells and not {layout.width}"
-            leave_out(place, SKIPPED, f"{problem} (a cell with {layout.delimiter!r} needs quotes)")
-        else:
-            cell: dict[int | None, str] = dict(enumerate(cells))
-            text, label, own_id = (cell.get(i, "") for i in (layout.text, layout.label, layout.id))
-            yield Record(place, text, own_id=own_id), label
-
-
-def _label_separator(cells: dict[str, Place]) -> str:
-    """A sign parts labels if what it parts mostly stands alone in other cells."""
-    alone = set(map(clean_label, cells))
-    for sign in LABEL_SEPARATORS:
-        lists = {cell: set(as_cats(cell.split(sign))) for cell in cells if sign in cell}
-        if overlapping := [cell for cell, labels in lists.items() if labels & alone]:
-            cell = min(overlapping, key=cells.__getitem__)
-            if 2 * sum(labels <= alone for labels in lists.values()) > len(lists):
-                advice = "--label-separator '' keeps it whole"
-                warn(cells[cell], DOUBTS, f"{cell!r} is read as several labels; {advice}")
-                return sign
-            advice = f"--label-separator '{sign}' splits it"
-            warn(cells[cell], DOUBTS, f"{cell!r} is read as one label; {advice}")
-    return ""
-
-
-def read_tsv(source: Source) -> Iterator[Record]:
-    if source.options.format and source.options.delimiter is None:
-        source.options = replace(source.options, delimiter="\t")
-    return read_table(source)
-
-
 def csv_certainty(source: Source) -> Certainty:
-    if source.suffix == ".csv":
-        return Certainty.SURE
+    """Never sure, since rows of tokens and tags have the same endings and delimiters."""
     if source.suffix == ".tsv":
         return Certainty.NO
-    if looks_like_table(source):
+    if source.suffix == ".csv" or looks_like_table(source):
         return Certainty.LIKELY
     return Certainty.POSSIBLE if source.has_column_flags else Certainty.NO
 
@@ -112,21 +56,8 @@ def tsv_certainty(source: Source) -> Certainty:
     return Certainty.LIKELY if source.suffix == ".tsv" else Certainty.NO
 
 
+OPTIONS = (*COLUMNS, "header", "delimiter", "label_separator", "offsets")
 FORMATS = [
-    Format(
-        "csv",
-        "a table",
-        read_table,
-        csv_certainty,
-        (".csv",),
-        (*COLUMNS, "header", "delimiter", "label_separator"),
-    ),
-    Format(
-        "tsv",
-        "a table",
-        read_tsv,
-        tsv_certainty,
-        (".tsv",),
-        (*COLUMNS, "header", "delimiter", "label_separator"),
-    ),
+    Format("csv", "a table", read_table, csv_certainty, (".csv",), OPTIONS),
+    Format("tsv", "a table", read_tsv, tsv_certainty, (".tsv",), OPTIONS),
 ]

@@ -1,6 +1,7 @@
 """Tokens with a tag each, in any scheme, to a text with entities."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
@@ -41,11 +42,17 @@ def is_tag(cell: str) -> bool:
 
 
 def scheme_of(tags: Iterable[str]) -> re.Pattern[str]:
-    """The one that reads most tags. In `B-TYPE-I` and `E-MAIL-B`, only other tags can tell."""
-    inside = [tag for tag in tags if tag not in ("O", "")]
-    counts = {scheme: sum(bool(scheme.fullmatch(tag)) for tag in inside) for scheme in SCHEMES}
-    best = max(counts, key=counts.__getitem__)
-    return best if 3 * counts[best] >= len(inside) else NO_LETTER
+    """The one that reads most tags. A bare label may resemble one, as E-MAIL and L do."""
+    inside = Counter(tag for tag in tags if tag not in ("O", ""))
+    first, last, alone = (
+        sum(n for tag, n in inside.items() if scheme.fullmatch(tag)) for scheme in SCHEMES
+    )
+    if alone > 0.9 * inside.total() and (inside["B"] or inside["I"]):
+        return LETTER_ALONE
+    if last > max(first, inside.total() / 2):
+        return LETTER_LAST
+    has_prefixes = any(tag[0] in "BI" and LETTER_FIRST.fullmatch(tag) for tag in inside)
+    return LETTER_FIRST if has_prefixes or 2 * first >= inside.total() else NO_LETTER
 
 
 def parse_tag(tag: str, scheme: re.Pattern[str], place: Place) -> Tag | None:
@@ -63,12 +70,17 @@ def record_of_parsed(
 ) -> Record:
     """Words are parted by spaces, unless `text` shows how they stood."""
     spaces = [position < len(words) for position in range(1, len(words) + 1)]
-    if text and "".join(text.split()) == "".join("".join(words).split()):
+    if text and spells(text, words):
         with suppress(ValueError):
             aligned, true_spaces = get_words_and_spaces(words, text)
             spaces = true_spaces if aligned == words else spaces
     doc = Doc(source.vocab, words, spaces, ents=list(_as_iob2(tags)))  # type: ignore[arg-type]
     return Record.of_doc(place, doc)
+
+
+def spells(text: str, words: Sequence[str]) -> bool:
+    """Whether they differ only in white space."""
+    return "".join(text.split()) == "".join("".join(words).split())
 
 
 def _as_iob2(tags: Iterable[Tag | None]) -> Iterator[str | None]:

@@ -306,7 +306,7 @@ def test_spacy_files(read, nlp):
         ("a.csv", "", "is empty"),
         ("a.csv", "text,label\n", "holds no text with a label"),
         ("a.txt", "Just words.\n", "no labels in a format that is recognised"),
-        ("a.xlsx", b"PK", "Save it as CSV"),
+        ("a.xlsx", b"PK", "is not a workbook"),
         ("a.json", '[\n{"text": "x"}\n]', "one object on each line"),
         ("in", {"train.csv": CSV, "test.csv": CSV}, "Give one of them"),
         ("a.csv", "text,label\n" + "x" * 1_000_001 + ",a", "line 2: the text has 1,000,001"),

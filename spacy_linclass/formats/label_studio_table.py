@@ -1,0 +1,64 @@
+"""Label Studio's CSV and TSV: the rows of its minimal export, with JSON inside the cells."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import zip_longest
+
+from spacy_linclass.formats import label_studio
+from spacy_linclass.formats.cells import Row
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches, positions
+from spacy_linclass.formats.data_warnings import Place
+from spacy_linclass.formats.drafts import records_of
+from spacy_linclass.formats.records import Record
+from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.table_rows import fitting_rows
+
+RESULTS = ('[{"start"', '[{"end"', '[{"text"', '[{"labels"', '{"choices"', '[{"taxonomy"')
+
+
+def read_export(
+    source: Source, header: Row, rows: Iterable[Row], delimiter: str
+) -> Iterator[Record]:
+    names = header.cells
+    source.details = "from Label Studio"
+    fitting = list(fitting_rows(source, header, len(names), rows, delimiter))
+    source = _with_names(source, names)
+    unread = _imported_columns(source, names, fitting)
+    tasks = []
+    for row in fitting:
+        cells = zip_longest(names, row.written[: len(names)], fillvalue="")
+        task = {name: cell for name, cell in cells if name not in unread}
+        tasks.append((Place(source.name, row.line), task))
+    latest = label_studio.latest_only(tasks) if source.needs_labels else tasks
+    drafts = [label_studio.draft_of_minimal(task, place, source) for place, task in latest]
+    has_spans = any(draft.marks for draft in drafts)
+    for draft in drafts:
+        if not has_spans:
+            draft.record = replace(draft.record, text=draft.record.text.strip())
+        elif draft.is_reviewed and draft.marks is None:
+            draft.marks = []
+    return records_of(drafts, source)
+
+
+def _with_names(source: Source, names: list[str]) -> Source:
+    """A column that the user gave by its number is a key to the reader of JSON."""
+
+    def name(given: str | int | None) -> str | None:
+        found = positions(names, len(names), given)
+        if given is not None and not found:
+            raise ValueError(f"{source.name} has no column {given!r}. It has {', '.join(names)}.")
+        return names[found[0]] if found else None
+
+    text, label = name(source.options.text_column), name(source.options.label_column)
+    return replace(source, options=replace(source.options, text_column=text, label_column=label))
+
+
+def _imported_columns(source: Source, names: list[str], rows: list[Row]) -> set[str]:
+    """Once the text and the answers are known, the rest came with the text, and is no label."""
+    options = source.options
+    texts = matches(names, options.text_column, TEXT_NAMES)
+    results = [i for i in range(len(names)) if any(r.cell(i).startswith(RESULTS) for r in rows)]
+    answers = matches(names, options.label_column, LABEL_NAMES) + results
+    if not (texts and answers):
+        return set()
+    return set(names) - {names[i] for i in texts + answers} - set(label_studio.BOOKKEEPING)

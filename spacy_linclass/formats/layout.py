@@ -1,0 +1,152 @@
+"""Which of a table's columns hold the text, the labels and the id."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from spacy_linclass.formats.cells import Row, count_columns, usual_width
+from spacy_linclass.formats.columns import (
+    LABEL_NAMES,
+    ROW_NUMBER,
+    TEXT_NAMES,
+    column_number,
+    matches,
+    plain_name,
+    positions,
+)
+from spacy_linclass.formats.header import check_first_row, first_full_row
+from spacy_linclass.formats.label_cells import holds_flags
+from spacy_linclass.formats.source import Source
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A table's header, and which of its columns, from 0, hold what."""
+
+    header: Row | None
+    width: int
+    text: int
+    labels: list[int]
+    id: int | None
+
+    def __str__(self) -> str:
+        names = dict(enumerate(map(repr, self.header.cells if self.header else ())))
+        text, *labels = (str(names.get(i, i + 1)) for i in (self.text, *self.labels))
+        if not labels:
+            return f"the text in column {text}"
+        what = "labels in the columns" if labels[1:] else "label in column"
+        return f"the text in column {text} and the {what} {', '.join(labels)}"
+
+
+def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layout:
+    options = source.options
+    names = header.cells if header else []
+    body = [row for row in rows if not header or (row.line > header.line and row.cells != names)]
+    width = max(len(names), usual_width([header, *body] if header else body))
+    if header and len(names) < width:
+        _check_narrow_header(source, header, body)
+    shown = header or first_full_row(rows)
+    cells = ", ".join(repr(cell[:30]) for cell in shown.cells[:20])
+
+    def refusal(problem: str, *roles: str) -> ValueError:
+        flags = " and ".join(f"--{role}-column" for role in roles)
+        caveat = "" if header else " With numbers, add --header if that line names the columns."
+        return ValueError(
+            f"{source.name}: {problem}. Line {shown.line} holds {cells}. Give {flags} a name, or a "
+            f"number from 1.{caveat}"
+        )
+
+    def column(role: str, given: str | int | None, usual: Sequence[str]) -> list[int]:
+        found = positions(names, width, given, usual)
+        if len(found) > 1:
+            raise refusal(f"several columns could be the {role}", role)
+        if given is not None and not found:
+            raise refusal(f"there is no column {given!r}", role)
+        return found
+
+    texts = column("text", options.text_column, TEXT_NAMES)
+    if source.needs_labels:
+        wanted = _listed(options.label_column, names)
+        labels = [i for given in wanted for i in column("label", given, LABEL_NAMES)]
+    else:
+        labels = matches(names, None, LABEL_NAMES)
+    taken = {*texts, *labels, *(i for i, name in enumerate(names) if ROW_NUMBER.fullmatch(name))}
+    others = [i for i in range(width) if i not in taken]
+    if header and not labels:
+        labels = _flag_columns(source, header, count_columns(body), others)
+        others = sorted(set(others) - set(labels))
+    if not texts and len(labels) > 1:
+        texts = [i for i in others if plain_name(shown.cell(i)).endswith("text")]
+        texts = texts if len(texts) == 1 else []
+    if len(others) == 1 and (header or texts or labels):
+        texts, labels = (texts, labels or others) if texts else (others, labels)
+    labels = labels if source.needs_labels else []
+    if roles := ["text"] * (not texts) + ["label"] * (source.needs_labels and not labels):
+        problem = f"no header tells which column is the {' and which the '.join(roles)}"
+        raise refusal(problem, *roles)
+    [text] = texts
+    if text in labels:
+        raise ValueError(f"{source.name}: column {text + 1} cannot be both the text and the label.")
+    if len(names) < width:
+        _check_run_ons(source, body, text)
+    if labels and not header:
+        check_first_row(source, rows, text, labels[0])
+    return Layout(header, width, text, labels, next(iter(matches(names, "id", ())), None))
+
+
+def _listed(given: str | int | None, names: Sequence[str]) -> Sequence[str | int | None]:
+    """Commas part several columns, unless they are part of one's name."""
+    if not isinstance(given, str) or matches(names, given, ()):
+        return [given]
+    return [part.strip() for part in given.split(",")]
+
+
+def _flag_columns(
+    source: Source, header: Row, values: dict[int, Counter[str]], columns: Sequence[int]
+) -> list[int]:
+    """Those of true and false, if there are several. A single one holds two labels."""
+    flags = [i for i in columns if header.cell(i) and holds_flags(values[i])]
+    if len(flags) < 2:
+        return []
+    rivals = [i for i in sorted(set(columns) - set(flags)) if _could_be_labels(values[i])]
+    if rivals and source.needs_labels:
+        raise ValueError(
+            f"{source.name}: the labels could be in one column, or be the names of several. Say "
+            f"which: --label-column {header.cell(rivals[0])!r} or --label-column "
+            f"{','.join(map(header.cell, flags))!r}."
+        )
+    return flags
+
+
+def _could_be_labels(values: Counter[str]) -> bool:
+    """Whether a few short names recur."""
+    are_names = all(len(value.split()) < 3 and value[0].isalpha() for value in values)
+    return are_names and 2 <= len(values) <= min(values.total() / 2, 100)
+
+
+def _check_narrow_header(source: Source, header: Row, body: Sequence[Row]) -> None:
+    """Numbers can point past the header only if every row has the same cells more."""
+    width = usual_width(body)
+    is_regular = all(len(row.cells) == width and not row.run_ons for row in body)
+    is_numbered = all(row.cells[0].isdigit() for row in body)
+    if column_number(source.options.text_column) is None or not (is_regular or is_numbered):
+        numbers = " Or, as the rows are numbered, give --text-column and --label-column numbers."
+        raise ValueError(
+            f"{source.name}: most rows have {width} cells, but the header has {len(header.cells)}. "
+            f"Put quotes round texts that hold the delimiter, or name every column."
+            f"{numbers * is_numbered}"
+        )
+
+
+def _check_run_ons(source: Source, body: Sequence[Row], text: int) -> None:
+    """Without a name for each column, the usual width may itself come from commas in texts."""
+    width = usual_width(body)
+    usual = [row for row in body if len(row.cells) == width]
+    split = [row for row in usual if text in row.run_ons]
+    if 2 * len(split) > len(usual):
+        first, rest = split[0].cells[text : text + 2]
+        raise ValueError(
+            f"{source.name}, line {split[0].line}: the text {first[-30:]!r} seems to go on in the "
+            f"next cell, {rest[:30]!r}. Put quotes round texts that hold the delimiter, or part "
+            "the columns with tabs."
+        )

@@ -1,0 +1,103 @@
+"""The rows of a table, from CSV or a workbook, to texts with their labels."""
+
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from spacy_linclass.formats.cells import Row
+from spacy_linclass.formats.data_warnings import QUOTES, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.label_cells import (
+    Cats,
+    Cell,
+    cats_of_flags,
+    cats_of_names,
+    holds_flags,
+    items_of,
+)
+from spacy_linclass.formats.layout import Layout
+from spacy_linclass.formats.records import Record
+from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.tags import LETTER_FIRST, record_of_tokens
+
+
+def read_rows(
+    source: Source, layout: Layout, rows: Iterable[Row], delimiter: str
+) -> Iterator[Record]:
+    """Texts are streamed. Labels are not, as a cell's meaning may hang on the other rows."""
+    source.details = f"{source.details} with {layout}".strip()
+    fitting = (
+        (Record(Place(source.name, row.line), row.cell(layout.text), own_id=row.cell(layout.id)), row)
+        for row in fitting_rows(source, layout.header, layout.width, rows, delimiter)
+    )
+    if not source.needs_labels:
+        yield from (record for record, _ in fitting)
+        return
+    table = list(fitting)
+    columns = {i: [(record.place, row.cell(i)) for record, row in table] for i in layout.labels}
+    records, first_column = [record for record, _ in table], columns[layout.labels[0]]
+    if _are_tag_lists(first_column):
+        yield from _tagged(source, records, first_column)
+        return
+    labels = {cell for _, cell in first_column}
+    all_cats = [_cats(source, layout, column, cells) for column, cells in columns.items()]
+    for record, *cats in zip(records, *all_cats, strict=True):
+        if _holds_rows(record.text, delimiter, labels):
+            warn(record.place, QUOTES, "the quoted text seems to hold further rows")
+        yield replace(record, cats=_joined(cats))
+
+
+def fitting_rows(
+    source: Source, header: Row | None, width: int, rows: Iterable[Row], delimiter: str
+) -> Iterator[Row]:
+    """Those below the header that are not too wide."""
+    for row in rows:
+        place = Place(source.name, row.line)
+        if row.is_doubtful:
+            warn(place, QUOTES, "a quote mark is read as text, since the line is a whole row")
+        if header and row.line <= header.line:
+            if row.line < header.line:
+                leave_out(place, SKIPPED, "the row stands above the header")
+        elif header and row.cells == header.cells:
+            leave_out(place, SKIPPED, "the row repeats the header")
+        elif len(row.cells) > width:
+            problem = f"the row has {len(row.cells)} cells and not {width}"
+            leave_out(place, SKIPPED, f"{problem} (a cell with {delimiter!r} needs quotes)")
+        else:
+            yield row
+
+
+def _cats(source: Source, layout: Layout, column: int, cells: Sequence[Cell]) -> list[Cats]:
+    names = layout.header.cells if layout.header else []
+    if layout.labels[1:] and holds_flags(Counter(cell for _, cell in cells if cell)):
+        return cats_of_flags("".join(names[column : column + 1]) or str(column + 1), cells)
+    return cats_of_names(source, cells, is_doccano=names[:1] == ["id"] and "Comments" in names)
+
+
+def _joined(all_cats: Sequence[Cats]) -> Cats:
+    """A label that is named twice is true if either says so."""
+    given = [cats for cats in all_cats if cats is not None]
+    pairs = sorted((pair for cats in given for pair in cats.items()), key=lambda pair: pair[1])
+    return dict(pairs) if given else None
+
+
+def _holds_rows(text: str, delimiter: str, labels: Container[str]) -> bool:
+    """Whether a label stands where one row would end, or the next begin."""
+    first, *others = (line.split(delimiter) for line in text.split("\n"))
+    edges = (first[-1], others[0][0]) if others and first[1:] + others[0][1:] else ()
+    return any(edge.strip() and edge.strip() in labels for edge in edges)
+
+
+def _are_tag_lists(cells: Sequence[Cell]) -> bool:
+    """Whether each list has a tag for each token, and not the names of labels."""
+    items = {item for cell in {cell for _, cell in cells} for item in items_of(cell) or ()}
+    has_spans = any(item[:2] in ("B-", "I-") for item in items)
+    return "O" in items and has_spans and all(map(LETTER_FIRST.fullmatch, items - {"O"}))
+
+
+def _tagged(source: Source, records: Sequence[Record], cells: Sequence[Cell]) -> Iterator[Record]:
+    for record, (place, cell) in zip(records, cells, strict=True):
+        words, tags = items_of(record.text) or record.text.split(), items_of(cell) or []
+        if len(words) == len(tags):
+            yield replace(record_of_tokens(place, source, words, tags), own_id=record.own_id)
+        else:
+            leave_out(place, SKIPPED, f"the row has {len(words)} tokens but {len(tags)} tags")

@@ -1,0 +1,77 @@
+"""The columns that hold tags, and the choice among several."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from spacy_linclass.formats.cells import Row, count_columns, usual_width
+from spacy_linclass.formats.columns import matches
+from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.tags import LETTER_ALONE, NO_LETTER, scheme_of
+
+CHUNKS = {"NP", "VP", "PP", "NC", "VC", "PC"}
+"""The phrases that CoNLL-2003 marks before its entities."""
+
+
+def token_width(rows: Sequence[Row]) -> int:
+    """A label may hold a space, but O cannot."""
+    return usual_width([row for row in rows if "O" in row.cells[1:]] or rows)
+
+
+def tag_layers(rows: Sequence[Row]) -> dict[int, Counter[str]]:
+    """The columns that mostly hold tags, or often O, each with the count of its tags."""
+    width = token_width(rows)
+    return {
+        column: tags
+        for column, tags in sorted(count_columns(rows).items())
+        if 0 < column < width
+        and (5 * tags["O"] > len(rows) or 2 * count_lettered(tags) > len(rows))
+    }
+
+
+def count_lettered(tags: Counter[str]) -> int:
+    """The tags that are O, or have a letter such as B."""
+    scheme = scheme_of(tags.elements())
+    lettered = (n for tag, n in tags.items() if scheme is not NO_LETTER and scheme.fullmatch(tag))
+    return tags["O"] + sum(lettered)
+
+
+def outer_layer(
+    source: Source, names: Sequence[str], layers: dict[int, Counter[str]]
+) -> int | None:
+    if not source.needs_labels:
+        return max(layers, default=None)
+    if not layers:
+        raise ValueError(
+            f"{source.name}: no column holds mostly tags such as O and B-PER. Give --label-column "
+            "its number, from 1, or name another --format."
+        )
+    labels = {column: _labels(tags) for column, tags in layers.items()}
+
+    def merit(column: int) -> tuple[bool, ...]:
+        """Chunks, word boundaries and empty layers give way to entities."""
+        has_types = scheme_of(layers[column].elements()) is not LETTER_ALONE
+        is_named = bool(matches(names[column : column + 1], None, ("tag", "label")))
+        is_chunks = not CHUNKS.isdisjoint(labels[column])
+        return not is_chunks, bool(labels[column]), "O" in layers[column], has_types, is_named
+
+    best = max(map(merit, layers))
+    # A copy of a layer is no rival.
+    rivals = {frozenset(layers[i].items()): i for i in layers if merit(i) == best}.values()
+    outer, *inner = sorted(rivals, key=lambda column: -labels[column].total())
+    for column in inner:
+        is_sparse = 2 * labels[column].total() < labels[outer].total()
+        if not (is_sparse and (column < outer or labels[column] & labels[outer])):
+            choices = (f"--label-column {i + 1} ({', '.join(sorted(labels[i])[:3])})" for i in rivals)
+            raise ValueError(
+                f"{source.name} has several columns of tags. Say which: {' or '.join(choices)}."
+            )
+        problem = f"the few tags of column {column + 1} are not read"
+        warn(Place(source.name), DOUBTS, f"{problem}; --label-column {column + 1} reads only them")
+    return outer
+
+
+def _labels(tags: Counter[str]) -> Counter[str]:
+    scheme = scheme_of(tags.elements())
+    found = (scheme.fullmatch(tag) for tag in tags.elements() if tag not in ("O", "_", "-"))
+    return Counter(match["label"] for match in found if match)

@@ -1,0 +1,130 @@
+"""Rows with a token each, in CoNLL, CSV or a workbook, to sentences."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from spacy_linclass.formats import conllu
+from spacy_linclass.formats.cells import Row, unwrapped
+from spacy_linclass.formats.conllu import Token
+from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
+from spacy_linclass.formats.records import Record
+from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.tags import NO_LETTER, parse_tag, record_of_parsed, scheme_of, spells
+from spacy_linclass.formats.token_layout import find_token_layout, split_header, without_comments
+
+TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
+COMMENT = re.compile(r"#\s*[\w.]+\s*= ")
+SENTENCE_NAMES = (re.compile(r"(?i)sent(?!im)"), re.compile(r"(?i)doc"))
+LABEL_WORD = re.compile(r"[^\W\d_]+(?:[-/'][^\W\d_]+)*|[&/]")
+"""After a tag, this goes on with its label. Anything else, such as an id, is a further column."""
+
+
+class TokenReader:
+    """In a table, `#` opens no comment. Elsewhere, `row.written` holds the whole line."""
+
+    def __init__(self, source: Source, rows: Sequence[Row], is_table: bool) -> None:
+        self.source, self.is_table = source, is_table
+        self.names, self.rows = split_header(source, rows)
+        self.body = without_comments(self.rows, is_table)
+        self.layout = layout = find_token_layout(source, self.names, self.body)
+        self.is_conllu = conllu.is_conllu(self.body)
+        self.scheme = scheme_of(map(layout.tag_of, self.body))
+        self.known_tags = {layout.tag_of(r) for r in self.body if len(r.cells) == layout.width}
+
+    def records(self) -> Iterator[Record]:
+        self.source.details = f"{self.source.details} with {self.layout}".strip()
+        for sentence in self._sentences():
+            tokens: list[Token] = []
+            text = None
+            for row in sentence:
+                if self._is_comment(row, opens=not tokens):
+                    comment = TEXT_COMMENT.match(row.written[0])
+                    text = comment[1].strip() if comment else text
+                elif row.cell(self.layout.word):
+                    tokens.append(self._token(row))
+                else:
+                    leave_out(self._place(row), SKIPPED, "the line has no token")
+            tokens = list(conllu.surface_tokens(tokens)) if self.is_conllu else tokens
+            words, tags = [token.word for token in tokens], [token.tag for token in tokens]
+            if self.is_conllu and not (text and spells(text, words)):
+                text = conllu.text_of(tokens)
+            if tokens:
+                yield record_of_parsed(self._place(tokens[0].row), self.source, words, tags, text)
+
+    def _sentences(self) -> Iterator[Sequence[Row]]:
+        """A column that names the sentence ends one, or else a gap, or else the first column."""
+        named = [i for p in SENTENCE_NAMES for i, name in enumerate(self.names) if p.search(name)]
+        pairs = list(enumerate(pairwise(self.rows), start=1))
+        starts = [i for i, (a, b) in pairs if b.line > a.line + 1 + "".join(a.cells).count("\n")]
+        if named:
+            starts += self._changes(named[0], may_count=False)
+        elif self.layout.word > 0 and self.layout.tag != 0 and not starts:
+            starts = self._changes(0, may_count=True)
+        edges = sorted({0, *starts, len(self.rows)})
+        return (self.rows[start:end] for start, end in pairwise(edges))
+
+    def _changes(self, column: int, may_count: bool) -> list[int]:
+        """Where a column names another sentence, or starts to count tokens anew."""
+        is_token = {row.line for row in self.body if not self.is_conllu or conllu.is_word(row)}
+        ids = [(i, row.cell(column)) for i, row in enumerate(self.rows) if row.line in is_token]
+        n_numbers = sum(own.isdecimal() and len(own) < 10 for _, own in ids)
+        pairs = list(pairwise((i, own) for i, own in ids if own))
+        if may_count and n_numbers == len(ids):
+            steps = {i: int(own) - int(last) for (_, last), (i, own) in pairs}
+            if 2 * list(steps.values()).count(1) > len(steps):
+                return [i for i, step in steps.items() if step < 1]
+        return [i for (_, last), (i, own) in pairs if own != last]
+
+    def _is_comment(self, row: Row, opens: bool) -> bool:
+        """A sentence may open with `#`, or with a hashtag."""
+        if self.is_table or not row.cells[0].startswith("#"):
+            return False
+        if self.layout.word > 0 or COMMENT.match(row.written[0]):
+            return True
+        tag, is_hashtag = self.layout.tag_of(row), row.cells[0] != "#"
+        if len(row.cells) != self.layout.width:
+            return not (is_hashtag and tag != "O" and self._is_tag(tag))
+        is_rare_label = is_hashtag and self.scheme is NO_LETTER and tag.isupper()
+        is_among_tokens = not opens and (is_hashtag or "\t" in row.written[0])
+        return not (self._is_tag(tag) or is_rare_label or is_among_tokens)
+
+    def _is_tag(self, cell: str) -> bool:
+        if self.scheme is NO_LETTER:
+            return cell in self.known_tags
+        return cell == "O" or bool(self.scheme.fullmatch(cell))
+
+    def _token(self, row: Row) -> Token:
+        word, tag = row.cell(self.layout.word), self.layout.tag_of(row)
+        if self.is_conllu:
+            tag = "O" if tag == "_" or not (tag or conllu.is_word(row)) else tag
+        elif not self.is_table and "\t" not in row.written[0]:
+            word, tag = self._with_spaces(row) or (word, tag)
+        elif not self.is_table and self.names:
+            # A program that writes a header also puts quotes round a quote mark.
+            word = unwrapped(word) or word
+        return Token(row, word, parse_tag(tag, self.scheme, self._place(row)))
+
+    def _with_spaces(self, row: Row) -> tuple[str, str] | None:
+        """Where spaces part the columns, extra cells are the word's before the tag, and the
+        label's after it."""
+        word, tag, n_extra = self.layout.word, self.layout.tag, len(row.cells) - self.layout.width
+        if tag is None or tag < word or n_extra < 1:
+            return None
+        shifts = [n for n in range(n_extra + 1) if self._is_tag(row.cells[tag + n])]
+        if not shifts and self.scheme is NO_LETTER and self.source.needs_labels:
+            raise ValueError(
+                f"{self._place(row)}: in {row.written[0][:60]!r}, either the token or the label "
+                "holds a space. Part the columns with tabs."
+            )
+        if not shifts:
+            return None
+        # In `Jackie O B-PER` the tag is the last, but in `Jackie B-PER O` a column may follow it.
+        shift = next((n for n in shifts if row.cells[tag + n] != "O"), shifts[-1])
+        label, *rest = row.cells[tag + shift : tag + n_extra + 1]
+        if label != "O" and all(LABEL_WORD.fullmatch(cell) and cell != "O" for cell in rest):
+            label = " ".join([label, *rest])
+        return " ".join(row.cells[word : word + shift + 1]), label
+
+    def _place(self, row: Row) -> Place:
+        return Place(self.source.name, row.line)
