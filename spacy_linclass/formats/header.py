@@ -49,7 +49,9 @@ def find_header(source: Source, heads: dict[str, list[Row]]) -> tuple[str, Row |
     has_names = (
         _names_text(first, source)
         or _names_label(first, source)
-        or all(plain_name(cell) in OTHER_NAMES or ROW_NUMBER.fullmatch(cell) for cell in first.cells)
+        or all(
+            plain_name(cell) in OTHER_NAMES or ROW_NUMBER.fullmatch(cell) for cell in first.cells
+        )
         or _names_flags(first, below)
     )
     if source.options.header or (has_names and later.isdisjoint(enumerate(first.cells))):

@@ -26,7 +26,10 @@ def read_rows(
     """Texts are streamed. Labels are not, as a cell's meaning may hang on the other rows."""
     source.details = f"{source.details} with {layout}".strip()
     fitting = (
-        (Record(Place(source.name, row.line), row.cell(layout.text), own_id=row.cell(layout.id)), row)
+        (
+            Record(Place(source.name, row.line), row.cell(layout.text), own_id=row.cell(layout.id)),
+            row,
+        )
         for row in fitting_rows(source, layout.header, layout.width, rows, delimiter)
     )
     if not source.needs_labels:

@@ -62,7 +62,9 @@ def outer_layer(
     for column in inner:
         is_sparse = 2 * labels[column].total() < labels[outer].total()
         if not (is_sparse and (column < outer or labels[column] & labels[outer])):
-            choices = (f"--label-column {i + 1} ({', '.join(sorted(labels[i])[:3])})" for i in rivals)
+            choices = (
+                f"--label-column {i + 1} ({', '.join(sorted(labels[i])[:3])})" for i in rivals
+            )
             raise ValueError(
                 f"{source.name} has several columns of tags. Say which: {' or '.join(choices)}."
             )

@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from spacy_linclass.formats import conllu
-from spacy_linclass.formats.cells import Row, count_columns, usual_width
+from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.columns import ROWS_ABOVE_HEADER, TEXT_NAMES, matches, positions
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tag_layers import count_lettered, outer_layer, tag_layers, token_width
-from spacy_linclass.formats.tags import LETTER_ALONE, NO_LETTER, is_tag, scheme_of
+from spacy_linclass.formats.tags import is_tag, scheme_of
 
 WORD_NAMES = ("word", "token", "form", "words", "tokens", "text")
 TAG_NAME = re.compile(r"(?i).*(tag|label|ner|iob|bio|entit|class).*|ne\b.*")

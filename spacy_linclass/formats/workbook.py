@@ -1,7 +1,7 @@
 """Excel workbooks: a sheet is a table."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime, time
 from typing import Any
@@ -136,6 +136,12 @@ def _as_damage(source: Source) -> Iterator[None]:
 OPTIONS = (*COLUMNS, "header", "label_separator", "sheet")
 FORMATS = [
     Format(
-        "xlsx", "a workbook", read_workbook, lambda _: Certainty.NO, SUFFIXES, OPTIONS, is_text=False
+        "xlsx",
+        "a workbook",
+        read_workbook,
+        lambda _: Certainty.NO,
+        SUFFIXES,
+        OPTIONS,
+        is_text=False,
     )
 ]
