@@ -12,8 +12,10 @@ from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.tags import BEGINS, LETTER_FIRST, Tag
 
 ID = re.compile(r"(?P<first>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9})|(?P<empty>\.[0-9]+))?")
-MISC = 9
-"""The column of pairs such as `SpaceAfter=No|name=B-PER`, from 0."""
+HEAD, MISC = 6, 9
+"""Columns, from 0. The last holds pairs such as `SpaceAfter=No|name=B-PER`."""
+SYNTAX = re.compile(r"(_|[0-9]+)\t\S+\t(_|[0-9.]+:[^0-9]\S*)")
+"""The head, the relation and the further heads."""
 
 
 class Token(NamedTuple):
@@ -25,8 +27,10 @@ class Token(NamedTuple):
 
 
 def is_conllu(rows: Sequence[Row]) -> bool:
-    n_numbered = sum(bool(ID.fullmatch(row.cells[0])) for row in rows)
-    return usual_width(rows) > MISC and n_numbered > 0.9 * len(rows)
+    """Any wide table may number its rows, so the columns of the syntax must fit too."""
+    syntax = ("\t".join(row.cells[HEAD:MISC]) for row in rows if ID.fullmatch(row.cells[0]))
+    n_fitting = sum(bool(SYNTAX.fullmatch(cells)) for cells in syntax)
+    return usual_width(rows) > MISC and n_fitting > 0.9 * len(rows)
 
 
 def pairs_of(cell: str) -> dict[str, str]:

@@ -6,18 +6,22 @@ from dataclasses import replace
 
 from spacy_linclass.formats.cells import Row
 from spacy_linclass.formats.data_warnings import QUOTES, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.entity_cells import (
+    are_span_lists,
+    are_tag_lists,
+    read_span_lists,
+    read_tag_lists,
+)
 from spacy_linclass.formats.label_cells import (
     Cats,
     Cell,
     cats_of_flags,
     cats_of_names,
     holds_flags,
-    items_of,
 )
 from spacy_linclass.formats.layout import Layout
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
-from spacy_linclass.formats.tags import LETTER_FIRST, record_of_tokens
 
 
 def read_rows(
@@ -38,8 +42,12 @@ def read_rows(
     table = list(fitting)
     columns = {i: [(record.place, row.cell(i)) for record, row in table] for i in layout.labels}
     records, first_column = [record for record, _ in table], columns[layout.labels[0]]
-    if _are_tag_lists(first_column):
-        yield from _tagged(source, records, first_column)
+    if are_tag_lists(first_column):
+        yield from read_tag_lists(source, records, first_column)
+        return
+    if are_span_lists(first_column):
+        whole = [replace(r, text=r.text and row.written[layout.text]) for r, row in table]
+        yield from read_span_lists(source, whole, first_column)
         return
     labels = {cell for _, cell in first_column}
     all_cats = [_cats(source, layout, column, cells) for column, cells in columns.items()]
@@ -88,19 +96,3 @@ def _holds_rows(text: str, delimiter: str, labels: Container[str]) -> bool:
     first, *others = (line.split(delimiter) for line in text.split("\n"))
     edges = (first[-1], others[0][0]) if others and first[1:] + others[0][1:] else ()
     return any(edge.strip() and edge.strip() in labels for edge in edges)
-
-
-def _are_tag_lists(cells: Sequence[Cell]) -> bool:
-    """Whether each list has a tag for each token, and not the names of labels."""
-    items = {item for cell in {cell for _, cell in cells} for item in items_of(cell) or ()}
-    has_spans = any(item[:2] in ("B-", "I-") for item in items)
-    return "O" in items and has_spans and all(map(LETTER_FIRST.fullmatch, items - {"O"}))
-
-
-def _tagged(source: Source, records: Sequence[Record], cells: Sequence[Cell]) -> Iterator[Record]:
-    for record, (place, cell) in zip(records, cells, strict=True):
-        words, tags = items_of(record.text) or record.text.split(), items_of(cell) or []
-        if len(words) == len(tags):
-            yield replace(record_of_tokens(place, source, words, tags), own_id=record.own_id)
-        else:
-            leave_out(place, SKIPPED, f"the row has {len(words)} tokens but {len(tags)} tags")

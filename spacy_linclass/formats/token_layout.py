@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from spacy_linclass.formats import conllu
-from spacy_linclass.formats.cells import Row, usual_width
+from spacy_linclass.formats.cells import Row, count_columns, usual_width
 from spacy_linclass.formats.columns import ROWS_ABOVE_HEADER, TEXT_NAMES, matches, positions
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tag_layers import count_lettered, outer_layer, tag_layers, token_width
@@ -45,6 +45,8 @@ def holds_tokens(source: Source, rows: Sequence[Row], is_table: bool) -> bool:
     body = without_comments(below, is_table)
     if conllu.is_conllu(body):
         return True
+    if any(_holds_texts(values, len(body)) for values in count_columns(body).values()):
+        return False
     width = token_width(body)
     is_regular = 4 * sum(len(row.cells) == width for row in body) >= 3 * len(body)
     has_gaps = any(b.line > a.line + 1 for a, b in pairwise(below))
@@ -110,6 +112,11 @@ def word_column(names: Sequence[str], rows: Sequence[Row], tag: int | None) -> i
     n_repeats = sum(a == b for a, b in pairwise(firsts))
     is_numbered = max(n_numbers / 0.9, 3 * n_repeats) > len(rows)
     return int(tag == 0 or (is_numbered and (tag or token_width(rows)) > 1))
+
+
+def _holds_texts(values: Counter[str], n_rows: int) -> bool:
+    """Whether most cells hold words of their own, and do not repeat their sentence."""
+    return 2 * sum(value.count(" ") > 1 for value in values) > n_rows
 
 
 def _key(source: Source, keys: Sequence[str]) -> str:

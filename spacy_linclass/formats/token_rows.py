@@ -10,7 +10,14 @@ from spacy_linclass.formats.conllu import Token
 from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
-from spacy_linclass.formats.tags import NO_LETTER, parse_tag, record_of_parsed, scheme_of, spells
+from spacy_linclass.formats.tags import (
+    LETTER_FIRST,
+    NO_LETTER,
+    parse_tag,
+    record_of_parsed,
+    scheme_of,
+    spells,
+)
 from spacy_linclass.formats.token_layout import find_token_layout, split_header, without_comments
 
 TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
@@ -29,7 +36,7 @@ class TokenReader:
         self.body = without_comments(self.rows, is_table)
         self.layout = layout = find_token_layout(source, self.names, self.body)
         self.is_conllu = conllu.is_conllu(self.body)
-        self.scheme = scheme_of(map(layout.tag_of, self.body))
+        self.scheme = scheme_of(map(self._likely_tag, self.body))
         self.known_tags = {layout.tag_of(r) for r in self.body if len(r.cells) == layout.width}
 
     def records(self) -> Iterator[Record]:
@@ -88,6 +95,12 @@ class TokenReader:
         is_rare_label = is_hashtag and self.scheme is NO_LETTER and tag.isupper()
         is_among_tokens = not opens and (is_hashtag or "\t" in row.written[0])
         return not (self._is_tag(tag) or is_rare_label or is_among_tokens)
+
+    def _likely_tag(self, row: Row) -> str:
+        """A space in the token may have moved it to the right."""
+        tag, n_extra = self.layout.tag or 0, max(len(row.cells) - self.layout.width, 0)
+        moved = row.cells[tag + 1 : tag + 1 + n_extra]
+        return next(filter(LETTER_FIRST.fullmatch, moved), self.layout.tag_of(row))
 
     def _is_tag(self, cell: str) -> bool:
         if self.scheme is NO_LETTER:

@@ -133,7 +133,7 @@ def _as_damage(source: Source) -> Iterator[None]:
         ) from error
 
 
-OPTIONS = (*COLUMNS, "header", "label_separator", "sheet")
+OPTIONS = (*COLUMNS, "header", "label_separator", "offsets", "sheet")
 FORMATS = [
     Format(
         "xlsx",
