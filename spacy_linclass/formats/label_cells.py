@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.records import as_cats, clean_label
@@ -18,10 +19,7 @@ JOINING_HASH = re.compile(r"(?<=.)#(?=[^#])")
 MISSING = {"NaN", "nan", "<NA>", "#N/A", "#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "#NUM!"}
 """What pandas and spreadsheets write for no value. NA and None are often true labels."""
 
-TRUTHS = {
-    **dict.fromkeys(["1", "1.", "1.0", "1,0", "true", "yes", "y", "x"], 1.0),
-    **dict.fromkeys(["0", "0.", "0.0", "0,0", "false", "no", "n"], 0.0),
-}
+TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "x": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 
 ITEM = re.compile(r"""'([^']*)'|"([^"]*)"|(-?\d+(?:\.\d*)?|[Tt]rue|[Ff]alse)(?![\w.])""")
 WRITTEN_LIST = re.compile(rf"\[\s*(?:(?:{ITEM.pattern})[,\s]*)*\]")
@@ -30,13 +28,15 @@ NUMPY_SCALAR = re.compile(r"np\.\w+\(([^()]*)\)")
 
 
 def truth(cell: str) -> float | None:
+    with suppress(ValueError):
+        return number if (number := float(cell.replace(",", "."))) in (0, 1) else None
     return TRUTHS.get(cell.lower())
 
 
-def holds_flags(values: Counter[str]) -> bool:
+def holds_flags(values: Counter[str], share: float = 0.9) -> bool:
     """Whether a column is one of true and false, but for some slips."""
     n_flags = sum(n for value, n in values.items() if truth(value) is not None)
-    return n_flags > 0.9 * sum(n for value, n in values.items() if value not in MISSING)
+    return n_flags > share * sum(n for value, n in values.items() if value not in MISSING)
 
 
 def cats_of_flags(label: str, cells: Sequence[Cell]) -> list[Cats]:
@@ -81,7 +81,7 @@ def _cats_of_lists(lists: dict[str, list[str]]) -> dict[str, Cats]:
     are_quoted = any("'" in cell or '"' in cell for cell in lists)
     if are_flags and not are_quoted and len(lengths) == 1 and min(lengths) > 1:
         return {
-            cell: {str(position): TRUTHS[item.lower()] for position, item in enumerate(items)}
+            cell: {str(position): truth(item) or 0.0 for position, item in enumerate(items)}
             for cell, items in lists.items()
         }
     return {cell: as_cats(items) for cell, items in lists.items()}

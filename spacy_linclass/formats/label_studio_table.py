@@ -10,7 +10,7 @@ from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches, pos
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.drafts import records_of
 from spacy_linclass.formats.records import Record
-from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.source import ReadOptions, Source
 from spacy_linclass.formats.table_rows import fitting_rows
 
 RESULTS = ('[{"start"', '[{"end"', '[{"text"', '[{"labels"', '{"choices"', '[{"taxonomy"')
@@ -22,7 +22,7 @@ def read_export(
     names = header.cells
     source.details = "from Label Studio"
     fitting = list(fitting_rows(source, header, len(names), rows, delimiter))
-    source = _with_names(source, names)
+    source.options = _with_names(source, names)
     unread = _imported_columns(source, names, fitting)
     tasks = []
     for row in fitting:
@@ -40,7 +40,7 @@ def read_export(
     return records_of(drafts, source)
 
 
-def _with_names(source: Source, names: list[str]) -> Source:
+def _with_names(source: Source, names: list[str]) -> ReadOptions:
     """A column that the user gave by its number is a key to the reader of JSON."""
 
     def name(given: str | int | None) -> str | None:
@@ -50,7 +50,7 @@ def _with_names(source: Source, names: list[str]) -> Source:
         return names[found[0]] if found else None
 
     text, label = name(source.options.text_column), name(source.options.label_column)
-    return replace(source, options=replace(source.options, text_column=text, label_column=label))
+    return replace(source.options, text_column=text, label_column=label)
 
 
 def _imported_columns(source: Source, names: list[str], rows: list[Row]) -> set[str]:

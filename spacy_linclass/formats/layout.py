@@ -14,6 +14,7 @@ from spacy_linclass.formats.columns import (
     plain_name,
     positions,
 )
+from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.header import check_first_row, first_full_row
 from spacy_linclass.formats.label_cells import holds_flags
 from spacy_linclass.formats.source import Source
@@ -108,8 +109,13 @@ def _flag_columns(
     flags = [i for i in columns if header.cell(i) and holds_flags(values[i])]
     if len(flags) < 2:
         return []
-    rivals = [i for i in sorted(set(columns) - set(flags)) if _could_be_labels(values[i])]
-    if rivals and source.needs_labels:
+    others = sorted(set(columns) - set(flags)) if source.needs_labels else []
+    for i in others:
+        if holds_flags(values[i], share=0.4):
+            problem = f"the column {header.cell(i)!r} holds more than true and false"
+            advice = "--label-column can list it with the others"
+            warn(Place(source.name), DOUBTS, f"{problem}, and is no label; {advice}")
+    if rivals := [i for i in others if _could_be_labels(values[i])]:
         raise ValueError(
             f"{source.name}: the labels could be in one column, or be the names of several. Say "
             f"which: --label-column {header.cell(rivals[0])!r} or --label-column "
@@ -125,9 +131,11 @@ def _could_be_labels(values: Counter[str]) -> bool:
 
 
 def _check_narrow_header(source: Source, header: Row, body: Sequence[Row]) -> None:
-    """Numbers can point past the header only if every row has the same cells more."""
+    """Numbers can be trusted only if the rows are numbered, or are alike and have few labels."""
     width = usual_width(body)
     is_regular = all(len(row.cells) == width and not row.run_ons for row in body)
+    if (label := column_number(source.options.label_column)) is not None:
+        is_regular &= 2 * len({row.cell(label) for row in body}) <= len(body)
     is_numbered = all(row.cells[0].isdigit() for row in body)
     if column_number(source.options.text_column) is None or not (is_regular or is_numbered):
         numbers = " Or, as the rows are numbered, give --text-column and --label-column numbers."

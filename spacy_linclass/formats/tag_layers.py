@@ -15,18 +15,20 @@ CHUNKS = {"NP", "VP", "PP", "NC", "VC", "PC"}
 
 def token_width(rows: Sequence[Row]) -> int:
     """A label may hold a space, but O cannot."""
-    return usual_width([row for row in rows if "O" in row.cells[1:]] or rows)
+    return usual_width([row for row in rows if "O" in row.cells] or rows)
 
 
 def tag_layers(rows: Sequence[Row]) -> dict[int, Counter[str]]:
     """The columns that mostly hold tags, or often O, each with the count of its tags."""
     width = token_width(rows)
-    return {
-        column: tags
-        for column, tags in sorted(count_columns(rows).items())
-        if 0 < column < width
-        and (5 * tags["O"] > len(rows) or 2 * count_lettered(tags) > len(rows))
-    }
+
+    def holds_tags(column: int, tags: Counter[str]) -> bool:
+        are_lettered = 2 * count_lettered(tags) > len(rows)
+        if column == 0:  # where a line of prose may begin with O
+            return are_lettered and "O" in tags and any(tag[:2] in ("B-", "I-") for tag in tags)
+        return column < width and (are_lettered or 5 * tags["O"] > len(rows))
+
+    return {i: tags for i, tags in sorted(count_columns(rows).items()) if holds_tags(i, tags)}
 
 
 def count_lettered(tags: Counter[str]) -> int:

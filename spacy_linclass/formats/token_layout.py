@@ -82,7 +82,11 @@ def split_header(source: Source, rows: Sequence[Row]) -> tuple[list[str], Sequen
 
 def without_comments(rows: Sequence[Row], is_table: bool) -> list[Row]:
     """The rows that surely hold tokens."""
-    return [row for row in rows if is_table or not row.cells[0].startswith("#")]
+    return [row for row in rows if not may_be_comment(row, is_table)]
+
+
+def may_be_comment(row: Row, is_table: bool) -> bool:
+    return row.cells[0].startswith("#") and not (is_table and row.cells[1:])
 
 
 def find_token_layout(source: Source, names: Sequence[str], rows: Sequence[Row]) -> TokenLayout:
@@ -110,7 +114,7 @@ def word_column(names: Sequence[str], rows: Sequence[Row], tag: int | None) -> i
     firsts = [row.cells[0] for row in rows]
     n_numbers = sum(bool(conllu.ID.fullmatch(cell)) for cell in firsts)
     n_repeats = sum(a == b for a, b in pairwise(firsts))
-    is_numbered = max(n_numbers / 0.9, 3 * n_repeats) > len(rows)
+    is_numbered = max(1.5 * n_numbers, 3 * n_repeats) > len(rows)
     return int(tag == 0 or (is_numbered and (tag or token_width(rows)) > 1))
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from spacy_linclass.formats import conllu
 from spacy_linclass.formats.cells import Row, unwrapped
 from spacy_linclass.formats.conllu import Token
-from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
+from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import (
@@ -18,17 +18,23 @@ from spacy_linclass.formats.tags import (
     scheme_of,
     spells,
 )
-from spacy_linclass.formats.token_layout import find_token_layout, split_header, without_comments
+from spacy_linclass.formats.token_layout import (
+    find_token_layout,
+    may_be_comment,
+    split_header,
+    without_comments,
+)
 
 TEXT_COMMENT = re.compile(r"#\s*text\s*=(.*)")
 COMMENT = re.compile(r"#\s*[\w.]+\s*= ")
-SENTENCE_NAMES = (re.compile(r"(?i)sent(?!im)"), re.compile(r"(?i)doc"))
+SENTENCE_NAME, DOCUMENT_NAME = re.compile(r"(?i)sent(?!im)"), re.compile(r"(?i)doc")
+LONGEST_SENTENCE = 500
 LABEL_WORD = re.compile(r"[^\W\d_]+(?:[-/'][^\W\d_]+)*|[&/]")
 """After a tag, this goes on with its label. Anything else, such as an id, is a further column."""
 
 
 class TokenReader:
-    """In a table, `#` opens no comment. Elsewhere, `row.written` holds the whole line."""
+    """Reads sentences. Unless the rows come from a table, `row.written` holds the whole line."""
 
     def __init__(self, source: Source, rows: Sequence[Row], is_table: bool) -> None:
         self.source, self.is_table = source, is_table
@@ -60,19 +66,28 @@ class TokenReader:
                 yield record_of_parsed(self._place(tokens[0].row), self.source, words, tags, text)
 
     def _sentences(self) -> Iterator[Sequence[Row]]:
-        """A column that names the sentence ends one, or else a gap, or else the first column."""
-        named = [i for p in SENTENCE_NAMES for i, name in enumerate(self.names) if p.search(name)]
-        pairs = list(enumerate(pairwise(self.rows), start=1))
-        starts = [i for i, (a, b) in pairs if b.line > a.line + 1 + "".join(a.cells).count("\n")]
-        if named:
-            starts += self._changes(named[0], may_count=False)
-        elif self.layout.word > 0 and self.layout.tag != 0 and not starts:
+        """A column that names the sentence ends one, or else a gap, or else another column."""
+        sentence, document = (
+            next((i for i, name in enumerate(self.names) if pattern.search(name)), None)
+            for pattern in (SENTENCE_NAME, DOCUMENT_NAME)
+        )
+        pairs = enumerate(pairwise(self.rows), start=1)
+        gaps = [i for i, (a, b) in pairs if b.line > a.line + 1 + "".join(a.cells).count("\n")]
+        starts = [] if sentence is None else self._changes(sentence, may_count=False)
+        starts = starts or gaps
+        if document is not None:
+            starts += self._changes(document, may_count=False)
+        if not starts and sentence is None and 0 not in (self.layout.word, self.layout.tag):
             starts = self._changes(0, may_count=True)
+        if not starts and len(self.rows) > LONGEST_SENTENCE:
+            problem = "no empty line or column such as sentence_id ends a sentence"
+            warn(Place(self.source.name), DOUBTS, f"{problem}, so all is one document")
         edges = sorted({0, *starts, len(self.rows)})
         return (self.rows[start:end] for start, end in pairwise(edges))
 
     def _changes(self, column: int, may_count: bool) -> list[int]:
-        """Where a column names another sentence, or starts to count tokens anew."""
+        """Where a column names another sentence, or starts to count tokens anew. An unnamed one
+        that changes at most rows does neither."""
         is_token = {row.line for row in self.body if not self.is_conllu or conllu.is_word(row)}
         ids = [(i, row.cell(column)) for i, row in enumerate(self.rows) if row.line in is_token]
         n_numbers = sum(own.isdecimal() and len(own) < 10 for _, own in ids)
@@ -81,11 +96,12 @@ class TokenReader:
             steps = {i: int(own) - int(last) for (_, last), (i, own) in pairs}
             if 2 * list(steps.values()).count(1) > len(steps):
                 return [i for i, step in steps.items() if step < 1]
-        return [i for (_, last), (i, own) in pairs if own != last]
+        changes = [i for (_, last), (i, own) in pairs if own != last]
+        return [] if may_count and 2 * len(changes) > len(ids) else changes
 
     def _is_comment(self, row: Row, opens: bool) -> bool:
         """A sentence may open with `#`, or with a hashtag."""
-        if self.is_table or not row.cells[0].startswith("#"):
+        if not may_be_comment(row, self.is_table):
             return False
         if self.layout.word > 0 or COMMENT.match(row.written[0]):
             return True

@@ -51,6 +51,11 @@ def test_a_flag_that_is_rare_empty_or_named_twice(read):
     assert read("a.csv", "text,a,b,a\np,1,1,0\nq,0,1,0\n")[0].cats == {"a": 1, "b": 1}
 
 
+def test_a_column_that_is_only_mostly_flags_is_named(read):
+    docs = read("a.csv", "text,a,b,c\np,1,0,1\nq,0,1,0\nr,0,1,maybe\n")
+    assert sorted(docs[0].cats) == ["a", "b"] and "the column 'c' holds more" in read.problems[0]
+
+
 def test_flags_beside_a_column_that_could_be_the_label(read):
     content = "text,team,urgent,open\n" + "p,cards,1,0\nq,loans,1,1\n" * 2
     with pytest.raises(ValueError, match="--label-column 'team' or --label-column 'urgent,open'"):
@@ -152,6 +157,13 @@ def test_commas_without_quotes_never_give_a_label(read, header, rest):
     content = f"{header}hello, there,a\n{rest}"
     with pytest.raises(ValueError, match="Put quotes round texts"):
         read("a.csv", content, **NUMBERS)
+
+
+def test_a_column_without_a_name_is_told_from_the_rest_of_a_text(read):
+    with pytest.raises(ValueError, match="Put quotes round texts"):
+        read("a.csv", "text,label\nhello, there, a\nso,long,b\n", **NUMBERS)
+    docs = read("a.csv", "text,label\nhi,a,checked\nho,a,new\n", **NUMBERS)
+    assert labelled(docs) == [("hi", "a"), ("ho", "a")]
 
 
 def test_a_few_commas_without_quotes(read):

@@ -48,6 +48,12 @@ def unlabelled(path, nlp):
         ),
         ("a", "Ada B-NP B-PER\nLee I-NP I-PER\nflew B-VP O\n\nin B-PP O\nOslo B-NP B-LOC\n"),
         ("a", "Ada B-PER B-NP\nLee I-PER I-NP\nflew O B-VP\n\nin O B-PP\nOslo B-LOC B-NP\n"),
+        ("a.bio", "B-PER\tAda\nI-PER\tLee\nO\tflew\n\nO\tin\nB-LOC\tOslo\n"),
+        (
+            "a.csv",
+            "Tag,Word,Sentence #\nB-PER,Ada,S1\n,,\nI-PER,Lee,\nO,flew,\nO,in,S2\nB-LOC,Oslo,",
+        ),
+        ("a.csv", "# one\n1,Ada,B-PER\n2,Lee,I-PER\n3,flew,O\n\n# two\n1,in,O\n2,Oslo,B-LOC\n"),
         ("a", "Ada B-PER O\nLee I-PER O\nflew O O\n\nin O O\nOslo B-LOC O\n"),
         ("a", "Ada B-PER Q72\nLee I-PER Q72\nflew O\n\nin O\nOslo B-LOC Q585\n"),
         (
@@ -67,6 +73,11 @@ def unlabelled(path, nlp):
 def test_rows_of_tokens_read_alike(read, nlp, tmp_path, name, content):
     assert found(read(name, content)) == TWO and read.problems == []
     assert unlabelled(tmp_path / name, nlp) == [text for text, _ in TWO]
+
+
+def test_rows_in_which_nothing_ends_a_sentence(read):
+    assert len(read("a.csv", "pos,word,tag\n" + "NNP,Ada,B-PER\nVBD,sang,O\n" * 300)) == 1
+    assert "so all is one document" in read.problems[0]
 
 
 def test_a_multiword_token_stays_whole_unless_an_entity_parts_it(read):
