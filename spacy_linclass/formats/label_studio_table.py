@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.cells import Row
-from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches, positions
+from spacy_linclass.formats.columns import TEXT_NAMES, matches, positions
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.drafts import records_of
 from spacy_linclass.formats.records import Record
@@ -23,11 +23,17 @@ def read_export(
     source.details = "from Label Studio"
     fitting = list(fitting_rows(source, header, len(names), rows, delimiter))
     source.options = _with_names(source, names)
-    unread = _imported_columns(source, names, fitting)
+    texts = {names[i] for i in matches(names, source.options.text_column, TEXT_NAMES)}
+    answers = _answer_columns(source, names, fitting) or (
+        set(names) - texts - set(label_studio.BOOKKEEPING)
+    )
+    kept = {*texts, *answers, *label_studio.BOOKKEEPING} if texts else set(names)
+    if len(answers) == 1 and texts:
+        source.options = replace(source.options, label_column=min(answers))
     tasks = []
     for row in fitting:
         cells = zip_longest(names, row.written[: len(names)], fillvalue="")
-        task = {name: cell for name, cell in cells if name not in unread}
+        task = {name: cell for name, cell in cells if name in kept}
         tasks.append((Place(source.name, row.line), task))
     latest = label_studio.latest_only(tasks) if source.needs_labels else tasks
     drafts = [label_studio.draft_of_minimal(task, place, source) for place, task in latest]
@@ -53,12 +59,8 @@ def _with_names(source: Source, names: list[str]) -> ReadOptions:
     return replace(source.options, text_column=text, label_column=label)
 
 
-def _imported_columns(source: Source, names: list[str], rows: list[Row]) -> set[str]:
-    """Once the text and the answers are known, the rest came with the text, and is no label."""
-    options = source.options
-    texts = matches(names, options.text_column, TEXT_NAMES)
+def _answer_columns(source: Source, names: list[str], rows: list[Row]) -> set[str]:
+    """Those with a usual name or with JSON results. Beside them, others came with the text."""
     results = [i for i in range(len(names)) if any(r.cell(i).startswith(RESULTS) for r in rows)]
-    answers = matches(names, options.label_column, LABEL_NAMES) + results
-    if not (texts and answers):
-        return set()
-    return set(names) - {names[i] for i in texts + answers} - set(label_studio.BOOKKEEPING)
+    answers = matches(names, source.options.label_column, label_studio.ANSWER_NAMES) + results
+    return {names[i] for i in answers}

@@ -133,6 +133,16 @@ def test_label_studio_choices(read, options):
     assert labelled(docs) == [("p", "a"), ("q", "a", "b")]
 
 
+def test_label_studio_choices_beside_imported_data(read):
+    content = label_studio("mood", (1, "p", "a"))
+    with pytest.raises(ValueError, match=r"'mood' or 'source'\. Give --label-column"):
+        read("a.csv", content)
+    assert labelled(read("a.csv", content, label_column="mood")) == [("p", "a")]
+    assert labelled(read("a.csv", "annotation_id,annotator,id,mood,text\n1,1,1,a,p")) == [
+        ("p", "a")
+    ]
+
+
 @pytest.mark.parametrize("options", [NUMBERS, {"text_column": "question"}])
 def test_the_advice_does_not_make_a_header_an_example(read, options):
     content = "question,answer\nhi,a\nho,b\n"
