@@ -37,6 +37,14 @@ SAMPLES = {
     '"end": 2, "text": "Bo", "labels": ["P"]}}, {"value": {"choices": ["x"]}}]}]}]',
     "json minimal": '[{"text": "a", "id": 1, "x": {"choices": ["y"]}, "annotator": 1,\n'
     '"annotation_id": 1}]',
+    "conll universal": "1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n1\tde\t_\t_\t_\t_\t0\t_\t_\tNER=O\n"
+    "2\tBo\t_\t_\t_\t_\t1\t_\t_\tSpaceAfter=No|NER=B-P\n",
+    "conll layers": "1\tAnn\tB-P\tO\n2\tLee\tI-P\tB-Q\n\n1\tis\tO\tO\n",
+    "csv tokens": "Sentence,Word,Tag\ns1,Ann,B-P\n,is,O\ns2,Bo,B-P\n",
+    "csv flags": "text,x,y\na,1,0\nb,0,0\nc,TRUE,1\n",
+    "csv lists": 'text,label\na,"[0, 2]"\nb,x#y\nc,NaN\n',
+    "csv tasks": 'annotation_id,annotator,id,text,label\n1,1,1,Bo is,"[{""start"": 0, ""end"": 2, '
+    '""text"": ""Bo"", ""labels"": [""P""]}]"\n',
     "brat": "T1\tP 0 3;5 8\tAnn Lee\nT2\tP 9 11;15 17\t😀 Bo\nR1\tKnows Arg1:T1 Arg2:T2\n",
 }
 """Each is named for its format, and then for its kind."""

@@ -15,7 +15,6 @@ from spacy_linclass.formats.drafts import (
     key_of,
     marks_of,
     own_id,
-    records_of,
 )
 from spacy_linclass.formats.offsets import UNITS, Mark, doubled_in, n_quoted, recounted
 from spacy_linclass.formats.records import Record, as_cats
@@ -73,14 +72,6 @@ def draft_of_minimal(row: Row, place: Place, source: Source) -> Draft:
     ]
     results = [each for value in values for each in (value if isinstance(value, list) else [value])]
     return _draft(record, [r if isinstance(r, dict) else {"choices": [r]} for r in results])
-
-
-def record_of_task(row: Row, place: Place, source: Source) -> Record:
-    """One row of a minimal export. Its lists may be JSON in strings, as they are in CSV."""
-    draft = draft_of_minimal(row, place, source)
-    if draft.is_reviewed and draft.marks is None and draft.record.cats is None:
-        draft.marks = []
-    return next(records_of([draft], source))
 
 
 def latest_only(rows: Sequence[tuple[Place, Any]]) -> Iterator[tuple[Place, Any]]:

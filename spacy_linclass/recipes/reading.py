@@ -13,7 +13,7 @@ KEY = "linclass_reading"
 """In `nlp.meta`."""
 
 OF_LABELS = ("label_separator", "fields")
-OF_LAYOUT = ("format", "text_column", "label_column", "header", "lines", "offsets")
+OF_LAYOUT = ("format", "text_column", "label_column", "header", "lines", "offsets", "sheet")
 """What the labels mean holds for any file. The layout holds only for one with the same ending."""
 
 

@@ -7,8 +7,6 @@ import pytest
 
 from spacy_linclass import ReadOptions
 from spacy_linclass.formats.catalog import read_records, recognise
-from spacy_linclass.formats.data_warnings import Place
-from spacy_linclass.formats.label_studio import record_of_task
 from spacy_linclass.formats.mentions import lost_mentions
 from spacy_linclass.formats.source import Source
 from tests.formats.test_reading import jsonl, labelled, read  # noqa: F401
@@ -206,13 +204,6 @@ def test_label_studio_reads_one_finished_annotation_of_a_task(read):
     rows = [minimal(ADA, x="a") | {"updated_at": "2025"}, minimal(ADA, x="b")]
     rows += [minimal(RAIN, {"label": "b"}) | {"annotation_id": None}]
     assert labelled(read("a.json", json.dumps(rows))) == [(ADA, "a")] and len(read.problems) == 2
-
-
-def test_a_minimal_row_with_its_spans_in_a_string(nlp, tmp_path):
-    source = Source(tmp_path, ReadOptions(), nlp.vocab, needs_labels=True)
-    row = dict(sorted(minimal(RAIN, label=json.dumps(regions(RAIN))).items()))
-    [mention] = record_of_task(row, Place("a", 2), source).mentions
-    assert (mention.start, mention.end, mention.label) == (8, 14, "LOC")
 
 
 @pytest.mark.parametrize("shift", [0, 2])
