@@ -19,9 +19,6 @@ from spacy_linclass.tagger.settings import TaggerSettings
 CUT_EVERY = 20
 """Sequences are cut about this often, between outside tokens, since large steps overshoot."""
 
-VECTOR_SHARE = 0.03
-"""A dimension of the word vectors is damped as a feature that this share of the tokens has."""
-
 
 class BySequence(ByToken):
     """An instance is a run of tokens with known tags, and below it the rows of the transitions."""
@@ -71,7 +68,7 @@ def _damping(rows: Rows, n_features: int, n_tokens: int) -> Floats:
     """
     counts = np.bincount(rows.features, minlength=n_features)
     if rows.embeddings:
-        counts[rows.embeddings.features] = n_tokens * VECTOR_SHARE
+        counts[rows.embeddings.features] = n_tokens  # every token has each dimension
     scales = (1 + np.maximum(counts - 1, 0) * (1000 / n_tokens)) ** -0.3
     return np.asarray(scales[:, None] / scales[rows.features].mean(), dtype=np.float32)
 
