@@ -28,8 +28,9 @@ EDGES = ("start", "end")
 
 ALWAYS_ALLOWED = 8
 """A span may have so many tokens even if training saw none as long."""
-EDGE_BONUS = 1.0
-"""Added to the log-odds of each edge. Edges are rare, and on new words a classifier is too shy."""
+EDGE_BONUSES = {"svm": 1.0, "logistic": 1.0}
+"""Added to the log-odds of each edge, since these learners give a new word far too low a score.
+The perceptron keeps no margin, so a bonus would lift every gap over zero."""
 
 
 class ByBoundary(Method):
@@ -78,7 +79,8 @@ class BoundaryDecoder(Decoder):
         self._inverse_temperature = method.inverse_temperature
         self._scans = method.settings.pairing == "scan"
         self._longest = max(longest_span, ALWAYS_ALLOWED)
-        self._bonus = EDGE_BONUS if longest_span else 0  # weights set by hand mean what they say
+        bonus = EDGE_BONUSES.get(method.settings.learner.name, 0.0)
+        self._bonus = bonus if longest_span else 0  # weights set by hand mean what they say
 
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
         scores = self.scores(tokens)

@@ -1,6 +1,7 @@
 """The tagger: templates give a row for each token, and a decoder turns their scores into spans."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -176,6 +177,9 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
         tokens, gold, is_known = self.gold_batch(docs)
         found = self.method.decoder(weights, self._longest_span).spans(tokens, ~is_known)
         self.confidence = Confidence.fitted(found, gold)
+        if self.settings.objective == "sequence" and self.model.learner.is_conditional:
+            # A CRF has weighed whole spans already. A threshold would drop half-right ones.
+            self.confidence = replace(self.confidence, threshold=0.0)
 
     def _f1(self, dev: Sequence[TaggedDoc]) -> Scorer:
         """Exact-span F1. spaCy's scorer would take longer over one epoch than training does."""

@@ -44,7 +44,8 @@ def test_it_is_fitted_on_held_out_data_and_saved(nlp, config, route):
     twin = loaded.add_pipe(NAME).from_bytes(tagger.to_bytes())
     assert confidence(loaded, "Birch") == pytest.approx(0.7, abs=0.08)
     assert confidence(loaded, "Ash") > 0.9 and not loaded("see Cedar a").ents
-    assert twin.threshold == tagger.threshold == pytest.approx(0.44, abs=0.04)  # half of the F1
+    half_of_f1 = 0 if "objective" in config else pytest.approx(0.44, abs=0.04)  # the CRF has none
+    assert twin.threshold == tagger.threshold == half_of_f1
 
 
 def test_a_threshold_of_zero_keeps_what_the_fitted_one_drops(nlp):
