@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, overload
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_linclass.display.explanation import Explanation
+from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.examples import Pair
@@ -18,6 +19,9 @@ from spacy_linclass.textcat.multi_label import MultiLabel
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.textcat.single_label import SingleLabel
 from spacy_linclass.textcat.task import Task
+
+SAMPLE_WEIGHT = "linclass_sample_weight"
+"""In a gold Doc's `user_data`."""
 
 
 class CategorizerComponent(Component):
@@ -38,7 +42,10 @@ class CategorizerComponent(Component):
         super().__init__(nlp, name, Categorizer(settings, self.task), scorer)
 
     def gold(self, examples: Sequence[Pair]) -> list[LabelledDoc]:
-        return [LabelledDoc(predicted, reference.cats) for predicted, reference in examples]
+        return [
+            LabelledDoc(doc, gold.cats, gold.user_data.get(SAMPLE_WEIGHT, 1.0))
+            for doc, gold in examples
+        ]
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         set_cats(docs, list(self.labels), self.estimator.predict(docs))
@@ -51,6 +58,19 @@ class CategorizerComponent(Component):
         """Each label's score before it becomes a probability: a margin or a log-probability."""
         self._require_training()
         return dict(zip(self.labels, self.estimator.raw_scores([doc])[0].tolist(), strict=True))
+
+    @overload
+    def confidence(self, docs: Doc) -> float: ...
+
+    @overload
+    def confidence(self, docs: Sequence[Doc]) -> list[float]: ...
+
+    def confidence(self, docs: Doc | Sequence[Doc]) -> float | list[float]:
+        """How far to trust the best label, from 0 to 1. It is low where no label fits."""
+        self._require_training()
+        if isinstance(docs, Doc):
+            return self.confidence([docs])[0]
+        return [x for batch in batches(docs) for x in self.estimator.confidence(batch).tolist()]
 
     def explain(self, doc: Doc, label: str | None = None) -> Explanation:
         """Why `label`, or else the label with the highest score, leads or trails its runner-up."""

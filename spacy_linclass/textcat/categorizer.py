@@ -15,19 +15,23 @@ from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.attributes.names import checked_key
 from spacy_linclass.features.documents.counts import Counts
 from spacy_linclass.features.documents.pooled_vectors import embeddings, mean_of
-from spacy_linclass.learners.checks import MAX_SAMPLE_WEIGHT
+from spacy_linclass.learners.checks import MAX_SAMPLE_WEIGHT, checked_number
 from spacy_linclass.learners.naive_bayes import NEVER
 from spacy_linclass.learners.problem import INDEPENDENT, Problem
 from spacy_linclass.learners.ratios import count_presence
 from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.linear.embeddings import VECTOR, Embeddings
-from spacy_linclass.linear.feature_table import BIAS, FeatureTable, Numbering
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable, KeyedRows, Numbering
+from spacy_linclass.linear.index import Index
 from spacy_linclass.linear.limits import check_rows, check_table
+from spacy_linclass.linear.rows import Rows, pick_rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.textcat.checks import checked
+from spacy_linclass.textcat.confidence import confidences, evidence, usual_evidence
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
 from spacy_linclass.textcat.labels import MAX_LABELS
+from spacy_linclass.textcat.rehearsal import with_rehearsal
 from spacy_linclass.textcat.settings import (
     ENOUGH_STEPS,
     FEWEST_EPOCHS,
@@ -51,6 +55,7 @@ from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train,
 FEWEST_DEV_DOCS = 50
 FEWEST_TRAINING_DOCS = 200
 """Calibration uses dev if that is large enough, else held-out training data, else nothing."""
+FEWEST_FOR_EVIDENCE = 20
 
 
 class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
@@ -68,6 +73,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         self.vectors = self._vectorizer.vectors
         self._statistics = Statistics()
         self._calibration = Calibration()
+        self._usual_evidence = 0.0
 
     def untrained(self, settings: CategorizerSettings | None = None) -> "Categorizer":
         return Categorizer(settings or self.settings, self.task)
@@ -90,11 +96,17 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         callback: Callback = no_callback,
     ) -> None:
         is_new, epochs = not self.model.is_trained, self.epochs_for(len(corpus))
-        problem = self._problem(corpus, takes_statistics=is_new)
+        docs, gold = self._admitted(corpus)
+        problem = self._problem(docs, gold, takes_statistics=is_new)
         if is_new and not problem:
             raise ValueError(NO_GOLD)
         if is_new:
             self._check_corpus(corpus)
+        elif problem:
+            is_exclusive = self.task.is_exclusive
+            problem = with_rehearsal(
+                problem, self.model, self._statistics, is_exclusive=is_exclusive
+            )
 
         self.task.check(dev)
         dev_docs, dev_gold = self._annotated(dev)
@@ -107,8 +119,10 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
 
         if len(dev_docs) >= FEWEST_DEV_DOCS:
             self._calibrate(self.raw_scores(dev_docs), dev_gold)
+            if self.settings.calibrate:
+                self._usual_evidence = usual_evidence(self._evidence(dev_docs))
         elif problem and is_new:
-            self._calibrate_on_holdout(problem, epochs)
+            self._calibrate_on_holdout(problem, gold, epochs)
         if dev_gold.is_true.any() and not self.task.is_exclusive:
             is_true, is_known = dev_gold.is_true, dev_gold.is_known
             threshold, _ = best_threshold(self.predict(dev_docs)[is_known], is_true[is_known])
@@ -122,23 +136,27 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         return min(max(ENOUGH_STEPS // max(n_documents, 1), FEWEST_EPOCHS), MOST_EPOCHS)
 
     def initialize(self, corpus: Sequence[LabelledDoc]) -> None:
-        problem = self._problem(corpus, takes_statistics=True)
+        docs, gold = self._admitted(corpus)
+        problem = self._problem(docs, gold, takes_statistics=True)
         # The start of a stream may well hold one class, but then its `cats` must name the others.
         if len(self.labels) == 1:
             self._check_corpus(corpus)
         if problem:
-            self._calibrate_on_holdout(problem, self.settings.epochs or FEWEST_EPOCHS)
+            self._calibrate_on_holdout(problem, gold, self.settings.epochs or FEWEST_EPOCHS)
 
     def partial_fit(self, batch: Sequence[LabelledDoc]) -> float:
-        problem = self._problem(batch, takes_statistics=False)
+        problem = self._problem(*self._admitted(batch), takes_statistics=False)
         return self.model.learn(problem) if problem else 0.0
 
-    def _problem(self, given: Sequence[LabelledDoc], *, takes_statistics: bool) -> Problem | None:
-        """Encode the documents, and add their labels and features. None if none is annotated."""
+    def _admitted(self, given: Sequence[LabelledDoc]) -> tuple[list[Doc], Gold]:
+        """Check the gold, add its labels, and return the documents that have some."""
         self.model.check_trainable()
         self.task.check(given)
         self.add_labels({label for each in given for label in each.cats})
-        docs, gold = self._annotated(given)
+        return self._annotated(given)
+
+    def _problem(self, docs: list[Doc], gold: Gold, *, takes_statistics: bool) -> Problem | None:
+        """Encode the documents, and add their features."""
         if not docs:
             return None
         settings, table = self.settings, self.model.features
@@ -180,7 +198,9 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         elif setting == "balanced":
             balanced = self._statistics.balanced_weights
             weights[: len(balanced)] = np.minimum(balanced, MAX_SAMPLE_WEIGHT)
-        return self.task.sample_weights(gold, weights)
+        # Counts add up, but the other learners minimise a mean, for which only shares matter.
+        unit = 1 if self.model.learner.counts_once else gold.weights.mean()
+        return np.asarray(self.task.sample_weights(gold, weights) * (gold.weights / unit))
 
     def _check_corpus(self, corpus: Sequence[LabelledDoc]) -> None:
         self.task.require_two_classes(corpus, self.labels)
@@ -199,12 +219,18 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         sample_weights = self._sample_weights(gold)
         return lambda weights: self.task.quality(self._score(counts, weights), gold, sample_weights)
 
-    def _calibrate_on_holdout(self, corpus: Problem, epochs: int) -> None:
-        if self.settings.calibrate and len(corpus) >= FEWEST_TRAINING_DOCS:
-            epochs = int(self.model.tuned.get("epochs", epochs))
-            is_held_out, scores = held_out_scores(self.model, corpus, epochs)
-            assert corpus.costs is not None
-            self._calibrate(scores, Gold(corpus.gold > 0, corpus.costs == 0)[is_held_out])
+    def _calibrate_on_holdout(self, corpus: Problem, gold: Gold, epochs: int) -> None:
+        if not self.settings.calibrate or len(corpus) < FEWEST_FOR_EVIDENCE:
+            return
+        epochs = int(self.model.tuned.get("epochs", epochs))
+        is_held_out, scores = held_out_scores(self.model, corpus, epochs)
+        rows = pick_rows(corpus.rows, is_held_out)
+        is_in_others = np.bincount(corpus.rows.features)[rows.features] > 1
+        self._usual_evidence = usual_evidence(
+            evidence(self.task.leads(scores), rows, is_in_others, self._statistics.idf)
+        )
+        if len(corpus) >= FEWEST_TRAINING_DOCS:
+            self._calibrate(scores, gold[is_held_out])
 
     def _calibrate(self, scores: Doubles, gold: Gold) -> None:
         # Naive Bayes is certain about a class that it never saw, and no temperature can mend that.
@@ -216,11 +242,44 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
 
     def predict(self, docs: Sequence[Doc]) -> Doubles:
         """Each document's probability of each label."""
-        return self.task.probabilities(self.raw_scores(docs), self._calibration)
+        return self.probabilities(self.raw_scores(docs))
+
+    def probabilities(self, scores: Doubles) -> Doubles:
+        return self.task.probabilities(scores, self._calibration)
 
     def raw_scores(self, docs: Sequence[Doc]) -> Doubles:
         weights = self.model.weights
+        if not docs:
+            return np.zeros((0, len(self.labels)))
         return self._score(self._vectorizer.count(docs, weights.features.find), weights)
+
+    def confidence(self, docs: Sequence[Doc]) -> Doubles:
+        """The best label's probability, made less where the text is unlike the training texts."""
+        return confidences(self.predict(docs), self._evidence(docs), self._usual_evidence)
+
+    def _evidence(self, docs: Sequence[Doc]) -> Doubles:
+        weights, unknown = self.model.weights, Index()
+        n_known = len(weights.features)
+
+        def number(keyed: KeyedRows) -> Rows:
+            ids = weights.features.index.find(keyed.keys)
+            is_new = (ids < 0) & (keyed.keys != 0)
+            ids[is_new] = n_known + unknown.add(keyed.keys[is_new])[0]
+            return keyed.numbered(ids)
+
+        counts = self._vectorizer.count(docs, number)
+        rows = counts.weighted(self.settings.weighting, self._statistics.idf)
+        assert rows.values is not None
+        is_known = rows.features < n_known
+        known = Rows(
+            rows.starts,
+            rows.features * is_known,
+            rows.values * is_known,
+            self._embeddings(counts, weights.features.find),
+        )
+        return evidence(
+            self.task.leads(weights.score(known, np.float64)), rows, is_known, self._statistics.idf
+        )
 
     def explain(self, doc: Doc, label: str | None) -> Explanation:
         """Why `label`, or else the best label, leads or trails its runner-up."""
@@ -289,6 +348,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         content = super().to_dict()
         content["settings"]["has_extra_features"] = bool(self.settings.extra_features)
         content["statistics"] = self._statistics.to_dict()
+        content["usual_evidence"] = self._usual_evidence
         return content | {"calibration": calibration_to_dict(self._calibration)}
 
     def restored(self, content: dict[str, Any]) -> "Categorizer":
@@ -298,4 +358,5 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         sizes = len(result.model.features), len(result.labels)
         result._statistics = Statistics.from_dict(content["statistics"], *sizes)
         result._calibration = calibration_from_dict(content["calibration"])
+        result._usual_evidence = checked_number("evidence", content.get("usual_evidence", 0), low=0)
         return result

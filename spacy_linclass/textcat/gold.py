@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from spacy_linclass.linear.arrays import Flags
+from spacy_linclass.linear.arrays import Flags, Floats
 from spacy_linclass.textcat.labels import TRUE_FROM
 
 NUMBER = (float, int, np.number, np.bool_)
@@ -20,6 +20,8 @@ class LabelledDoc(NamedTuple):
 
     doc: Doc
     cats: dict[str, float]
+    weight: float = 1.0
+    """How much it counts in training, beside the others."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,8 @@ class Gold:
 
     is_true: Flags
     is_known: Flags
+    weights: Floats
+    """Each document's own, as a column."""
 
     @classmethod
     def of(cls, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> "Gold":
@@ -39,10 +43,11 @@ class Gold:
         columns = [column_of[label] for each in cats for label in each]
         values[rows, columns] = np.array([v for each in cats for v in each.values()], np.float32)
         values = values[:, :-1]
-        return cls(values >= TRUE_FROM, ~np.isnan(values))
+        weights = np.array([each.weight for each in docs], dtype=np.float32)[:, None]
+        return cls(values >= TRUE_FROM, ~np.isnan(values), weights)
 
     def __getitem__(self, rows: Flags) -> "Gold":
-        return Gold(self.is_true[rows], self.is_known[rows])
+        return Gold(self.is_true[rows], self.is_known[rows], self.weights[rows])
 
 
 def check_values(docs: Sequence[LabelledDoc]) -> None:

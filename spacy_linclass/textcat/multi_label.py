@@ -44,6 +44,10 @@ class MultiLabel(Task):
     def probabilities(self, scores: Doubles, calibration: Calibration) -> Doubles:
         return sigmoid(calibration.logits(scores))
 
+    def leads(self, scores: Doubles) -> Doubles:
+        """These labels do not compete, so a probability is already low where none fits."""
+        return np.ones(len(scores))
+
     def calibrate(self, scores: Doubles, gold: Gold, sample_weights: Floats) -> Calibration:
         known = gold.is_known
         return fit_sigmoid(

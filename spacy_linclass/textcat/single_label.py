@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,7 +22,7 @@ class SingleLabel(Task):
     def check(self, docs: Sequence[LabelledDoc]) -> None:
         check_values(docs)
         undecided = []
-        for number, (_, cats) in enumerate(docs):
+        for number, (_, cats, _) in enumerate(docs):
             true = true_labels(cats)
             if len(true) > 1:
                 raise ValueError(
@@ -38,8 +39,9 @@ class SingleLabel(Task):
             )
 
     def gold(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> Gold:
-        is_true = Gold.of(docs, labels).is_true
-        return Gold(is_true, is_true.any(axis=1, keepdims=True).repeat(len(labels), axis=1))
+        gold = Gold.of(docs, labels)
+        has_label = gold.is_true.any(axis=1, keepdims=True)
+        return replace(gold, is_known=has_label.repeat(len(labels), axis=1))
 
     def require_two_classes(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> None:
         numbers, columns = np.nonzero(self.gold(docs, labels).is_true)
@@ -60,6 +62,13 @@ class SingleLabel(Task):
 
     def probabilities(self, scores: Doubles, calibration: Calibration) -> Doubles:
         return softmax(calibration.logits(scores))
+
+    def leads(self, scores: Doubles) -> Doubles:
+        return (
+            np.asarray(scores.max(axis=1) - np.median(scores, axis=1))
+            if scores.shape[1] > 1
+            else np.ones(len(scores))
+        )
 
     def calibrate(self, scores: Doubles, gold: Gold, sample_weights: Floats) -> Calibration:
         usable = (gold.is_true & gold.is_known).any(axis=1) & (gold.is_known.sum(axis=1) > 1)

@@ -34,7 +34,7 @@ class Statistics:
 
     def step_scales(self, n_features: int, n_labels: int) -> Floats:
         scales = self._scales
-        if scales is None:
+        if scales is None or scales.shape[1] > n_labels:  # as after a failed fit with new labels
             scales = step_scales(self.presence, cautious=bool(len(self.mean_vectors)))
         self._scales = with_room(scales, n_features, n_labels, fill=1)
         return self._scales

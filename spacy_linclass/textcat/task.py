@@ -35,6 +35,10 @@ class Task(ABC):
     def probabilities(self, scores: Doubles, calibration: Calibration) -> Doubles: ...
 
     @abstractmethod
+    def leads(self, scores: Doubles) -> Doubles:
+        """For each document, how far its best score stands out. Never below 0."""
+
+    @abstractmethod
     def calibrate(self, scores: Doubles, gold: Gold, sample_weights: Floats) -> Calibration: ...
 
     @abstractmethod
