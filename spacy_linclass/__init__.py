@@ -7,6 +7,7 @@ from spacy_linclass.formats.inline import TaggedText, read_inline, write_inline
 from spacy_linclass.formats.mentions import Mention
 from spacy_linclass.formats.source import ReadOptions
 from spacy_linclass.pipeline.confidence import best_answers
+from spacy_linclass.recipes.classifier import TextClassifier
 from spacy_linclass.recipes.evaluation import cross_validate, evaluate
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import save_pipeline
@@ -20,6 +21,7 @@ __all__ = [
     "ReadOptions",
     "Scores",
     "TaggedText",
+    "TextClassifier",
     "add_components",
     "best_answers",
     "blank_pipeline",

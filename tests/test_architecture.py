@@ -108,6 +108,7 @@ def test_the_public_names():
         "ReadOptions",
         "Scores",
         "TaggedText",
+        "TextClassifier",
         "add_components",
         "best_answers",
         "blank_pipeline",

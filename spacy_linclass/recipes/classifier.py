@@ -1,0 +1,224 @@
+"""`TextClassifier`: scikit-learn's estimator interface on a pipeline with one categorizer."""
+
+from copy import deepcopy
+from numbers import Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.display.explanation import Explanation
+from spacy_linclass.pipeline import factories  # noqa: F401 (registers them)
+from spacy_linclass.pipeline.categorizer import SAMPLE_WEIGHT
+from spacy_linclass.pipeline.config import decoded
+from spacy_linclass.recipes.declining import Cutoff, cutoff_for
+from spacy_linclass.recipes.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
+from spacy_linclass.recipes.storage import load_pipeline, save_pipeline
+from spacy_linclass.recipes.targets import LISTS, SINGLE, Targets, as_list, true_classes
+from spacy_linclass.recipes.training import fit_pipeline, tune_and_fit
+
+TARGETS = "linclass_classes"
+"""In `nlp.meta`."""
+
+FEWEST_TO_TUNE = 250
+"""Multi-label texts. On fewer, a tuned threshold is worse than 0.5."""
+
+
+def _defaults() -> dict[str, Any]:
+    settings = {
+        name: value
+        for factory in (EXCLUSIVE, MULTILABEL)
+        for name, value in (Language.get_factory_meta(factory).default_config or {}).items()
+        if name != "scorer"
+    }
+    return {"lang": "en"} | deepcopy(settings)
+
+
+class TextClassifier:
+    """Labels plain strings. It takes the settings of `linclass_textcat`, and `lang`.
+
+    `vectors` is the name or the folder of a pipeline that has some.
+    """
+
+    _estimator_type = "classifier"
+
+    nlp_: Language
+
+    def __init__(self, **settings: Any) -> None:
+        vars(self).update(_defaults())
+        self.set_params(**settings)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _defaults()}
+
+    def set_params(self, **settings: Any) -> "TextClassifier":
+        if unknown := settings.keys() - _defaults().keys():
+            raise ValueError(f"`{min(unknown)}` is no setting. Use: {', '.join(_defaults())}.")
+        vars(self).update(settings)
+        return self
+
+    def __repr__(self) -> str:
+        defaults = _defaults()
+        given = [f"{k}={v!r}" for k, v in self.get_params().items() if _plain(v) != defaults[k]]
+        return f"TextClassifier({', '.join(given)})"
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn import utils  # only scikit-learn calls this
+
+        return utils.Tags(
+            "classifier",
+            utils.TargetTags(required=True),
+            classifier_tags=utils.ClassifierTags(multi_label=True),
+            input_tags=utils.InputTags(one_d_array=True, two_d_array=False, string=True),
+        )
+
+    # Training
+
+    def fit(self, texts: Any, labels: Any, sample_weight: Any = None) -> "TextClassifier":
+        """Train afresh. Give a label for each text or, for multi-label data, a list of labels."""
+        settings, defaults = self.get_params(), _defaults()
+        lang, vectors = settings.pop("lang"), settings.pop("vectors")
+        config = {k: _plain(v) for k, v in settings.items() if _plain(v) != defaults[k]}
+        if vectors is True:
+            raise ValueError('Give `vectors` a pipeline that has some, such as "en_core_web_lg".')
+        nlp, labels = blank_pipeline(lang, vectors=vectors or None), as_list(labels)
+        targets = Targets.of(labels)
+        docs = _gold_docs(nlp, texts, targets.cats(labels), sample_weight)
+        if not docs:
+            raise ValueError("There are no texts to train on.")
+        # A class whose texts all have the weight 0 still gets its column.
+        docs[0].cats = dict.fromkeys(targets.names, 0.0) | docs[0].cats
+        is_single = targets.form == SINGLE
+        add_components(nlp, docs, factory=EXCLUSIVE if is_single else MULTILABEL, config=config)
+        nlp.meta[TARGETS] = vars(targets)
+        [(_, pipe)] = nlp.pipeline
+        if is_single or "threshold" in config or len(docs) < FEWEST_TO_TUNE:
+            fit_pipeline(nlp, docs)
+        else:
+            tune_and_fit(nlp, docs, seed=settings["seed"], progress=False)
+        return self._take(nlp, pipe)
+
+    def _take(self, nlp: Language, pipe: Any) -> "TextClassifier":
+        """Another categorizer's labels are strings, and so are any that were added since."""
+        targets = Targets(**nlp.meta.get(TARGETS, {"classes": [], "form": SINGLE}))
+        if set(targets.names) != set(pipe.labels):
+            targets = Targets(sorted(pipe.labels), SINGLE if pipe.kind == EXCLUSIVE else LISTS)
+        column_of = {label: column for column, label in enumerate(pipe.labels)}
+        self.nlp_, self._component, self._targets = nlp, pipe, targets
+        self._columns = np.array([column_of[name] for name in targets.names])
+        self.classes_: NDArray[Any] = np.array(targets.classes)
+        return self
+
+    # Prediction
+
+    def predict(self, texts: Any) -> Any:
+        """A label for each text; or several, in the form that the training labels had."""
+        scores = self._scores(texts)
+        if self._targets.form == SINGLE:
+            return self.classes_[scores.argmax(axis=1)]
+        pipe = self._component
+        return self._targets.answers(pipe.estimator.probabilities(scores) >= pipe.threshold)
+
+    def predict_proba(self, texts: Any) -> NDArray[np.float64]:
+        """Texts by `classes_`: the numbers of `doc.cats`."""
+        scores = self._scores(texts)
+        return np.asarray(self._component.estimator.probabilities(scores))
+
+    def decision_function(self, texts: Any) -> NDArray[np.float64]:
+        """Raw scores. For two exclusive classes, one number: the lead of the second."""
+        scores = self._scores(texts)
+        is_binary = self._targets.form == SINGLE and len(self.classes_) == 2
+        return scores[:, 1] - scores[:, 0] if is_binary else scores
+
+    def confidence(self, texts: Any) -> NDArray[np.float64]:
+        """For each text a number from 0 to 1, which is low where no label fits."""
+        docs = self._docs(texts)
+        return np.array(self._component.confidence(docs), dtype=np.float64)
+
+    def explain(self, text: Any, label: Any = None) -> Explanation:
+        """Why one text got its label, or why it got or did not get this one."""
+        [doc] = self._docs([text])
+        name_of = dict(zip(self._targets.classes, self._targets.names, strict=True))
+        explanation: Explanation = self._component.explain(doc, name_of.get(label, label))
+        return explanation
+
+    def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
+        """The share of the texts whose labels are all right."""
+        weights = None if sample_weight is None else as_list(sample_weight)
+        return float(np.average(self._is_right(texts, labels), weights=weights))
+
+    def cutoff_for(self, precision: float, texts: Any, labels: Any) -> Cutoff | None:
+        """From held-out texts, the confidence under which to decline to reach this precision."""
+        texts = as_list(texts)
+        return cutoff_for(precision, self.confidence(texts).tolist(), self._is_right(texts, labels))
+
+    def _is_right(self, texts: Any, labels: Any) -> list[bool]:
+        found, gold = true_classes(self.predict(texts))[1], true_classes(labels)[1]
+        _check_lengths(found, gold, "labels")
+        return [set(ours) == set(true) for ours, true in zip(found, gold, strict=True)]
+
+    def _scores(self, texts: Any) -> NDArray[np.float64]:
+        docs = self._docs(texts)
+        return np.asarray(self._component.estimator.raw_scores(docs)[:, self._columns])
+
+    def _docs(self, texts: Any) -> list[Doc]:
+        if not hasattr(self, "nlp_"):
+            raise ValueError("This TextClassifier is not fitted. Call fit(texts, labels) first.")
+        return _as_docs(self.nlp_, texts)
+
+    # Saving
+
+    def to_disk(self, path: str | Path) -> None:
+        """As a pipeline that `spacy.load` and the `linclass` command open too."""
+        self._docs([])
+        save_pipeline(self.nlp_, path)
+
+    @classmethod
+    def from_disk(cls, path: str | Path, name: str | None = None) -> "TextClassifier":
+        """From any saved pipeline with one of our categorizers. Of several, `name` picks one."""
+        nlp = load_pipeline(str(path))
+        names = [x for x in nlp.pipe_names if nlp.pipe_factories[x] in (EXCLUSIVE, MULTILABEL)]
+        if len(chosen := [each for each in names if name in (None, each)]) != 1:
+            raise ValueError(f"The categorizers of {path} are {names}, and `name` must pick one.")
+        block = nlp.get_pipe_config(chosen[0])
+        settings = decoded({key: block[key] for key in _defaults() if key in block})
+        settings |= {"lang": nlp.lang, "vectors": bool(block.get("vectors")) and str(path)}
+        return cls(**settings)._take(nlp, nlp.get_pipe(chosen[0]))
+
+
+def _as_docs(nlp: Language, texts: Any) -> list[Doc]:
+    texts = as_list(texts)
+    for number, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise ValueError(f"Text {number} is {text!r}, and not a string.")
+    return list(map(nlp.make_doc, texts))
+
+
+def _gold_docs(nlp: Language, texts: Any, cats: list[dict[str, float]], weights: Any) -> list[Doc]:
+    """Without those of weight 0."""
+    docs = _as_docs(nlp, texts)
+    weights = [1] * len(docs) if weights is None else as_list(weights)
+    _check_lengths(docs, cats, "labels")
+    _check_lengths(docs, weights, "sample weights")
+    for doc, own, weight in zip(docs, cats, weights, strict=True):
+        if not (isinstance(weight, Real) and 0 <= float(weight) < 1e30):
+            raise ValueError(f"A sample weight must be a number from 0 up, not {weight!r}.")
+        doc.cats, doc.user_data[SAMPLE_WEIGHT] = own, float(weight)
+    return [doc for doc in docs if doc.user_data[SAMPLE_WEIGHT]]
+
+
+def _check_lengths(texts: list[Any], others: list[Any], what: str) -> None:
+    if len(texts) != len(others):
+        raise ValueError(f"There are {len(texts):,} texts, but {len(others):,} {what}.")
+
+
+def _plain(value: Any) -> Any:
+    """spaCy's config takes neither tuples nor numpy's numbers, which grids of settings hold."""
+    if isinstance(value, dict):
+        return {str(_plain(key)): _plain(each) for key, each in value.items()}
+    if isinstance(value, tuple | list | np.ndarray):
+        return list(map(_plain, value))
+    return value.item() if isinstance(value, np.generic) else value
