@@ -5,6 +5,7 @@ from spacy_linclass.display.scores import Scores
 from spacy_linclass.formats.dataset import read_docs
 from spacy_linclass.formats.inline import TaggedText, read_inline, write_inline
 from spacy_linclass.formats.mentions import Mention
+from spacy_linclass.formats.model_columns import doc_from_row
 from spacy_linclass.formats.source import ReadOptions
 from spacy_linclass.pipeline.confidence import best_answers
 from spacy_linclass.recipes.evaluation import cross_validate, evaluate
@@ -24,6 +25,7 @@ __all__ = [
     "best_answers",
     "blank_pipeline",
     "cross_validate",
+    "doc_from_row",
     "evaluate",
     "fit_pipeline",
     "hold_out",

@@ -112,6 +112,7 @@ def test_the_public_names():
         "best_answers",
         "blank_pipeline",
         "cross_validate",
+        "doc_from_row",
         "evaluate",
         "fit_pipeline",
         "hold_out",

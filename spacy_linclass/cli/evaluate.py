@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels
+from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels, warn_of_unread_features
 from spacy_linclass.cli.messages import counted, say_ignored
 from spacy_linclass.cli.options import DataFlags, ModelFlags, text_option
 from spacy_linclass.recipes import evaluation
@@ -42,6 +42,7 @@ def evaluate(
     docs = gold_docs(Path(data), nlp, reading)
     if not saved:
         add_components(nlp, docs, factory=model.component, config=model.config())
+    warn_of_unread_features(nlp, reading)
     if folds is None:
         results = evaluation.evaluate(nlp, docs, fields=reading.read_options().fields)
         warn_of_unknown_labels(nlp, docs)

@@ -7,10 +7,13 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.cli.messages import counted, say, sum_up_warnings
+from spacy_linclass.cli.messages import counted, say, say_ignored, sum_up_warnings
 from spacy_linclass.cli.options import DataFlags, InputFlags
+from spacy_linclass.cli.unused_columns import unused_columns
 from spacy_linclass.formats.catalog import recognise
-from spacy_linclass.formats.dataset import read_unlabelled
+from spacy_linclass.formats.columns import named
+from spacy_linclass.formats.dataset import Origin, as_docs, read_unlabelled
+from spacy_linclass.formats.model_columns import columns_of
 from spacy_linclass.formats.source import Source
 from spacy_linclass.recipes.answers import fields_of, questions_of
 from spacy_linclass.recipes.reading import read_as_in_training
@@ -21,11 +24,19 @@ LABELS_NAMED = 12
 SHOWN_CHARACTERS, SHOWN_ENTITIES = 70, 4
 
 
-def gold_docs(path: Path, nlp: Language, flags: DataFlags, keep_tokens: bool = False) -> list[Doc]:
+def gold_docs(
+    paths: Path | Sequence[Path], nlp: Language, flags: DataFlags, keep_tokens: bool = False
+) -> list[Doc]:
     """The first data that a new pipeline reads sets how it reads all later data."""
-    docs, description, _ = read_as_in_training(path, nlp, flags.read_options(), keep_tokens)
+    paths = [paths] if isinstance(paths, Path) else paths
+    readings = read_as_in_training(paths, nlp, flags.read_options())
+    docs = as_docs(readings, nlp, keep_tokens)
     sum_up_warnings()
-    say(f"Read {counted(len(docs), 'document')} from {path}, as {description}.")
+    for path, reading in zip(paths, readings, strict=True):
+        documents = counted(len(reading.records), "document")
+        say(f"Read {documents} from {path}, as {reading.description}.")
+        if reading.unused and not nlp.pipe_names:
+            say(unused_columns(reading))
     say(f"The first: {_shown(docs[0])}")
     if labels := {label for doc in docs for label in doc.cats}:
         say(f"Categories: {_listed(labels)}.")
@@ -42,9 +53,13 @@ def warn_of_unknown_labels(nlp: Language, docs: Sequence[Doc]) -> None:
         say(f"Warning: the model does not know {_listed(unknown)}, so it always misses there.")
 
 
-def new_docs(path: Path, nlp: Language, flags: InputFlags) -> Iterator[tuple[Doc, str]]:
+def new_docs(
+    path: Path, nlp: Language, flags: InputFlags, id_column: str | None = None
+) -> Iterator[tuple[Doc, Origin]]:
     """Plain text is cut as the model's training data was: into lines, or not at all."""
-    source = Source(path, flags.read_options(), nlp.vocab, needs_labels=False)
+    options = replace(flags.read_options(), id_column=id_column)
+    source = Source(path, options, nlp.vocab, needs_labels=False, model_columns=columns_of(nlp))
+    warn_of_unread_features(nlp, flags)
     name = recognise(source)
     if name == "text":
         source.options = replace(source.options, fields=None if flags.format else fields_of(nlp))
@@ -57,6 +72,13 @@ def new_docs(path: Path, nlp: Language, flags: InputFlags) -> Iterator[tuple[Doc
                 else "The whole text is one document. --lines makes one of each line."
             )
     return read_unlabelled(source, name, nlp)
+
+
+def warn_of_unread_features(nlp: Language, flags: InputFlags) -> None:
+    own = columns_of(nlp).features
+    for column in flags.feature_column or ():
+        if not own or not (named(own, column) or column.isdecimal()):
+            say_ignored(f"--feature-column {column}", "no categorizer of the model reads it")
 
 
 def _shown(doc: Doc) -> str:

@@ -9,6 +9,7 @@ from itertools import takewhile
 import typer
 from thinc.api import ConfigValidationError
 
+from spacy_linclass.cli.code import with_advice
 from spacy_linclass.cli.compact import compact
 from spacy_linclass.cli.convert import convert
 from spacy_linclass.cli.evaluate import evaluate
@@ -25,6 +26,8 @@ Examples:
   linclass predict model new.csv --to csv
   linclass explain model "My card has not arrived"
 """
+
+REPEATABLE = ("--set", "--text-column", "--feature-column", "--code")
 
 app = typer.Typer(
     help="Train linear spaCy pipelines on your own files, apply them, and ask them why.",
@@ -48,7 +51,7 @@ def run(arguments: list[str]) -> int:
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except (ValueError, OSError, ImportError, ConfigValidationError) as error:
-        say(f"Error: {_one_line(error)}")
+        say(f"Error: {with_advice(_one_line(error))}")
         return 1
     except Exception as error:
         # Usage errors come from click or from typer's copy of it, depending on typer's version.
@@ -68,7 +71,7 @@ def _warn_of_repeats(arguments: list[str]) -> None:
     words = takewhile(lambda word: word != "--", arguments)
     flags = Counter(word.partition("=")[0] for word in words if word.startswith("--"))
     for flag, times in flags.items():
-        if times > 1 and flag != "--set":
+        if times > 1 and flag not in REPEATABLE:
             say(f"Warning: {flag} is given {times} times, and only the last counts.")
 
 

@@ -4,12 +4,13 @@ import inspect
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, is_dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from spacy_linclass.cli.code import Code, import_code
 from spacy_linclass.cli.messages import say_ignored
 from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
@@ -30,7 +31,13 @@ class InputFlags:
 
     format: Annotated[str | None, text_option("NAME", f"One of {', '.join(FORMATS)}.")] = None
     encoding: Annotated[str, Option(metavar="NAME", help="Such as cp1252 or utf-16.")] = "utf-8"
-    text_column: Annotated[str | None, text_option("COLUMN", "A name, or a number from 1.")] = None
+    text_column: Annotated[
+        list[str] | None,
+        text_option("COLUMN", "A name, or a number from 1. Repeat it to join several."),
+    ] = None
+    feature_column: Annotated[
+        list[str] | None, text_option("COLUMN", "One whose cells are features. May be repeated.")
+    ] = None
     header: Annotated[bool | None, Option(help="Whether a table's first row names columns.")] = None
     delimiter: Annotated[str | None, text_option("SIGN", "Between cells: , ; tab ...")] = None
     sheet: Annotated[str | None, text_option("SHEET", "A name, or a number from 1.")] = None
@@ -39,7 +46,11 @@ class InputFlags:
     ] = None
 
     def read_options(self) -> ReadOptions:
-        return ReadOptions(**vars(self))
+        texts = self.text_column
+        values: dict[str, Any] = vars(self) | {
+            "text_column": texts[0] if texts and not texts[1:] else texts
+        }
+        return ReadOptions(**values)
 
 
 @dataclass
@@ -53,8 +64,7 @@ class DataFlags(InputFlags):
 
     def read_options(self) -> ReadOptions:
         fields = self.fields and [name.strip() for name in self.fields.split(",") if name.strip()]
-        values: dict[str, Any] = vars(self) | {"fields": fields or None}
-        return ReadOptions(**values)
+        return replace(super().read_options(), fields=fields or None)
 
 
 @dataclass
@@ -79,7 +89,8 @@ class ModelFlags:
     ] = None
     templates: Annotated[Path | None, text_option("FILE", "The tagger's, one on each line.")] = None
     set: Annotated[
-        list[str] | None, text_option("NAME=VALUE", "Any other setting, as in min_count=2.")
+        list[str] | None,
+        text_option("NAME=VALUE", "Any other setting, as min_count=2 or learner.l2=0.001."),
     ] = None
     seed: Annotated[
         int | None, text_option("N", "Shuffles the data, and picks what is held out. Else 0.")
@@ -102,6 +113,7 @@ class ModelFlags:
             if chosen.get(name, setting) != setting:
                 say_ignored(f"`{name}` from {given_by[name]}", f"--set {assignment} overrides it")
             chosen[name], given_by[name] = setting, f"--set {assignment}"
+        chosen = _nested(chosen)
         is_bayes = "naive" in str(chosen.get("learner")).lower()
         if is_bayes and "epochs" in chosen:
             say_ignored(given_by["epochs"], "naive Bayes counts each document once")
@@ -122,22 +134,46 @@ def _setting(assignment: str) -> tuple[str, Any]:
     value: Any = text.strip()
     with suppress(ValueError):
         value = json.loads(value.lower() if value.lower() in ("true", "false") else value)
-    return name.strip().replace("-", "_"), value
+    name, dot, key = name.strip().partition(".")
+    return name.replace("-", "_") + dot + (
+        key.replace("-", "_") if name == "learner" else key
+    ), value
+
+
+def _nested(settings: dict[str, Any]) -> dict[str, Any]:
+    """`learner.l2` is a key of `learner`, beside its name."""
+    result = {name: value for name, value in settings.items() if "." not in name}
+    for path in (name for name in settings if "." in name):
+        name, _, key = path.partition(".")
+        block = result.get(name, {})
+        if name == "learner" and isinstance(block, str):
+            block = {"name": block}
+        if not isinstance(block, dict):
+            raise ValueError(f"--set {path} cannot be given beside {name}={block}.")
+        result[name] = block | {key: settings[path]}
+    return result
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
-    """Give typer each field of a dataclass parameter as an option of its own."""
+    """Give typer each field of a dataclass parameter as an option of its own.
+
+    Every command builds or loads a pipeline, so each gets --code too.
+    """
     own = inspect.signature(command).parameters
     groups: dict[str, Any] = {n: p.annotation for n, p in own.items() if is_dataclass(p.annotation)}
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
-    def flattened(**values: Any) -> None:
+    def flattened(code: Code, **values: Any) -> None:
+        import_code(code)
         for name, group in groups.items():
             values[name] = group(**{member: values.pop(member) for member in members[name]})
         command(**values)
 
     flat = [p for name, p in own.items() if name not in groups]
     flat += [p for parameters in members.values() for p in parameters.values()]
+    flat += [
+        inspect.Parameter("code", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Code)
+    ]
     flat = [p.replace(kind=p.KEYWORD_ONLY) for p in flat]
     flattened.__name__ = command.__name__
     flattened.__annotations__ = {p.name: p.annotation for p in flat}

@@ -3,16 +3,16 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from spacy_linclass.cli.inputs import new_docs
-from spacy_linclass.cli.messages import say
+from spacy_linclass.cli.messages import say, say_ignored
 from spacy_linclass.cli.options import InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
 from spacy_linclass.formats.files import NOT_TEXT
 from spacy_linclass.formats.source import STANDARD_INPUT
 from spacy_linclass.recipes.storage import load_pipeline
-from spacy_linclass.recipes.writers import WRITERS
+from spacy_linclass.recipes.writers import WRITERS, as_csv, as_jsonl
 
 
 def predict(
@@ -28,6 +28,12 @@ def predict(
     output: Annotated[
         Path | None, text_option("FILE", "Else standard output.", "--output", "-o")
     ] = None,
+    keep_columns: Annotated[
+        bool, Option("--keep-columns", help="Write the input's columns beside the answers.")
+    ] = False,
+    id_column: Annotated[
+        str | None, text_option("COLUMN", "The one that holds ids. Else id.")
+    ] = None,
 ) -> None:
     """Apply a pipeline to texts. Any labels in them are ignored.
 
@@ -40,6 +46,8 @@ def predict(
     writer = WRITERS.get((to or (ending if ending in WRITERS else "jsonl")).lower())
     if not writer:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
+    if keep_columns and writer not in (as_csv, as_jsonl):
+        say_ignored("--keep-columns", "only CSV and JSONL have columns")
     if f".{ending}" in (*NOT_TEXT, ".xlsx"):
         raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
     output = None if output == STANDARD_OUTPUT else output
@@ -48,7 +56,9 @@ def predict(
         check_output(output, Path(model))
     nlp = load_pipeline(model)
     is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
-    docs = new_docs(input, nlp, reading)
+    docs = new_docs(input, nlp, reading, id_column)
+    if not keep_columns:
+        docs = ((doc, origin._replace(cells=None)) for doc, origin in docs)
     # The first is read before anything is written, so that bad input leaves no half of a result.
     first = list(islice(docs, 1))
     if not first:

@@ -5,9 +5,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels
+from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels, warn_of_unread_features
 from spacy_linclass.cli.messages import counted, say, say_ignored
-from spacy_linclass.cli.options import Data, DataFlags, ModelFlags, text_option
+from spacy_linclass.cli.options import DataFlags, ModelFlags, text_option
+from spacy_linclass.formats.catalog import BY_SUFFIX
 from spacy_linclass.recipes.evaluation import evaluate, scores_on
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import check_destination, save_pipeline
@@ -21,7 +22,9 @@ from spacy_linclass.recipes.training import (
 
 
 def train(
-    data: Data,
+    data: Annotated[
+        list[Path], Argument(help="Labelled data: files, folders, or - for standard input.")
+    ],
     output: Annotated[Path, Argument(help="The folder for the pipeline.")],
     model: ModelFlags,
     reading: DataFlags,
@@ -45,15 +48,17 @@ def train(
 
     Examples:
       linclass train tickets.csv model
+      linclass train a.csv b.jsonl model --text-column subject --text-column body
       linclass train tagged-mails/ model --fields speaker,time --decoder viterbi
       linclass train train.tsv model --dev dev.tsv --text-column 1 --label-column 2
     """
-    check_destination(output)
+    _check_paths(data, output)
     nlp, config = blank_pipeline(model.lang, vectors=model.vectors), model.config()
     if dev and dev_share is not None:
         say_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
     docs = gold_docs(data, nlp, reading)
     add_components(nlp, docs, factory=model.component, config=config)
+    warn_of_unread_features(nlp, reading)
     seed = model.seed or 0
     if dev:
         training, held_out = docs, gold_docs(dev, nlp, reading)
@@ -80,6 +85,19 @@ def train(
     if not held_out:
         say("Nothing was held out, so these scores say little about new text.")
     say(f"Saved the pipeline in {output}.")
+
+
+def _check_paths(data: list[Path], output: Path) -> None:
+    if output.is_file() or (
+        data[1:] and output.suffix.lower() in BY_SUFFIX and not output.exists()
+    ):
+        problem = "exists and is not a model" if output.exists() else "is named like a data file"
+        raise ValueError(f"{output} {problem}. The last argument is the folder for the pipeline.")
+    check_destination(output)
+    if repeated := [
+        path for i, path in enumerate(data) if path.resolve() in map(Path.resolve, data[:i])
+    ]:
+        raise ValueError(f"{repeated[0]} is given twice.")
 
 
 def _report(nlp: Language, training: list[Doc], dev: list[Doc]) -> str:

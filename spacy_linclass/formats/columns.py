@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 TEXT_NAMES = (
     *("text", "sentence", "message", "body", "content", "description", "review", "comment"),
@@ -19,6 +20,17 @@ ROW_NUMBER = re.compile(r"(?i)|(.*[\s_-])?(id|index|nr|no|number)\.?|#|unnamed.*
 ROWS_ABOVE_HEADER = 20
 
 
+class Columns(NamedTuple):
+    """The names of those that a model reads. One without a name goes by its number, from 1."""
+
+    text: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
+
+
+def as_list(given: str | int | Sequence[str | int] | None) -> list[str | int]:
+    return [] if given is None else [given] if isinstance(given, str | int) else list(given)
+
+
 def plain_name(cell: object) -> str:
     return re.sub(r"[\s_-]+", "", str(cell).casefold())
 
@@ -29,6 +41,33 @@ def matches(names: Sequence[str], given: str | int | None, usual: Sequence[str])
         if found := [i for i, name in enumerate(names) if plain_name(name) in wanted]:
             return found
     return []
+
+
+def named(names: Sequence[str], name: str | int) -> list[int]:
+    """The positions of this very name, or else of those that differ in case and spacing."""
+    return [i for i, each in enumerate(names) if each == str(name)] or matches(names, name, ())
+
+
+def distinct_names(names: Sequence[str], width: int) -> list[str]:
+    """A column that has no name gets its number, and one that repeats a name gets it as well."""
+    result: list[str] = []
+    for i, name in enumerate([*names, *[""] * (width - len(names))]):
+        name = name or str(i + 1)
+        result.append(f"{name} ({i + 1})" if name in result else name)
+    return result
+
+
+def describe_columns(
+    noun: str, text: Sequence[str], labels: Sequence[str], features: Sequence[str]
+) -> str:
+    roles = [("text", "text", text), ("label", "labels", labels), ("feature", "features", features)]
+    return " and ".join(
+        f"the {several} in the {noun}s {', '.join(names)}"
+        if names[1:]
+        else f"the {one} in {noun} {names[0]}"
+        for one, several, names in roles
+        if names
+    )
 
 
 def column_number(given: str | int | None) -> int | None:

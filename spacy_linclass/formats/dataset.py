@@ -1,32 +1,43 @@
 """From a user's files to Docs: with their gold labels for training, or bare for prediction."""
 
-import re
-import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
-from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.combining import completed_cats, warn_of_unmarked_fields
+from spacy_linclass.formats.data_checks import check_features, check_labels
+from spacy_linclass.formats.data_warnings import SKIPPED, leave_out
 from spacy_linclass.formats.files import check_size, file_names
 from spacy_linclass.formats.mentions import LOST, set_mentions
+from spacy_linclass.formats.model_columns import columns_of
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source, as_flag
-from spacy_linclass.textcat.labels import MAX_LABELS, true_labels
+from spacy_linclass.textcat.cells import TEXT_COLUMNS, with_cells
 
 
 class Reading(NamedTuple):
-    """Gold Docs, and how they were read."""
+    """One file's gold, and how it was read."""
 
-    docs: list[Doc]
+    name: str
+    records: list[Record]
     description: str
+    unused: list[str]
+    """The columns that were left."""
     options: ReadOptions
     """With the separator of labels that the reader has found, if it has."""
+
+
+class Origin(NamedTuple):
+    """Where a text to predict on came from."""
+
+    id: str
+    cells: Mapping[str, Any] | None
+    """Its row, but for an `id` and a `text` that are the document's. None if it is not kept."""
 
 
 def read_docs(
@@ -39,18 +50,20 @@ def read_docs(
     """Read labelled data in any format, as Docs with gold `cats` and `ents`.
 
     The pipeline tokenizes every text, unless `keep_tokens` is set and the file has its own tokens.
+    A table is read by the columns of the pipeline's categorizer, if it has any.
     """
-    return read_labelled(path, nlp, options or ReadOptions(), keep_tokens).docs
+    reading = read_labelled(path, nlp, options or ReadOptions())
+    check_fields([reading], reading.options.fields)
+    return as_docs([reading], nlp, keep_tokens)
 
 
 def read_labelled(
     path: str | Path,
     nlp: Language,
     options: ReadOptions,
-    keep_tokens: bool = False,
     recalled: tuple[str, ...] = (),
 ) -> Reading:
-    source = Source(Path(path), options, nlp.vocab, needs_labels=True, recalled=recalled)
+    source = Source(Path(path), options, nlp.vocab, True, recalled, columns_of(nlp))
     _check_total_size(source)
     name = recognise(source)
     if name == "text":
@@ -64,11 +77,8 @@ def read_labelled(
             f"{source.name}, read as {FORMATS[name].description}, holds no text with a label. See "
             "--format, --text-column and --label-column."
         )
-    records = _with_fields_only(records, source)
-    _check_labels(records, source)
-    docs = [_with_entities(record, nlp, keep_tokens) for record in records]
-    for doc, cats in zip(docs, _completed([record.cats for record in records]), strict=True):
-        doc.cats = cats
+    if FORMATS[name].has_columns and any(record.mentions for record in records):
+        source.check_offsets_have_one_text()
     if source.label_separator and options.label_separator is None:
         options = replace(options, label_separator=source.label_separator)
     description = f"{FORMATS[name].description} {source.details}".strip()
@@ -76,13 +86,40 @@ def read_labelled(
         as_flag(each) for each in recalled if each in ("fields", "format", *FORMATS[name].options)
     ]:
         description += f", with the {' and '.join(flags)} of training"
-    return Reading(docs, description, options)
+    return Reading(source.name, records, description, source.unused, options)
 
 
-def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, str]]:
-    """Stream each text as a Doc, with its id."""
+def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = False) -> list[Doc]:
+    """The files as one data set."""
+    name = " with ".join(reading.name for reading in readings)
+    files = [_with_fields_only(reading.records, reading.options.fields) for reading in readings]
+    records = [record for file in files for record in file]
+    check_labels(records, name)
+    check_features(records, name)
+    warn_of_unmarked_fields({r.name: file for r, file in zip(readings, files, strict=True)})
+    docs = [_with_entities(record, nlp, keep_tokens) for record in records]
+    for doc, cats in zip(docs, completed_cats(files), strict=True):
+        doc.cats = cats
+    return docs
+
+
+def check_fields(readings: Sequence[Reading], fields: Sequence[str] | None) -> None:
+    """Those that the user has named must be in one of the files."""
+    found = {m.label for each in readings for r in each.records for m in r.mentions or ()}
+    if strangers := set(fields or ()) - found:
+        name = " with ".join(reading.name for reading in readings)
+        raise ValueError(f"--fields names {sorted(strangers)}, which {name} does not mark.")
+
+
+def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, Origin]]:
+    """Stream each text as a Doc."""
     for record in read_records(source, name):
-        yield _tokenized(record, nlp), record.id
+        cells = dict(record.cells)
+        if source.options.id_column in (None, "id") and record.own_id is not None:
+            cells.pop("id", None)
+        if record.text_columns == ("text",):
+            cells.pop("text", None)
+        yield _tokenized(record, nlp), Origin(record.id, cells)
 
 
 def _check_total_size(source: Source) -> None:
@@ -101,12 +138,9 @@ def _is_usable(record: Record) -> bool:
     return True
 
 
-def _with_fields_only(records: list[Record], source: Source) -> list[Record]:
-    if (fields := source.options.fields) is None:
+def _with_fields_only(records: list[Record], fields: Sequence[str] | None) -> list[Record]:
+    if fields is None:
         return records
-    found = {mention.label for record in records for mention in record.mentions or ()}
-    if (strangers := set(fields) - found) and "fields" not in source.recalled:
-        raise ValueError(f"--fields names {sorted(strangers)}, which {source.name} does not mark.")
     for record in records:
         if record.doc is not None:
             others = [entity for entity in record.doc.ents if entity.label_ not in fields]
@@ -119,46 +153,6 @@ def _with_fields_only(records: list[Record], source: Source) -> list[Record]:
         replace(r, mentions=r.mentions and tuple(m for m in r.mentions if m.label in fields))
         for r in records
     ]
-
-
-def _check_labels(records: Sequence[Record], source: Source) -> None:
-    first_seen: dict[str, Place] = {}
-    sizes: Counter[str] = Counter()
-    for record in records:
-        sizes.update(true_labels(record.cats or {}))
-        for label in (*(record.cats or ()), *(m.label for m in record.mentions or ())):
-            first_seen.setdefault(label, record.place)
-    if len(first_seen) > MAX_LABELS:
-        raise ValueError(
-            f"{source.name} has {len(first_seen):,} labels, and the limit is {MAX_LABELS:,}. Is "
-            "--label-column right?"
-        )
-    if len(sizes) >= 5 and 10 * len(sizes) > 9 * len(records):
-        warn(Place(source.name), DOUBTS, "nearly every label differs, so check --label-column")
-    spelled: dict[str, str] = {}
-    for label, place in first_seen.items():
-        if (other := spelled.setdefault(_likeness(label), label)) != label:
-            what = "case" if other.casefold() == label.casefold() else "spelling"
-            warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
-        elif sizes[label] == 1 and sizes.total() > 5 * len(sizes):
-            warn(place, DOUBTS, f"no other document has the label {label!r}")
-
-
-def _likeness(label: str) -> str:
-    """The same for `Lost card`, `lost_card.` and its full-width letters, or for 1 and 1.0."""
-    plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
-    return re.sub(r"(?<=\w)[ _-](?=\w)", "", plain)
-
-
-def _completed(all_cats: Sequence[dict[str, float] | None]) -> Iterator[dict[str, float]]:
-    """A label that a row does not name is false, unless the data is multi-label and says "false"
-    elsewhere: then it is unknown."""
-    given = [cats for cats in all_cats if cats is not None]
-    n_true = [len(true_labels(cats)) for cats in given]
-    lists_true_only = sum(n_true) == sum(map(len, given))
-    labels = sorted({label for cats in given for label in cats})
-    rest = dict.fromkeys(labels, 0.0) if lists_true_only or set(n_true) == {1} else {}
-    return ({} if cats is None else rest | cats for cats in all_cats)
 
 
 def _with_entities(record: Record, nlp: Language, keep_tokens: bool) -> Doc:
@@ -176,4 +170,7 @@ def _tokenized(record: Record, nlp: Language) -> Doc:
             f"{record.place}: the text has {len(record.text):,} characters, and spaCy's limit is "
             f"{nlp.max_length:,}. Split it, or give --lines if each line is a document."
         )
-    return nlp.make_doc(record.text)
+    doc = with_cells(nlp.make_doc(record.text), record.features)
+    if record.text_columns:
+        doc.user_data[TEXT_COLUMNS] = list(record.text_columns)
+    return doc

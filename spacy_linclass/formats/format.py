@@ -8,6 +8,8 @@ from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
 COLUMNS = ("text_column", "label_column")
+ROW_COLUMNS = (*COLUMNS, "feature_column", "id_column")
+"""For formats with a document in each row."""
 
 
 class Certainty(IntEnum):

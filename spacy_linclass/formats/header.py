@@ -11,8 +11,10 @@ from spacy_linclass.formats.columns import (
     ROW_NUMBER,
     ROWS_ABOVE_HEADER,
     TEXT_NAMES,
+    as_list,
     column_number,
     matches,
+    named,
     plain_name,
 )
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
@@ -40,7 +42,7 @@ def find_header(source: Source, heads: dict[str, list[Row]]) -> tuple[str, Row |
         return delimiter, None
     for each, head in heads.items():
         for row in head[:ROWS_ABOVE_HEADER]:
-            if _names_text(row, source) and _names_label(row, source):
+            if _names_all(row, source) or (_names_text(row, source) and _names_label(row, source)):
                 return each, row
     first = first_full_row(rows)
     # One known name could be a label, but then it would stand in later rows too.
@@ -90,7 +92,15 @@ def check_first_row(source: Source, rows: Sequence[Row], text: int, label: int) 
 
 
 def _names_text(row: Row, source: Source) -> bool:
-    return _names(row, source.options.text_column, TEXT_NAMES)
+    if source.text_columns:
+        return any(_names(row, given, TEXT_NAMES) for given in source.text_columns)
+    return any(_names(row, given, TEXT_NAMES) for given in (None, *source.known_text))
+
+
+def _names_all(row: Row, source: Source) -> bool:
+    """Two names that were asked for do not stand in one row by chance."""
+    wanted = {*source.text_columns, *source.feature_columns, *as_list(source.options.id_column)}
+    return len(wanted) > 1 and all(column_number(x) is None and named(row.cells, x) for x in wanted)
 
 
 def _names_label(row: Row, source: Source) -> bool:

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from spacy_linclass.formats import label_studio, prodigy
-from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES
+from spacy_linclass.formats.columns import LABEL_NAMES
 from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 from spacy_linclass.formats.drafts import (
     BadRow,
@@ -20,9 +20,18 @@ from spacy_linclass.formats.drafts import (
     own_id,
     records_of,
 )
-from spacy_linclass.formats.format import COLUMNS, Certainty, Format
+from spacy_linclass.formats.format import ROW_COLUMNS, Certainty, Format
+from spacy_linclass.formats.json_columns import (
+    cells_in,
+    note_columns,
+    text_key,
+    with_all_columns,
+    with_columns,
+    without,
+)
 from spacy_linclass.formats.json_labels import cats_of, flags_of, numbers_of, settle_labels
 from spacy_linclass.formats.json_values import json_rows, looks_like_json
+from spacy_linclass.formats.named_rows import cell_named, joined_text
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import record_of_tokens
@@ -37,12 +46,15 @@ T = TypeVar("T")
 
 def read_json(source: Source) -> Iterator[Record]:
     """Texts are streamed. Labels are not, as a row's meaning may hang on the other rows."""
-    rows = json_rows(source, partial(_is_row, source=source))
+    rows = with_all_columns(json_rows(source, partial(_is_row, source=source)), source)
     if not source.needs_labels:
         yield from _each(rows, source, lambda _, record, __: record)
         return
     drafts = prodigy.merged(_each(label_studio.latest_only(list(rows)), source, _draft))
     settle_labels(drafts, source)
+    _check_inputs(drafts, source)
+    records = [draft.record for draft in drafts]
+    note_columns(records, (key for each in records for key in _label_keys(each, source)), source)
     yield from records_of(drafts, source)
 
 
@@ -56,9 +68,10 @@ def _each(
             if SURROGATE.search(json.dumps(row, ensure_ascii=False)):
                 raise BadRow("the row holds half of a surrogate pair, which is no character")
             if (text := _text(row, source)) is None:
-                wanted = source.options.text_column or "text"
+                wanted = next(iter(source.text_columns), "text")
                 raise BadRow(f"the row has no string {wanted!r} (--text-column names another key)")
-            yield read(row, Record(place, text, own_id=own_id(row)), source)
+            record = with_columns(Record(place, text, own_id=own_id(row)), cells_in(row), source)
+            yield read(row, record, source)
         except BadRow as error:
             leave_out(place, SKIPPED, str(error))
         except RecursionError:
@@ -78,14 +91,25 @@ def _is_row(value: Any, source: Source) -> bool:
     """Lists of texts and labels are columns of a table, while tokens are those of one row."""
     if (row := _as_object(value)) is None or _text(row, source) is None:
         return False
-    texts = row.get(key_of(row, source.options.text_column, TEXT_NAMES) or "")
+    if source.text_columns[1:]:
+        return any(isinstance(cell, str) for cell in _text_cells(row, source))
+    texts = row.get(text_key(row, source) or "")
     if isinstance(texts, list) and not any(" " in str(text) for text in texts):
         return any(isinstance(tags, list) and "O" in tags for tags in row.values())
     return not isinstance(texts, list)
 
 
+def _text_cells(row: Row, source: Source) -> list[Any]:
+    return [cell_named(cells_in(row), str(name)) for name in source.text_columns]
+
+
 def _text(row: Row, source: Source) -> str | None:
-    text = row.get(key_of(row, source.options.text_column, TEXT_NAMES) or "")
+    if source.text_columns[1:]:
+        return joined_text(_text_cells(row, source))
+    if source.feature_columns and _text_cells(row, source) == [None]:
+        return ""  # the other columns may still say something
+    cells = cells_in(row)
+    text = cells.get(text_key(cells, source) or "")
     if isinstance(text, str):
         return text
     if label_studio.is_task(row) or label_studio.is_minimal(row):
@@ -93,12 +117,46 @@ def _text(row: Row, source: Source) -> str | None:
         return data.get(label_studio.text_key(data, source) or "")
     if tokens := tokens_of(row, source):
         return " ".join(tokens)
-    is_old_doccano = isinstance(row.get("data"), str) and source.options.text_column is None
+    is_old_doccano = isinstance(row.get("data"), str) and not source.text_columns
     return row["data"] if is_old_doccano else None
 
 
 def _draft(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
-    """With whether the row is a binary question."""
+    """With whether the row is a binary question. What the model reads is never a label."""
+    row = without(row, _inputs(source))
+    if label_studio.is_minimal(row):  # whose reader looks for the text itself
+        is_found = row.get(label_studio.text_key(row, source) or "") == record.text
+        row = row if is_found else row | {"text": record.text}
+    draft, is_question = _labelled(row, record, source)
+    if draft.marks:
+        source.check_offsets_have_one_text()
+    draft.record = replace(
+        draft.record, cells=record.cells, text_columns=record.text_columns, features=record.features
+    )
+    return draft, is_question
+
+
+def _inputs(source: Source) -> list[str | int]:
+    return [*(source.text_columns if source.text_columns[1:] else ()), *source.feature_columns]
+
+
+def _check_inputs(drafts: list[Draft], source: Source) -> None:
+    if not any(draft.record.cats or draft.marks or draft.record.mentions for draft in drafts):
+        inputs = dict.fromkeys(map(str, _inputs(source)), "")
+        if key := key_of(inputs, source.options.label_column, LABEL_KEYS):
+            raise ValueError(
+                f"{source.name}: {key!r} cannot be both the label and a text or feature column. "
+                "--label-column names another."
+            )
+
+
+def _label_keys(record: Record, source: Source) -> list[str]:
+    row = without(record.cells, _inputs(source))
+    key = key_of(row, source.options.label_column, LABEL_KEYS)
+    return [key] if key else [flag for flag in record.cats or () if flag in row]
+
+
+def _labelled(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
     if label_studio.is_task(row):
         return label_studio.draft_of_task(row, record.text, record.place, source), False
     if label_studio.is_minimal(row):
@@ -150,7 +208,7 @@ def _are_spans(value: Any) -> bool:
 
 
 SUFFIXES = (".jsonl", ".ndjson", ".json")
-OPTIONS = (*COLUMNS, "label_separator", "offsets")
+OPTIONS = (*ROW_COLUMNS, "label_separator", "offsets")
 
 
 def certainty(source: Source) -> Certainty:

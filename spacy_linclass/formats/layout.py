@@ -1,4 +1,4 @@
-"""Which of a table's columns hold the text, the labels and the id."""
+"""Which of a table's columns hold the text, the labels, the features and the id."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,14 +9,19 @@ from spacy_linclass.formats.columns import (
     LABEL_NAMES,
     ROW_NUMBER,
     TEXT_NAMES,
+    as_list,
     column_number,
+    describe_columns,
+    distinct_names,
     matches,
+    named,
     plain_name,
     positions,
 )
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.header import check_first_row, first_full_row
 from spacy_linclass.formats.label_cells import holds_flags
+from spacy_linclass.formats.named_rows import check_columns
 from spacy_linclass.formats.source import Source
 
 
@@ -26,17 +31,25 @@ class Layout:
 
     header: Row | None
     width: int
-    text: int
+    text: dict[str, int]
     labels: list[int]
+    features: dict[str, int]
+    """Like the text's, each by the name under which a model knows it."""
     id: int | None
+
+    @property
+    def names(self) -> list[str]:
+        return distinct_names(self.header.cells if self.header else [], self.width)
+
+    @property
+    def unused(self) -> list[str]:
+        used = {*self.text.values(), *self.labels, *self.features.values(), self.id}
+        return [name for i, name in enumerate(self.names) if i not in used]
 
     def __str__(self) -> str:
         names = dict(enumerate(map(repr, self.header.cells if self.header else ())))
-        text, *labels = (str(names.get(i, i + 1)) for i in (self.text, *self.labels))
-        if not labels:
-            return f"the text in column {text}"
-        what = "labels in the columns" if labels[1:] else "label in column"
-        return f"the text in column {text} and the {what} {', '.join(labels)}"
+        roles = self.text.values(), self.labels, self.features.values()
+        return describe_columns("column", *([str(names.get(i, i + 1)) for i in x] for x in roles))
 
 
 def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layout:
@@ -57,21 +70,41 @@ def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layo
             f"number from 1.{caveat}"
         )
 
-    def column(role: str, given: str | int | None, usual: Sequence[str]) -> list[int]:
-        found = positions(names, width, given, usual)
+    def column(role: str, given: str | int | None, usual: Sequence[str] = ()) -> list[int]:
+        if given is None:
+            free = ["" if i in features.values() else name for i, name in enumerate(names)]
+            found = matches(free, None, usual) or matches(names, None, usual)
+        else:
+            found = _pointed_at(source, names, width, given)
         if len(found) > 1:
             raise refusal(f"several columns could be the {role}", role)
         if given is not None and not found:
+            if given in (*source.model_columns.text, *source.model_columns.features):
+                check_columns(dict.fromkeys(shown.cells), [str(given)], source.name)
             raise refusal(f"there is no column {given!r}", role)
         return found
 
-    texts = column("text", options.text_column, TEXT_NAMES)
+    def by_name(role: str, wanted: Sequence[str | int]) -> dict[str, int]:
+        """A column that is pointed at twice keeps its first name."""
+        found: dict[int, str] = {}
+        for given in wanted:
+            [i] = column(role, given)
+            is_name = column_number(given) is None or given in source.model_columns.features
+            found.setdefault(i, str(given) if is_name else _name_of(names, i))
+        return {name: i for i, name in found.items()}
+
+    features = by_name("feature", source.feature_columns)
+    text_names = by_name("text", source.text_columns or _known_text(source, names, width))
+    texts = list(text_names.values()) or column("text", None, TEXT_NAMES)
     if source.needs_labels:
         wanted = _listed(options.label_column, names)
         labels = [i for given in wanted for i in column("label", given, LABEL_NAMES)]
     else:
         labels = matches(names, None, LABEL_NAMES)
-    taken = {*texts, *labels, *(i for i, name in enumerate(names) if ROW_NUMBER.fullmatch(name))}
+    has_id = options.id_column is not None
+    ids = column("id", options.id_column) if has_id else matches(names, "id", ())
+    numbering = (i for i, name in enumerate(names) if ROW_NUMBER.fullmatch(name))
+    taken = {*texts, *labels, *features.values(), *ids, *numbering}
     others = [i for i in range(width) if i not in taken]
     if header and not labels:
         labels = _flag_columns(source, header, count_columns(body), others)
@@ -85,14 +118,39 @@ def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layo
     if roles := ["text"] * (not texts) + ["label"] * (source.needs_labels and not labels):
         problem = f"no header tells which column is the {' and which the '.join(roles)}"
         raise refusal(problem, *roles)
-    [text] = texts
-    if text in labels:
-        raise ValueError(f"{source.name}: column {text + 1} cannot be both the text and the label.")
-    if len(names) < width:
+    for role, columns in (("the text", texts), ("a feature", list(features.values()))):
+        if both := [i for i in columns if i in labels]:
+            raise ValueError(
+                f"{source.name}: column {both[0] + 1} cannot be both {role} and the label. "
+                "--label-column names another."
+            )
+    for text in texts if len(names) < width else ():
         _check_run_ons(source, body, text)
     if labels and not header:
-        check_first_row(source, rows, text, labels[0])
-    return Layout(header, width, text, labels, next(iter(matches(names, "id", ())), None))
+        check_first_row(source, rows, texts[0], labels[0])
+    text_names = text_names or {_name_of(names, i): i for i in texts}
+    return Layout(header, width, text_names, labels, features, next(iter(ids), None))
+
+
+def _pointed_at(source: Source, names: Sequence[str], width: int, given: str | int) -> list[int]:
+    """A number counts columns, unless a model has brought it and it stands in the header."""
+    is_from_model = given in (*source.model_columns.text, *source.model_columns.features)
+    is_given = given in (*as_list(source.options.text_column), source.options.label_column)
+    if (is_from_model and not is_given and given in names) or column_number(given) is None:
+        return named(names, given)
+    return positions(names, width, given) or named(names, given)
+
+
+def _known_text(source: Source, names: Sequence[str], width: int) -> list[str]:
+    """The model's text column, if this table has it. A number says nothing beside a header."""
+    numbers = [] if names else distinct_names([], width)
+    return [name for name in source.known_text if len(named([*names, *numbers], name)) == 1]
+
+
+def _name_of(names: Sequence[str], column: int) -> str:
+    """Its number, if it has no name that tells it from the others."""
+    name = "".join(names[column : column + 1])
+    return name if name and names.count(name) == 1 else str(column + 1)
 
 
 def _listed(given: str | int | None, names: Sequence[str]) -> Sequence[str | int | None]:
@@ -137,7 +195,8 @@ def _check_narrow_header(source: Source, header: Row, body: Sequence[Row]) -> No
     if (label := column_number(source.options.label_column)) is not None:
         is_regular &= 2 * len({row.cell(label) for row in body}) <= len(body)
     is_numbered = all(row.cells[0].isdigit() for row in body)
-    if column_number(source.options.text_column) is None or not (is_regular or is_numbered):
+    has_numbers = any(column_number(given) is not None for given in source.text_columns)
+    if not (has_numbers and (is_regular or is_numbered)):
         numbers = " Or, as the rows are numbered, give --text-column and --label-column numbers."
         raise ValueError(
             f"{source.name}: most rows have {width} cells, but the header has {len(header.cells)}. "

@@ -1,12 +1,15 @@
 """What every reader gives: texts, each with its place and whatever labels it has."""
 
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from spacy.tokens import Doc
 
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.mentions import Mention, lost_mentions
+from spacy_linclass.textcat.cells import TEXT_COLUMNS, cells_of
 
 
 @dataclass(frozen=True)
@@ -23,16 +26,23 @@ class Record:
     own_id: str | None = None
     doc: Doc | None = None
     """The text as the file tokenizes it, if it does."""
+    cells: Mapping[str, Any] = field(default_factory=dict)
+    """All of a table's row, as it stands there."""
+    text_columns: tuple[str, ...] = ()
+    features: dict[str, str] = field(default_factory=dict)
+    """The value in each feature column."""
 
     @classmethod
     def of_doc(cls, place: Place, doc: Doc) -> "Record":
         spans = [(e.start_char, e.end_char, e.label_) for e in doc.ents] + lost_mentions(doc)
         mentions = (Mention(*span, place.line or 0) for span in spans)
         cats = {label: value for label, value in doc.cats.items() if value is not None} or None
+        columns = tuple(doc.user_data.get(TEXT_COLUMNS, ()))
+        record = cls(place, doc.text, cats, doc=doc, text_columns=columns, features=cells_of(doc))
         if not (spans or doc.has_annotation("ENT_IOB")):
-            return cls(place, doc.text, cats, doc=doc)
+            return record
         unknown = tuple((t.idx, t.idx + len(t)) for t in doc if not t.ent_iob)
-        return cls(place, doc.text, cats, tuple(mentions), unknown, doc=doc)
+        return replace(record, mentions=tuple(mentions), unknown=unknown)
 
     @property
     def id(self) -> str:

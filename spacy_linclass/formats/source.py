@@ -1,5 +1,6 @@
 """A file, a folder or standard input, with the user's word on how to read it."""
 
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from spacy.vocab import Vocab
 
+from spacy_linclass.formats.columns import Columns, as_list, plain_name
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.files import decoded_lines, is_collection, read_texts
 
@@ -22,7 +24,9 @@ class ReadOptions:
 
     format: str | None = None
     encoding: str = "utf-8"
-    text_column: str | int | None = None
+    text_column: str | int | Sequence[str | int] | None = None
+    feature_column: str | int | Sequence[str | int] | None = None
+    id_column: str | int | None = None
     label_column: str | int | None = None
     header: bool | None = None
     delimiter: str | None = None
@@ -47,6 +51,10 @@ class Source:
     needs_labels: bool
     recalled: tuple[str, ...] = ()
     """The options that a model has brought, and that need not suit this data."""
+    model_columns: Columns = field(default_factory=Columns)
+    """Those that a model was trained on."""
+    unused: list[str] = field(default_factory=list, init=False)
+    """The columns that the reader has left."""
     details: str = field(default="", init=False)
     """What the reader has chosen, for the user to check."""
     label_separator: str | None = field(default=None, init=False)
@@ -62,9 +70,47 @@ class Source:
         return self.path.suffix.lower()
 
     @property
+    def text_column(self) -> str | int | None:
+        """The user's, for a format that can read only one."""
+        given = as_list(self.options.text_column)
+        return given[0] if len(given) == 1 else None
+
+    @property
+    def text_columns(self) -> list[str | int]:
+        """Those that a table must have. A model that reads one column alone will take any text."""
+        text, features = self.model_columns
+        return as_list(self.options.text_column) or list(text if text[1:] or features else ())
+
+    @property
+    def known_text(self) -> tuple[str, ...]:
+        """The model's text column, which wins over the usual names if a table has it."""
+        return self.model_columns.text[:1]
+
+    @property
+    def feature_columns(self) -> list[str | int]:
+        """The model's, and any others that were given."""
+        own = self.model_columns.features
+        given = as_list(self.options.feature_column)
+        return [*own, *(x for x in given if plain_name(x) not in map(plain_name, own))]
+
+    @property
     def has_column_flags(self) -> bool:
-        given = self.options.text_column, self.options.label_column, self.options.delimiter
-        return given != (None, None, None)
+        """Or else a first line that names the columns of a model that has several."""
+        options = self.options
+        given = options.label_column, options.delimiter, options.id_column
+        if any(map(as_list, (options.text_column, options.feature_column, *given))):
+            return True
+        wanted = {plain_name(name) for names in self.model_columns for name in names}
+        if len(wanted) < 2 or self.is_collection:
+            return False
+        return wanted <= set(map(plain_name, re.split(r'[\t;,|"]', "".join(self.head(1)))))
+
+    def check_offsets_have_one_text(self) -> None:
+        if self.text_columns[1:]:
+            raise ValueError(
+                f"{self.name} marks entities, whose places count in one text, and there are "
+                f"several text columns: {self.text_columns}. Give --text-column once."
+            )
 
     @cached_property
     def is_collection(self) -> bool:

@@ -2,24 +2,28 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.cells import Row, split_head, split_rows
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
-from spacy_linclass.formats.format import COLUMNS, Certainty, Format
+from spacy_linclass.formats.data_warnings import Place
+from spacy_linclass.formats.format import ROW_COLUMNS, Certainty, Format
 from spacy_linclass.formats.header import find_header
+from spacy_linclass.formats.json_columns import needed_columns, with_columns
 from spacy_linclass.formats.label_studio_table import read_export
 from spacy_linclass.formats.layout import find_layout
+from spacy_linclass.formats.named_rows import check_columns
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
-from spacy_linclass.formats.table_rows import read_rows
+from spacy_linclass.formats.table_rows import cells_by_name, read_rows
 
 
 def read_table(source: Source) -> Iterator[Record]:
     heads = split_head(source)
     for delimiter, head in heads.items():
         if head and label_studio.is_minimal(dict.fromkeys(head[0].cells)):
-            return read_export(source, head[0], split_rows(source.lines(), delimiter), delimiter)
+            return _read_label_studio(source, head[0], delimiter)
     delimiter, header = find_header(source, heads)
     rows: Iterable[Row] = split_rows(source.lines(), delimiter)
     if source.needs_labels:
@@ -27,6 +31,21 @@ def read_table(source: Source) -> Iterator[Record]:
     else:
         sample = heads.get(delimiter) or list(split_rows(enumerate(source.head(), 1), delimiter))
     return read_rows(source, find_layout(source, header, sample), rows, delimiter)
+
+
+def _read_label_studio(source: Source, header: Row, delimiter: str) -> Iterator[Record]:
+    """Its reader finds the answers beside one text. The other columns are added here."""
+    rows = list(split_rows(source.lines(), delimiter))
+    by_line = {Place(source.name, row.line): cells_by_name(row, header.cells) for row in rows}
+    names = dict.fromkeys(header.cells, "")
+    check_columns(names, needed_columns(source), source.name)
+    known = (name for name in source.known_text if name in names)
+    first_text = next(chain(source.text_columns, known), None)
+    single = replace(source, options=replace(source.options, text_column=first_text))
+    records = read_export(single, header, rows, delimiter)
+    for record in records:
+        yield with_columns(record, by_line[record.place], source)
+    source.details = single.details
 
 
 def read_tsv(source: Source) -> Iterator[Record]:
@@ -56,7 +75,7 @@ def tsv_certainty(source: Source) -> Certainty:
     return Certainty.LIKELY if source.suffix == ".tsv" else Certainty.NO
 
 
-OPTIONS = (*COLUMNS, "header", "delimiter", "label_separator", "offsets")
+OPTIONS = (*ROW_COLUMNS, "header", "delimiter", "label_separator", "offsets")
 FORMATS = [
     Format("csv", "a table", read_table, csv_certainty, (".csv",), OPTIONS),
     Format("tsv", "a table", read_tsv, tsv_certainty, (".tsv",), OPTIONS),

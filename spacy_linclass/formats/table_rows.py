@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from spacy_linclass.formats.cells import Row
 from spacy_linclass.formats.data_warnings import QUOTES, SKIPPED, Place, leave_out, warn
@@ -20,6 +21,7 @@ from spacy_linclass.formats.label_cells import (
     holds_flags,
 )
 from spacy_linclass.formats.layout import Layout
+from spacy_linclass.formats.named_rows import feature_value, joined_text
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
@@ -29,11 +31,9 @@ def read_rows(
 ) -> Iterator[Record]:
     """Texts are streamed. Labels are not, as a cell's meaning may hang on the other rows."""
     source.details = f"{source.details} with {layout}".strip()
+    source.unused, names = layout.unused, layout.names
     fitting = (
-        (
-            Record(Place(source.name, row.line), row.cell(layout.text), own_id=row.cell(layout.id)),
-            row,
-        )
+        (_record(Place(source.name, row.line), row, layout, names), row)
         for row in fitting_rows(source, layout.header, layout.width, rows, delimiter)
     )
     if not source.needs_labels:
@@ -43,10 +43,13 @@ def read_rows(
     columns = {i: [(record.place, row.cell(i)) for record, row in table] for i in layout.labels}
     records, first_column = [record for record, _ in table], columns[layout.labels[0]]
     if are_tag_lists(first_column):
+        source.check_offsets_have_one_text()
         yield from read_tag_lists(source, records, first_column)
         return
     if are_span_lists(first_column):
-        whole = [replace(r, text=r.text and row.written[layout.text]) for r, row in table]
+        source.check_offsets_have_one_text()
+        [text] = layout.text.values()
+        whole = [replace(r, text=r.text and row.written[text]) for r, row in table]
         yield from read_span_lists(source, whole, first_column)
         return
     labels = {cell for _, cell in first_column}
@@ -55,6 +58,22 @@ def read_rows(
         if _holds_rows(record.text, delimiter, labels):
             warn(record.place, QUOTES, "the quoted text seems to hold further rows")
         yield replace(record, cats=_joined(cats))
+
+
+def cells_by_name(row: Row, names: Sequence[str]) -> dict[str, str]:
+    return dict(zip_longest(names, row.written[: len(names)], fillvalue=""))
+
+
+def _record(place: Place, row: Row, layout: Layout, names: Sequence[str]) -> Record:
+    texts = list(map(row.cell, layout.text.values()))
+    return Record(
+        place,
+        joined_text(texts) if texts[1:] else texts[0],
+        own_id=row.cell(layout.id),
+        cells=cells_by_name(row, names),
+        text_columns=tuple(layout.text),
+        features={name: feature_value(row.cell(i)) for name, i in layout.features.items()},
+    )
 
 
 def fitting_rows(

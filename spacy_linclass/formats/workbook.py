@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.columns import positions
 from spacy_linclass.formats.files import check_size
-from spacy_linclass.formats.format import COLUMNS, Certainty, Format
+from spacy_linclass.formats.format import ROW_COLUMNS, Certainty, Format
 from spacy_linclass.formats.header import NO_DELIMITER, find_header
 from spacy_linclass.formats.layout import Layout, find_layout
 from spacy_linclass.formats.records import Record
@@ -133,7 +133,7 @@ def _as_damage(source: Source) -> Iterator[None]:
         ) from error
 
 
-OPTIONS = (*COLUMNS, "header", "label_separator", "offsets", "sheet")
+OPTIONS = (*ROW_COLUMNS, "header", "label_separator", "offsets", "sheet")
 FORMATS = [
     Format(
         "xlsx",

@@ -13,6 +13,7 @@ import numpy as np
 
 from spacy_linclass.learners.learner import Learner
 from spacy_linclass.pipeline.examples import Pair
+from spacy_linclass.textcat.cells import cells_of
 from spacy_linclass.textcat.gold import NUMBER
 
 CAPACITY = 500_000
@@ -26,6 +27,8 @@ def fingerprint(example: Pair) -> int:
         (label, float(value)) for label, value in gold.cats.items() if isinstance(value, NUMBER)
     )
     digest.update(ascii(cats).encode())
+    if cells := cells_of(example.predicted):
+        digest.update(ascii(sorted(cells.items())).encode())
     return int.from_bytes(digest.digest(), "little")
 
 

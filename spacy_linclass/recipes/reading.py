@@ -1,16 +1,15 @@
 """Keeping with a pipeline how its training data was read, so that test data is read alike."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from spacy.language import Language
 
-from spacy_linclass.formats.dataset import Reading, read_labelled
+from spacy_linclass.formats.dataset import Reading, check_fields, read_labelled
+from spacy_linclass.formats.model_columns import READING, columns_of
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
-
-KEY = "linclass_reading"
-"""In `nlp.meta`."""
 
 OF_LABELS = ("label_separator", "fields")
 OF_LAYOUT = ("format", "text_column", "label_column", "header", "lines", "offsets", "sheet")
@@ -18,22 +17,32 @@ OF_LAYOUT = ("format", "text_column", "label_column", "header", "lines", "offset
 
 
 def read_as_in_training(
-    path: Path, nlp: Language, options: ReadOptions, keep_tokens: bool = False
-) -> Reading:
+    paths: Sequence[Path], nlp: Language, options: ReadOptions
+) -> list[Reading]:
     """A pipeline without components keeps the options. Any other fills in those not given."""
-    if not nlp.pipe_names:
-        reading = read_labelled(path, nlp, options, keep_tokens)
-        used = {name: getattr(reading.options, name) for name in (*OF_LABELS, *OF_LAYOUT)}
-        nlp.meta[KEY] = {"suffix": path.suffix.lower(), **used}
-        return reading
+    if nlp.pipe_names:
+        readings = [_read_alike(path, nlp, options) for path in paths]
+    else:
+        readings = [read_labelled(path, nlp, options) for path in paths]
+        found = (each.options for each in readings if each.options.label_separator)
+        first = next(found, options)
+        used = {name: getattr(first, name) for name in (*OF_LABELS, *OF_LAYOUT)}
+        nlp.meta[READING] = {"suffix": paths[0].suffix.lower(), **used}
+    check_fields(readings, options.fields)
+    return readings
 
-    kept = nlp.meta.get(KEY, {})
+
+def _read_alike(path: Path, nlp: Language, options: ReadOptions) -> Reading:
+    kept = dict(nlp.meta.get(READING, {}))
+    # A categorizer knows its text columns by name, and finds them in any order.
+    if columns_of(nlp).text not in [(), (kept.get("text_column"),)]:
+        kept["text_column"] = None
 
     def read(names: tuple[str, ...]) -> Reading:
         recalled = {
             n: kept[n] for n in names if getattr(options, n) is None and kept.get(n) is not None
         }
-        return read_labelled(path, nlp, replace(options, **recalled), keep_tokens, tuple(recalled))
+        return read_labelled(path, nlp, replace(options, **recalled), tuple(recalled))
 
     has_layout = any(kept.get(name) is not None for name in OF_LAYOUT)
     if has_layout and path != STANDARD_INPUT and kept["suffix"] == path.suffix.lower():

@@ -24,6 +24,8 @@ def checked(given: CategorizerSettings) -> CategorizerSettings:
         min_count=checked_count("min_count", given.min_count, low=1),
         max_features=checked_count("max_features", given.max_features, low=2),
         class_weights=_checked_class_weights(given.class_weights),
+        text_columns=_checked_names("text_columns", given.text_columns),
+        feature_columns=_checked_names("feature_columns", given.feature_columns),
     ).completed(
         weighting="counts" if learner.counts_once else "tfidf",
         log_count_ratios=not learner.counts_once,
@@ -32,7 +34,8 @@ def checked(given: CategorizerSettings) -> CategorizerSettings:
     if is_resource(settings.attribute):
         raise ValueError(f"Only the tagger reads {settings.attribute!r}. Use `extra_features`.")
     check_choice("weighting", settings.weighting, tuple(WEIGHTINGS))
-    if not (given.word_ngrams or settings.word_skips or given.char_ngrams or given.extra_features):
+    has_ngrams = given.word_ngrams or settings.word_skips or given.char_ngrams
+    if not (has_ngrams or given.extra_features or given.feature_columns):
         raise ValueError("There are no features. Set `word_ngrams` or `char_ngrams`.")
     if settings.log_count_ratios and learner.counts_once:
         raise ValueError(
@@ -50,6 +53,12 @@ def _checked_class_weights(weights: str | dict[str, float] | None) -> str | dict
             f'{{"spam": 3}}; not {weights!r}.'
         )
     return weights
+
+
+def _checked_names(name: str, columns: list[str]) -> list[str]:
+    if isinstance(columns, str) or not all(isinstance(each, str) and each for each in columns):
+        raise ValueError(f'`{name}` must be a list of names, such as ["body"]; not {columns!r}.')
+    return list(dict.fromkeys(columns))
 
 
 def _checked_sizes(name: str, bounds: list[int]) -> list[int]:

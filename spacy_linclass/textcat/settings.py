@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from spacy_linclass.training.settings import AUTO, Settings
+from spacy_linclass.training.settings import AUTO, Settings, added
 
 
 @dataclass
@@ -25,10 +25,16 @@ class CategorizerSettings(Settings):
     log_count_ratios: bool = AUTO
     class_weights: str | dict[str, float] | None = None
     calibrate: bool = True
+    text_columns: list[str] = added([], before=[])  # noqa: RUF009
+    feature_columns: list[str] = added([], before=[])  # noqa: RUF009
 
 
 FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 10, 50, 40_000
 """Weights on word vectors settle slowly, so with those a first corpus gets so many steps."""
+
+CELL_IN_TFIDF, CELL_IN_NAIVE_BAYES = 0.3, 4.0
+"""The value of a feature column's cell: beside blocks of unit length, and beside counts in which
+the n-grams of each word repeat its evidence many times."""
 
 # What a learner that is given by name takes in place of its own defaults.
 LEARNER_DEFAULTS = {

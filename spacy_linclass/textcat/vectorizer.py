@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy_linclass.features.attributes.attribute import Values
 from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.documents.characters import CharacterNgrams
+from spacy_linclass.features.documents.columns import ColumnFeatures
 from spacy_linclass.features.documents.counts import Counts, count_blocks
 from spacy_linclass.features.documents.extras import EXTRA
 from spacy_linclass.features.documents.ngrams import WordNgrams
@@ -20,7 +21,8 @@ from spacy_linclass.features.tokens.tokens import TokenReader
 from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering, renumber
 from spacy_linclass.linear.rows import stack_rows
-from spacy_linclass.textcat.settings import CategorizerSettings
+from spacy_linclass.textcat.cells import cells_of
+from spacy_linclass.textcat.settings import CELL_IN_NAIVE_BAYES, CELL_IN_TFIDF, CategorizerSettings
 
 
 class Vectorizer:
@@ -39,12 +41,15 @@ class Vectorizer:
             self._ngrams.append(WordNgrams(settings.attribute, sizes, settings.word_skips))
         if settings.char_ngrams:
             self._ngrams.append(CharacterNgrams(_sizes(settings.char_ngrams)))
-
-    @property
-    def templates(self) -> list[tuple[str, list[Values]]]:
+        self.templates = [template for block in self._ngrams for template in block.templates]
         """Each name that stands before an =, with the kinds of the values after it."""
-        extra = [(EXTRA, [Values.ANY])] if self._extractor else []
-        return [template for block in self._ngrams for template in block.templates] + extra
+        self.templates += [(EXTRA, [Values.ANY])] if self._extractor else []
+        self._feature_columns = settings.feature_columns
+        self._has_missed_cells = False
+        self._columns = ColumnFeatures(
+            settings.feature_columns, _cell_value(settings), dict(self.templates)
+        )
+        self.templates += self._columns.templates
 
     def words_behind(self, doc: Doc, table: FeatureTable) -> dict[int, list[int]]:
         """For each feature of a single document, the tokens of all its occurrences."""
@@ -65,12 +70,31 @@ class Vectorizer:
         parts, pools = [], []
         for tokens in map(self._reader, batches(docs)):
             parts.append(count_blocks(tokens, self._ngrams, self._extractor, number))
+            if self._feature_columns:
+                parts[-1].valued.append(number(self._columns(self._cells(tokens.docs))))
             pools += [pooled(self.vectors, tokens)] if self.vectors else []
         return Counts(
             [stack_rows(blocks) for blocks in zip(*(part.counted for part in parts), strict=True)],
             [stack_rows(blocks) for blocks in zip(*(part.valued for part in parts), strict=True)],
             np.concatenate(pools) if pools else None,
         )
+
+    def cell_counts(self, doc: Doc) -> dict[str, float]:
+        """Each cell occurs once, whatever value the learner sees."""
+        row = self._columns([cells_of(doc)])
+        return dict.fromkeys(row.names_at(np.arange(len(row.keys))), 1.0)
+
+    def _cells(self, docs: Sequence[Doc]) -> list[dict[str, str]]:
+        rows = list(map(cells_of, docs))
+        missing = [name for name in self._feature_columns if any(name not in row for row in rows)]
+        if missing and not self._has_missed_cells:
+            self._has_missed_cells = True
+            warnings.warn(
+                f"The model reads the feature columns {missing}, but a text came without them, so "
+                "they count as empty. Give a table, or in Python `doc_from_row(nlp, row)`.",
+                stacklevel=2,
+            )
+        return rows
 
     def count_and_admit(self, docs: Sequence[Doc], table: FeatureTable) -> Counts:
         """Count, and add to the table the features that stand in `min_count` of these documents."""
@@ -90,6 +114,12 @@ class Vectorizer:
         is_common = counts.document_frequency(len(candidates)) >= self._min_count
         table.add(candidates.select(np.append(0, np.flatnonzero(is_common))).as_row())
         return counts.map(partial(renumber, new_ids=table.index.find(candidates.index.keys())))
+
+
+def _cell_value(settings: CategorizerSettings) -> float:
+    if settings.weighting == "tfidf":
+        return CELL_IN_TFIDF
+    return CELL_IN_NAIVE_BAYES if settings.learner.counts_once else 1.0
 
 
 def _sizes(bounds: list[int]) -> range:

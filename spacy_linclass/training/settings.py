@@ -1,5 +1,6 @@
 """What the settings of all estimators share. This file imports nothing compiled."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ AUTO: Any = None
 
 def added(default: Any, *, before: Any) -> Any:
     """A setting that older model files lack. They get `before`, and so behave as they did."""
-    return field(default=default, metadata={"before": before})
+    return field(default_factory=lambda: copy(default), metadata={"before": before})
 
 
 @dataclass

@@ -1,0 +1,43 @@
+"""The gold of one or more files as one data set: what a row does not say is false, or unknown."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.formats.records import Record
+from spacy_linclass.textcat.labels import true_labels
+
+Cats = dict[str, float]
+
+
+def completed_cats(files: Sequence[Sequence[Record]]) -> Iterator[Cats]:
+    """A label that a row does not name is false, unless the data is multi-label and the row's file
+    says "false" elsewhere: then it is unknown."""
+    by_file = [[record.cats for record in file if record.cats is not None] for file in files]
+    everything = [cats for given in by_file for cats in given]
+    for file, given in zip(files, by_file, strict=True):
+        lists_true_only = all(len(true_labels(cats)) == len(cats) for cats in given)
+        if lists_true_only or _is_exclusive(everything):
+            rest = _all_false(everything)
+        else:
+            rest = _all_false(given) if _is_exclusive(given) else {}
+        yield from ({} if record.cats is None else rest | record.cats for record in file)
+
+
+def warn_of_unmarked_fields(files: Mapping[str, Sequence[Record]]) -> None:
+    """Unlike a category, an entity label cannot be unknown in a text whose others are known."""
+    fields = {
+        name: {mention.label for record in file for mention in record.mentions or ()}
+        for name, file in files.items()
+    }
+    for name, own in fields.items():
+        if own and (lacking := sorted(set().union(*fields.values()) - own)):
+            problem = f"no text marks {', '.join(lacking)}, so the tagger learns that there is none"
+            warn(Place(name), DOUBTS, f"{problem} in them. --fields keeps only some labels")
+
+
+def _is_exclusive(given: Sequence[Cats]) -> bool:
+    return all(len(true_labels(cats)) == 1 for cats in given)
+
+
+def _all_false(given: Sequence[Cats]) -> Cats:
+    return dict.fromkeys(sorted({label for cats in given for label in cats}), 0.0)

@@ -1,0 +1,61 @@
+"""Signs that a column was taken for what it is not, or that labels are misspelled."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.formats.records import Record
+from spacy_linclass.textcat.labels import MAX_LABELS, true_labels
+
+FEATURE_DOUBTS = "doubts about feature columns"
+
+
+def check_features(records: Sequence[Record], name: str) -> None:
+    columns: dict[str, Counter[str]] = defaultdict(Counter)
+    for record in records:
+        for column, value in record.features.items():
+            columns[column].update([value] if value else [])
+    for column, values in columns.items():
+        if not values:
+            warn(Place(name), FEATURE_DOUBTS, f"the feature column {column!r} is empty")
+        elif _nearly_all_differ(len(values), values.total()):
+            problem = f"the feature column {column!r} has a different value in nearly every row"
+            advice = "Group its values, or give it to --text-column if it holds text"
+            warn(
+                Place(name), FEATURE_DOUBTS, f"{problem}, so it tells little of new rows. {advice}"
+            )
+
+
+def check_labels(records: Sequence[Record], name: str) -> None:
+    first_seen: dict[str, Place] = {}
+    sizes: Counter[str] = Counter()
+    for record in records:
+        sizes.update(true_labels(record.cats or {}))
+        for label in (*(record.cats or ()), *(m.label for m in record.mentions or ())):
+            first_seen.setdefault(label, record.place)
+    if len(first_seen) > MAX_LABELS:
+        raise ValueError(
+            f"{name} has {len(first_seen):,} labels, and the limit is {MAX_LABELS:,}. Is "
+            "--label-column right?"
+        )
+    if _nearly_all_differ(len(sizes), len(records)):
+        warn(Place(name), DOUBTS, "nearly every label differs, so check --label-column")
+    spelled: dict[str, str] = {}
+    for label, place in first_seen.items():
+        if (other := spelled.setdefault(_likeness(label), label)) != label:
+            what = "case" if other.casefold() == label.casefold() else "spelling"
+            warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
+        elif sizes[label] == 1 and sizes.total() > 5 * len(sizes):
+            warn(place, DOUBTS, f"no other document has the label {label!r}")
+
+
+def _likeness(label: str) -> str:
+    """The same for `Lost card`, `lost_card.` and its full-width letters, or for 1 and 1.0."""
+    plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
+    return re.sub(r"(?<=\w)[ _-](?=\w)", "", plain)
+
+
+def _nearly_all_differ(n_values: int, n_rows: int) -> bool:
+    return n_values >= 5 and 10 * n_values > 9 * n_rows
