@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.formats.mentions import check_alignment
 from spacy_linclass.pipeline.config import encoded
+from spacy_linclass.textcat.cells import column_settings
 from spacy_linclass.textcat.labels import true_labels
 
 TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_textcat_multilabel"
@@ -76,7 +77,7 @@ def add_components(
             raise ValueError(
                 f"`{setting}` is no setting of {' or '.join(factories)}. Use: {valid}."
             )
-    config = encoded(config or {})
+    config = encoded({**column_settings(docs), **(config or {})})
     if nlp.vocab.vectors.size and "naive" not in str(config.get("learner")).lower():
         config.setdefault("vectors", True)
     for name in factories:
