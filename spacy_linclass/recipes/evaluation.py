@@ -22,6 +22,7 @@ from spacy_linclass.recipes.training import (
     tune_and_fit,
     tunes_by_default,
 )
+from spacy_linclass.textcat.cells import cells_of, with_cells
 from spacy_linclass.textcat.labels import TRUE_FROM, true_labels
 
 
@@ -107,7 +108,8 @@ def _is_labelled(doc: Doc) -> bool:
 
 
 def _predicted(nlp: Language, docs: Sequence[Doc]) -> list[Example]:
-    examples = list(map(Example, nlp.pipe(doc.text for doc in docs), docs))
+    bare = (with_cells(nlp.make_doc(doc.text), cells_of(doc)) for doc in docs)
+    examples = list(map(Example, nlp.pipe(bare), docs))
     # In place of probabilities, the decisions: each fold may have a threshold of its own.
     questions = questions_of(nlp)
     for doc in (example.predicted for example in examples):
