@@ -262,8 +262,9 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         table = FeatureTable()
         row = self._vectorizer.count([doc], table.add).weighted("counts", self._statistics.idf)
         assert row.values is not None
+        cells = self._vectorizer.cell_counts(doc)
         names = (table.names[feature] for feature in row.features[1:])
-        return dict(zip(names, row.values[1:].tolist(), strict=True))
+        return dict(zip(names, row.values[1:].tolist(), strict=True)) | cells
 
     def parse_feature(self, template: str, values: str) -> tuple[int, str]:
         templates = self._vectorizer.templates
