@@ -15,6 +15,9 @@ from thinc.api import Config
 MAPPINGS = ("class_weights", "word_lists")
 """The settings whose keys the user makes up."""
 
+LISTS = ("templates", "text_columns", "feature_columns")
+"""The settings whose items the user makes up."""
+
 PLAIN_KEY = re.compile(r"\w+([ ./-]\w+)*")
 DOLLAR = "&dollar;"
 LITERAL_DOLLAR = re.compile(r"\$(?!\{)")
@@ -27,7 +30,7 @@ def encoded(settings: Mapping[str, Any]) -> dict[str, Any]:
     for name, value in settings.items():
         if name in MAPPINGS and isinstance(value, dict) and not _suits_a_section(value):
             result[name] = [[str(k).replace("$", DOLLAR), _escaped(v)] for k, v in value.items()]
-        elif name in (*MAPPINGS, "templates") and isinstance(value, list):
+        elif name in (*MAPPINGS, *LISTS) and isinstance(value, list):
             result[name] = _escaped(value)
     return result
 
@@ -39,7 +42,7 @@ def decoded(settings: Mapping[str, Any]) -> dict[str, Any]:
             if not all(len(pair) == 2 and isinstance(pair[0], str) for pair in value):
                 raise ValueError(f"`{name}` must hold pairs of a name and its value, not {value}.")
             result[name] = dict(_unescaped(value))
-        elif name == "templates":
+        elif name in LISTS:
             result[name] = _unescaped(value)
     return result
 

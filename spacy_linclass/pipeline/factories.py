@@ -32,7 +32,7 @@ def factory(
     hints: dict[str, Any] = {option: each.type for option, each in options.items()}
     hints |= {option: hints[option] | None for option in options if defaults[option] is None}
     hints |= {option: hints[option] | list[list[Any]] for option in options if option in MAPPINGS}
-    hints["learner"] = str | Learner
+    hints["learner"] = str | Learner | dict[str, Any]
 
     def register(make: Factory) -> Factory:
         *named, _ = inspect.signature(make).parameters.values()
