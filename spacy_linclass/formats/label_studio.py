@@ -41,10 +41,10 @@ def is_minimal(row: Row) -> bool:
 def text_key(data: Row, source: Source) -> str | None:
     """The user names the keys, so the only string will do where no name is a usual one."""
     strings = {k: v for k, v in data.items() if isinstance(v, str) and k not in BOOKKEEPING}
-    if key := key_of(strings, source.options.text_column, TEXT_NAMES):
+    if key := key_of(strings, source.text_column, TEXT_NAMES):
         return key
     others = [key for key in strings if not matches([key], None, ANSWER_NAMES)]
-    return others[0] if len(others) == 1 and source.options.text_column is None else None
+    return others[0] if len(others) == 1 and source.text_column is None else None
 
 
 def draft_of_task(task: Row, text: str, place: Place, source: Source) -> Draft:

@@ -23,7 +23,7 @@ def read_export(
     source.details = "from Label Studio"
     fitting = list(fitting_rows(source, header, len(names), rows, delimiter))
     source.options = _with_names(source, names)
-    texts = {names[i] for i in matches(names, source.options.text_column, TEXT_NAMES)}
+    texts = {names[i] for i in matches(names, source.text_column, TEXT_NAMES)}
     answers = _answer_columns(source, names, fitting) or (
         set(names) - texts - set(label_studio.BOOKKEEPING)
     )
@@ -55,7 +55,7 @@ def _with_names(source: Source, names: list[str]) -> ReadOptions:
             raise ValueError(f"{source.name} has no column {given!r}. It has {', '.join(names)}.")
         return names[found[0]] if found else None
 
-    text, label = name(source.options.text_column), name(source.options.label_column)
+    text, label = name(source.text_column), name(source.options.label_column)
     return replace(source.options, text_column=text, label_column=label)
 
 

@@ -72,7 +72,7 @@ def split_header(source: Source, rows: Sequence[Row]) -> tuple[list[str], Sequen
     if options.header is False or first is None:
         return [], rows
     names = first.cells
-    has_word = matches(names, None, WORD_NAMES) or matches(names, options.text_column, ())
+    has_word = matches(names, None, WORD_NAMES) or matches(names, source.text_column, ())
     has_tag = any(map(TAG_NAME.fullmatch, names)) or matches(names, options.label_column, ())
     is_named = has_word and has_tag and not any(map(is_tag, names)) and "=" not in names
     if not (options.header or is_named):
@@ -103,7 +103,7 @@ def find_token_layout(source: Source, names: Sequence[str], rows: Sequence[Row])
         layers = tag_layers(rows)
         tag = conllu.MISC if keys and not layers else outer_layer(source, names, layers)
     key = _key(source, keys) if keys and tag == conllu.MISC else None
-    word = column(options.text_column)
+    word = column(source.text_column)
     return TokenLayout(width, word_column(names, rows, tag) if word is None else word, tag, key)
 
 

@@ -13,7 +13,7 @@ TAG_KEYS = ("ner_tags", "ner", "ner_labels", "bio_tags", "tags", "labels", "labe
 
 def tokens_of(row: Row, source: Source) -> list[str] | None:
     lists = {key: value for key, value in row.items() if _are_strings(value)}
-    key = key_of(lists, source.options.text_column, TOKEN_KEYS)
+    key = key_of(lists, source.text_column, TOKEN_KEYS)
     return None if key is None else lists[key]
 
 
