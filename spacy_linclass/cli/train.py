@@ -22,10 +22,14 @@ from spacy_linclass.recipes.training import (
 
 
 def train(
-    data: Annotated[
-        list[Path], Argument(help="Labelled data: files, folders, or - for standard input.")
+    paths: Annotated[
+        list[Path],
+        Argument(
+            metavar="DATA... OUTPUT",
+            help="Labelled data in files or folders, or - for standard input. Then the folder for "
+            "the pipeline.",
+        ),
     ],
-    output: Annotated[Path, Argument(help="The folder for the pipeline.")],
     model: ModelFlags,
     reading: DataFlags,
     dev: Annotated[
@@ -52,6 +56,7 @@ def train(
       linclass train tagged-mails/ model --fields speaker,time --decoder viterbi
       linclass train train.tsv model --dev dev.tsv --text-column 1 --label-column 2
     """
+    *data, output = paths
     _check_paths(data, output)
     nlp, config = blank_pipeline(model.lang, vectors=model.vectors), model.config()
     if dev and dev_share is not None:
@@ -88,6 +93,8 @@ def train(
 
 
 def _check_paths(data: list[Path], output: Path) -> None:
+    if not data:
+        raise ValueError("Give DATA, and then the OUTPUT folder for the pipeline.")
     if output.is_file() or (
         data[1:] and output.suffix.lower() in BY_SUFFIX and not output.exists()
     ):

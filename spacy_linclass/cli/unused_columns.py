@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Sequence
 
+from spacy_linclass.formats.columns import plain_name
 from spacy_linclass.formats.dataset import Reading
 from spacy_linclass.formats.named_rows import feature_value
 
@@ -24,7 +25,9 @@ def unused_columns(reading: Reading) -> str:
     if not (texts or features):
         return f"Columns left out: {listed}. --text-column and --feature-column add columns."
     # A flag replaces what was found without one, so the columns in use are named again.
-    flags = [f"--text-column {shlex.quote(x)}" for x in (*texts, *first.text_columns)]
+    order = {plain_name(name): i for i, name in enumerate(first.cells)}
+    texts = sorted([*texts, *first.text_columns], key=lambda x: order.get(plain_name(x), 0))
+    flags = [f"--text-column {shlex.quote(x)}" for x in texts]
     flags += [f"--feature-column {shlex.quote(x)}" for x in (*first.features, *features)]
     return f"Columns left out: {listed}. To use more, give {' '.join(flags)}"
 

@@ -28,7 +28,9 @@ class Columns(NamedTuple):
 
 
 def as_list(given: str | int | Sequence[str | int] | None) -> list[str | int]:
-    return [] if given is None else [given] if isinstance(given, str | int) else list(given)
+    if isinstance(given, str | int):
+        return [given]
+    return [] if given is None else list(dict.fromkeys(given))
 
 
 def plain_name(cell: object) -> str:

@@ -94,7 +94,7 @@ def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layo
         return {name: i for i, name in found.items()}
 
     features = by_name("feature", source.feature_columns)
-    text_names = by_name("text", source.text_columns or _known_text(source, names, width))
+    text_names = by_name("text", source.text_columns or _known_text(source, names, body))
     texts = list(text_names.values()) or column("text", None, TEXT_NAMES)
     if source.needs_labels:
         wanted = _listed(options.label_column, names)
@@ -141,10 +141,14 @@ def _pointed_at(source: Source, names: Sequence[str], width: int, given: str | i
     return positions(names, width, given) or named(names, given)
 
 
-def _known_text(source: Source, names: Sequence[str], width: int) -> list[str]:
-    """The model's text column, if this table has it. A number says nothing beside a header."""
-    numbers = [] if names else distinct_names([], width)
-    return [name for name in source.known_text if len(named([*names, *numbers], name)) == 1]
+def _known_text(source: Source, names: Sequence[str], body: Sequence[Row]) -> list[str]:
+    """The model's text column, if this table has it. Its number is trusted only where there is no
+    header, and no other column holds phrases."""
+    if names or not source.known_text:
+        return [name for name in source.known_text if len(named(names, name)) == 1]
+    phrases = Counter(i for row in body for i, cell in enumerate(row.cells) if " " in cell)
+    found = [str(i + 1) for i, n_rows in phrases.items() if 2 * n_rows > len(body)]
+    return found if found == list(source.known_text) else []
 
 
 def _name_of(names: Sequence[str], column: int) -> str:

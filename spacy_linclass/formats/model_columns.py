@@ -21,9 +21,12 @@ def doc_from_row(nlp: Language, row: Mapping[str, Any]) -> Doc:
 
     The row is any mapping from the names of columns to cells, or a row of pandas.
     """
-    if not hasattr(row, "items"):
-        raise TypeError(f"Give a row with named cells, such as a dict, not a {type(row).__name__}.")
-    cells, columns = {str(name): cell for name, cell in row.items()}, columns_of(nlp)
+    named: Any = row._asdict() if hasattr(row, "_asdict") else row  # as `itertuples` gives it
+    if not hasattr(named, "keys") or getattr(named, "ndim", 1) != 1:
+        raise TypeError(
+            f"Give one row with named cells, such as a dict, not a {type(row).__name__}."
+        )
+    cells, columns = {str(name): cell for name, cell in dict(named).items()}, columns_of(nlp)
     text = columns.text or (key_of(cells, None, TEXT_NAMES) or TEXT_NAMES[0],)
     check_columns(cells, (*text, *columns.features), "The row")
     return with_cells(nlp.make_doc(text_of(cells, text)), features_of(cells, columns.features))

@@ -1,12 +1,15 @@
 """Keeping with a pipeline how its training data was read, so that test data is read alike."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from spacy.language import Language
 
+from spacy_linclass.formats.catalog import BY_SUFFIX
+from spacy_linclass.formats.columns import column_number
 from spacy_linclass.formats.dataset import Reading, check_fields, read_labelled
 from spacy_linclass.formats.model_columns import READING, columns_of
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
@@ -47,5 +50,19 @@ def _read_alike(path: Path, nlp: Language, options: ReadOptions) -> Reading:
     has_layout = any(kept.get(name) is not None for name in OF_LAYOUT)
     if has_layout and path != STANDARD_INPUT and kept["suffix"] == path.suffix.lower():
         with suppress(ValueError):  # if this file lacks those columns, it must tell its own
-            return read((*OF_LABELS, *OF_LAYOUT))
+            return _warning_only_if_read(lambda: read((*OF_LABELS, *OF_LAYOUT)))
+    label = kept.get("label_column")
+    if label and column_number(label) is None and path.suffix.lower() in BY_SUFFIX:
+        with suppress(ValueError):  # a name, unlike a number, holds in any table
+            return _warning_only_if_read(lambda: read((*OF_LABELS, "label_column")))
     return read(OF_LABELS)
+
+
+def _warning_only_if_read(read: Callable[[], Reading]) -> Reading:
+    """An attempt that fails may first have warned of every row."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        reading = read()
+    for each in caught:
+        warnings.warn(each.message, stacklevel=2)
+    return reading

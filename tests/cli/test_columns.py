@@ -98,6 +98,22 @@ def test_columns_by_number_are_remembered_by_name_if_they_have_one(linclass):
     assert [row["label"] for row in lines(linclass("predict bare bare.csv"))] == LABELS
 
 
+def test_a_lone_text_columns_number_is_not_trusted_where_the_texts_stand_elsewhere(linclass):
+    Path("t.tsv").write_text("".join(f"{row['channel']}\t{row['body']}\n" for row in ROWS))
+    linclass("train t.tsv model --text-column 2 --label-column 1")
+    assert lines(linclass("predict model t.tsv"))[0]["text"] == "It is late 0"
+    Path("new.tsv").write_text("".join(f"{row['body']}\t{row['channel']}\n" for row in ROWS))
+    assert "--text-column" in linclass("predict model new.tsv", fails=True).err
+
+
+def test_the_labels_column_is_remembered_for_other_formats(linclass):
+    rows = [{"queue" if name == "label" else name: row[name] for name in row} for row in ROWS]
+    linclass(f"train {save('t.csv', rows)} model {FLAGS} --label-column queue --dev-share 0")
+    for gold in (save("a.jsonl", rows), save("b.jsonl")):
+        result = linclass(f"evaluate model {gold} --json")
+        assert accuracy(result) == 1 and "left out" not in result.err
+
+
 def test_a_table_on_standard_input_is_known_by_its_header(trained):
     result = trained("predict model", stdin="Channel;Subject;Body\nphone;My parcel;It is late\n")
     assert [row["label"] for row in lines(result)] == ["parcel-late-phone"]
@@ -222,6 +238,7 @@ def test_a_forgotten_output_folder_harms_no_data(linclass):
     assert "last argument" in linclass("train tickets.csv b.jsonl", fails=True).err
     assert "last argument" in linclass("train tickets.csv b.jsonl c.csv", fails=True).err
     linclass("train tickets.csv mails", fails=True)
+    assert "OUTPUT" in linclass("train tickets.csv", fails=True).err
     assert Path("b.jsonl").read_bytes() == before and not Path("c.csv").exists()
 
 

@@ -91,6 +91,17 @@ def test_a_value_has_one_spelling(trained, cells, value):
         assert doc.text == "Hi" and found == [f"channel={value}"] * bool(value)
 
 
+def test_a_row_of_pandas_is_taken_and_a_whole_table_is_not(trained):
+    pandas = pytest.importorskip("pandas")
+    nlp, pipe = trained()
+    table = pandas.DataFrame({"Subject": [None, "A"], "Body": "Hi", "Channel": [3, None]})
+    for row in (table.iloc[0], next(table.itertuples()), table.convert_dtypes().iloc[0]):
+        doc = doc_from_row(nlp, row)
+        assert doc.text == "Hi" and "channel=3" in pipe.features(doc)
+    with pytest.raises(TypeError, match="one row"):
+        doc_from_row(nlp, table)
+
+
 def test_cells_reach_other_processes(trained):
     nlp, _ = trained()
     rows = [{"subject": "", "body": "Hi", "channel": x} for x in ("email", "phone")]
