@@ -94,7 +94,9 @@ def train(
 
 def _check_paths(data: list[Path], output: Path) -> None:
     if not data:
-        raise ValueError("Give DATA, and then the OUTPUT folder for the pipeline.")
+        raise ValueError(
+            "Missing argument: give DATA, and then the OUTPUT folder for the pipeline."
+        )
     if output.is_file() or (
         data[1:] and output.suffix.lower() in BY_SUFFIX and not output.exists()
     ):
