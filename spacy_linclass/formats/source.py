@@ -31,6 +31,7 @@ class ReadOptions:
     lines: bool | None = None
     offsets: str | None = None
     sheet: str | int | None = None
+    spans_key: str | None = None
 
 
 def as_flag(option: str) -> str:
