@@ -2,12 +2,20 @@
 
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.files import MAX_BYTES, check_size
 from spacy_linclass.formats.format import Certainty, Format
+from spacy_linclass.formats.gold_spans import (
+    check_gold_key,
+    gold_key,
+    gold_mentions,
+    unknown_stretches,
+)
+from spacy_linclass.formats.mentions import Mention, trimmed
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
@@ -22,8 +30,24 @@ def read_docbin(source: Source) -> Iterator[Record]:
     except (zlib.error, ValueError, LookupError, TypeError) as error:
         raise ValueError(f"{source.name} is damaged, or is not a .spacy file.") from error
     check_size(source.path, n_unpacked)
-    for number, doc in enumerate(docs.get_docs(source.vocab), start=1):
-        yield Record.of_doc(Place(source.name, number), doc)
+    read = list(docs.get_docs(source.vocab))
+    if source.needs_labels:
+        check_gold_key(read, source.options.spans_key)
+    key = gold_key(read, source.options.spans_key)
+    for number, doc in enumerate(read, start=1):
+        record = Record.of_doc(Place(source.name, number), doc)
+        yield record if key is None else _with_group(record, doc, key)
+
+
+def _with_group(record: Record, doc: Doc, key: str) -> Record:
+    if key not in doc.spans:
+        return replace(record, mentions=None, unknown=())
+    mentions = (Mention(*each, record.place.line or 0) for each in gold_mentions(doc, key))
+    return replace(
+        record,
+        mentions=trimmed(mentions, record.text, record.place.file),
+        unknown=tuple(unknown_stretches(doc, key)),
+    )
 
 
 FORMATS = [

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out
 from spacy_linclass.formats.files import read_texts
@@ -32,9 +32,9 @@ class TaggedText:
     text: str
     mentions: tuple[Mention, ...]
 
-    def to_doc(self, nlp: Language) -> Doc:
-        """Tokenize, and set `doc.ents`. A mention that cannot be an entity is a warning."""
-        return set_mentions(nlp.make_doc(self.text), self.mentions, self.name)
+    def to_doc(self, nlp: Language, spans_key: str | None = None) -> Doc:
+        """Tokenize, and set `doc.ents` or that group. A mention that is lost is a warning."""
+        return set_mentions(nlp.make_doc(self.text), self.mentions, self.name, (), spans_key)
 
 
 def read_inline(
@@ -113,18 +113,22 @@ def parse_inline(
     return TaggedText(name, text, trimmed(spans, text, name))
 
 
-def write_inline(doc: Doc) -> str:
-    """The text of the Doc, with a pair of tags round each entity."""
-    text, pieces, position = doc.text, [], 0
-    for entity in doc.ents:
-        label, start, end = entity.label_, entity.start_char, entity.end_char
+def write_inline(doc: Doc, spans: Iterable[Span] | None = None) -> str:
+    """The text of the Doc, with a pair of tags round each of the spans, or else each entity."""
+    tags = []
+    outer_first = sorted(doc.ents if spans is None else spans, key=lambda x: (x.start, -x.end))
+    for depth, span in enumerate(outer_first, start=1):
+        label = span.label_
         if not re.fullmatch(NAME, label) or label in STRUCTURE:
             raise ValueError(
                 f"The label {label!r} cannot be a tag, whose name holds only letters, digits, "
                 "_ and -, and is not sentence or paragraph. Rename it before writing."
             )
-        pieces += [text[position:start], f"<{label}>", text[start:end], f"</{label}>"]
-        position = end
+        tags += [(span.start_char, depth, f"<{label}>"), (span.end_char, -depth, f"</{label}>")]
+    text, pieces, position = doc.text, [], 0
+    for offset, _, tag in sorted(tags):
+        pieces += [text[position:offset], tag]
+        position = offset
     return "".join(pieces) + text[position:]
 
 

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_linclass.formats.data_warnings import (
     BROKEN_TAGS,
@@ -17,6 +17,9 @@ from spacy_linclass.formats.data_warnings import (
 LOST = "linclass_lost_mentions"
 """The key in `doc.user_data` of the gold mentions that `doc.ents` cannot hold: each as its first
 character, its end, its label, and its kind of fault. Scores count them as misses."""
+
+UNKNOWN = "linclass_unknown"
+"""The key in a span group's `attrs` of the stretches of characters that have no annotation."""
 
 FEWEST_LOST, MOST_LOST = 2, 1 / 3
 """Training stops if so many mentions miss the token edges, and more than this share."""
@@ -47,12 +50,16 @@ def trimmed(mentions: Iterable[Mention], text: str, file: str) -> tuple[Mention,
 
 
 def set_mentions(
-    doc: Doc, mentions: Iterable[Mention], file: str, unknown: Iterable[tuple[int, int]] = ()
+    doc: Doc,
+    mentions: Iterable[Mention],
+    file: str,
+    unknown: Sequence[tuple[int, int]] = (),
+    spans_key: str | None = None,
 ) -> Doc:
-    """Set `doc.ents`. The characters in `unknown` have no annotation.
+    """Set `doc.ents`, or the group `spans_key`. The characters in `unknown` have no annotation.
 
     A mention that misses token edges is a warning, and its tokens are left unknown rather than
-    outside. Of mentions that overlap, the longest is kept, with a warning for the others.
+    outside. Of entities that overlap, the longest is kept, with a warning for the others.
     """
 
     def tokens_of(start: int, end: int, label: str = "") -> Span:
@@ -60,6 +67,7 @@ def set_mentions(
         assert span is not None
         return span
 
+    doc.user_data.pop(LOST, None)
     entities: list[Span] = []
     taken: set[int] = set()
     missing = {token.i for start, end in unknown for token in tokens_of(start, end)}
@@ -70,8 +78,9 @@ def set_mentions(
         if (span.start_char, span.end_char) != (mention.start, mention.end):
             kind, problem = MISALIGNED, f"misses the token edges of {span.text!r}"
             missing.update(positions)
-        elif not taken.isdisjoint(positions):
-            kind, problem = OVERLAPPING, "overlaps another mention that is at least as long"
+        elif spans_key is None and not taken.isdisjoint(positions):
+            kind = OVERLAPPING
+            problem = "overlaps another mention that is at least as long (--spans-key keeps both)"
         else:
             entities.append(span)
             taken.update(positions)
@@ -79,7 +88,12 @@ def set_mentions(
         doc.user_data.setdefault(LOST, []).append((mention.start, mention.end, mention.label, kind))
         text = span.text[mention.start - span.start_char : mention.end - span.start_char]
         leave_out(Place(file, mention.line), kind, f"the {mention.label} {text!r} {problem}")
-    doc.set_ents(entities, missing=[doc[i : i + 1] for i in missing - taken])
+    if spans_key is None:
+        doc.set_ents(entities, missing=[doc[i : i + 1] for i in missing - taken])
+    else:
+        entities.sort(key=lambda span: (span.start, -span.end))
+        attrs = {UNKNOWN: list(unknown)} if unknown else {}
+        doc.spans[spans_key] = SpanGroup(doc, name=spans_key, attrs=attrs, spans=entities)
     return doc
 
 
@@ -92,7 +106,7 @@ def lost_mentions(doc: Doc, kind: str | None = None) -> list[tuple[int, int, str
 def check_alignment(docs: Sequence[Doc]) -> None:
     """Refuse training data of which much would be lost."""
     lost = [doc.text[a:b] for doc in docs for a, b, _ in lost_mentions(doc, MISALIGNED)]
-    n_mentions = len(lost) + sum(len(doc.ents) for doc in docs)
+    n_mentions = len(lost) + sum(len(x) for doc in docs for x in (doc.ents, *doc.spans.values()))
     if len(lost) < FEWEST_LOST or len(lost) <= MOST_LOST * n_mentions:
         return
     # Scripts without spaces have neither capitals nor small letters.
