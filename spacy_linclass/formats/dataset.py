@@ -14,6 +14,7 @@ from spacy.tokens import Doc
 from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
 from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.files import check_size, file_names
+from spacy_linclass.formats.gold_spans import gold_key
 from spacy_linclass.formats.mentions import LOST, set_mentions
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source, as_flag
@@ -64,9 +65,11 @@ def read_labelled(
             f"{source.name}, read as {FORMATS[name].description}, holds no text with a label. See "
             "--format, --text-column and --label-column."
         )
+    key = options.spans_key or gold_key([r.doc for r in records if r.doc is not None], None)
+    options = replace(options, spans_key=key)
     records = _with_fields_only(records, source)
     _check_labels(records, source)
-    docs = [_with_entities(record, nlp, keep_tokens) for record in records]
+    docs = [_with_entities(record, nlp, keep_tokens, key) for record in records]
     for doc, cats in zip(docs, _completed([record.cats for record in records]), strict=True):
         doc.cats = cats
     if source.label_separator and options.label_separator is None:
@@ -161,13 +164,11 @@ def _completed(all_cats: Sequence[dict[str, float] | None]) -> Iterator[dict[str
     return ({} if cats is None else rest | cats for cats in all_cats)
 
 
-def _with_entities(record: Record, nlp: Language, keep_tokens: bool) -> Doc:
-    if keep_tokens and record.doc is not None:
-        return record.doc
-    doc = _tokenized(record, nlp)
-    if record.mentions is None:
+def _with_entities(record: Record, nlp: Language, keep_tokens: bool, spans_key: str | None) -> Doc:
+    doc = record.doc if keep_tokens and record.doc is not None else _tokenized(record, nlp)
+    if record.mentions is None or (doc is record.doc and spans_key is None):
         return doc
-    return set_mentions(doc, record.mentions, record.place.file, record.unknown)
+    return set_mentions(doc, record.mentions, record.place.file, record.unknown, spans_key)
 
 
 def _tokenized(record: Record, nlp: Language) -> Doc:
