@@ -6,8 +6,8 @@ from spacy.language import Language
 from spacy.tokens import Span
 from spacy.training import Example
 
-from spacy_linclass.pipeline.entities import tagged_doc
 from spacy_linclass.pipeline.examples import IS_VARIANT, Pair
+from spacy_linclass.pipeline.gold_entities import tagged_doc
 from spacy_linclass.tagger.augment import Augmenter
 
 

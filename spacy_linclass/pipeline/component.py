@@ -13,19 +13,24 @@ from spacy.training import Example
 from tqdm import tqdm
 
 from spacy_linclass.display.explanation import TopFeatures
+from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.tokens.batches import TOKENS_PER_BATCH, batches
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear import model_file
 from spacy_linclass.pipeline.counted_docs import CountedDocs
-from spacy_linclass.pipeline.examples import Pair, as_pairs, prepared
+from spacy_linclass.pipeline.examples import IS_VARIANT, Pair, as_pairs
+from spacy_linclass.pipeline.hosts import Hosts, calling_pipeline
 from spacy_linclass.pipeline.overrides import warn_of_overrides
+from spacy_linclass.pipeline.own_tokens import OwnTokens
 from spacy_linclass.pipeline.seen_texts import SeenTexts, text_key
 from spacy_linclass.training.compaction import DROPPED_SHARE
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.tuning import alternatives
+from spacy_linclass.training.tuning import Callback, alternatives
 
 C = TypeVar("C", bound="Component")
+
+Training = Callable[[list[Any], Callback], Estimator[Any, Any]]
 
 MODEL_FILE = "model"
 
@@ -36,6 +41,7 @@ class Component(Pipe):
     kind: ClassVar[str]
     """The factory's name, which a model file must match."""
     tokens_per_batch: ClassVar[int] = TOKENS_PER_BATCH
+    spans_key: str | None = None
 
     def __init__(
         self,
@@ -50,9 +56,19 @@ class Component(Pipe):
         self.cfg: dict[str, Any] = {}
         self.estimator = estimator
         self.seen = SeenTexts()
-        self._nlp = nlp
+        self._hosts = Hosts(nlp, self)
+        self._own_tokens = OwnTokens(self._hosts)
         self._added_labels: list[str] = []
         self._counted = CountedDocs()
+
+    def __setattr__(self, attribute: str, value: Any) -> None:
+        super().__setattr__(attribute, value)
+        if attribute == "name" and (nlp := calling_pipeline()):
+            self._join(nlp)
+
+    def _join(self, nlp: Language) -> None:
+        self._hosts.add(nlp)
+        self._own_tokens.forget_pipelines()
 
     def gold(self, examples: Sequence[Pair]) -> list[Any]:
         """The examples as the estimator takes them."""
@@ -60,6 +76,11 @@ class Component(Pipe):
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Write the estimator's answers to the Docs."""
+        raise NotImplementedError
+
+    @property
+    def _attributes(self) -> Sequence[str]:
+        """The token attributes that the features read."""
         raise NotImplementedError
 
     @property
@@ -111,43 +132,58 @@ class Component(Pipe):
         """Train on Examples or annotated Docs, afresh unless `resume` is set.
 
         With `dev`, choose the learner's smoothing or penalty and the epoch there. If training
-        fails, the component stays as it was. A sourced component needs `nlp`, its new pipeline,
-        to find the components before it. `progress` shows a bar, if stderr is a terminal.
+        fails, the component stays as it was. `nlp` is the pipeline to train in, by default the one
+        that made the Docs. `progress` shows a bar, if stderr is a terminal.
         """
-        self._nlp = nlp or self._nlp
-        corpus = self._prepared(examples, "examples")
-        held_out = [] if dev is None else self._prepared(dev, "dev examples")
+        self._hosts.train_in(nlp, given := as_pairs(examples))
+        corpus = self._prepared(given, "examples")
+        held_out = [] if dev is None else self._prepared(as_pairs(dev), "dev examples")
         if resume and self.model.is_trained:
             estimator, counted, seen = self.estimator.resumed(), deepcopy(self._counted), self.seen
+            corpus, held_out = self._recut(corpus), self._recut(held_out)
+            own_tokens = self._own_tokens
         else:
             estimator, counted, seen = self._untrained(), CountedDocs(), SeenTexts()
-        seen = seen.extended(self._annotated(corpus), self._annotated(held_out))
-        if n_shared := sum(text_key(doc) in seen.training for doc in self._annotated(held_out)):
+            own_tokens = self._own_tokens.of_corpus([doc for doc, _ in corpus])
+        seen = seen.extended(self._texts(corpus), self._texts(held_out))
+        if n_shared := sum(text_key(doc) in seen.training for doc in self._texts(held_out)):
             warnings.warn(
                 f"{n_shared:,} of the {len(held_out):,} dev documents overlap the training data, "
                 f"so tuning {self.name!r} on them favours a model that learns by heart.",
                 stacklevel=2,
             )
-        learner = estimator.settings.learner
+
+        def train(gold: list[Any], callback: Callback) -> Estimator[Any, Any]:
+            estimator.fit(gold, self.gold(held_out), callback)
+            return estimator
+
         n_runs = len(alternatives(estimator.model)) if held_out else 1
-        n_epochs = n_runs * learner.passes(estimator.epochs_for(len(corpus)))
-        with self._bar(n_epochs, progress) as bar, counted.new_among(corpus, learner) as new:
-            estimator.fit(self.gold(new), self.gold(held_out), bar.update)
-        _ = estimator.model.weights  # so that `fit` itself finds any that diverged
-        self.estimator, self._counted, self.seen = estimator, counted, seen
+        n_epochs = n_runs * estimator.settings.learner.passes(estimator.epochs_for(len(corpus)))
+        self._train(train, corpus, counted, n_epochs, progress)
+        self.seen, self._own_tokens = seen, own_tokens
         return self
 
     def refit(self, examples: Iterable[Example | Doc], *, progress: bool = False) -> None:
         """After `fit` with `dev`, train afresh on both parts, with the settings that it chose."""
-        corpus, counted = self._prepared(examples, "examples"), CountedDocs()
-        with (
-            self._bar(int(self.tuned["epochs"]), progress) as bar,
-            counted.new_among(corpus, self.model.learner) as new,
-        ):
-            estimator = self.estimator.refitted(self.gold(new), bar.update)
-        _ = estimator.model.weights
+        corpus, n_epochs = self._prepared(as_pairs(examples), "examples"), int(self.tuned["epochs"])
+        self._train(self.estimator.refitted, corpus, CountedDocs(), n_epochs, progress)
+        self.seen = SeenTexts().extended(self._texts(corpus))
+
+    def _train(
+        self,
+        train: Training,
+        corpus: list[Pair],
+        counted: CountedDocs,
+        n_epochs: int,
+        progress: bool,
+    ) -> None:
+        """Keep the estimator that `train` returns, unless it fails."""
+        is_hidden = not progress or None  # None leaves it to whether stderr is a terminal
+        bar = tqdm(None, self.name, n_epochs, leave=False, unit="epoch", disable=is_hidden)
+        with bar, counted.new_among(corpus, self.model.learner) as new:
+            estimator = train(self.gold(new), bar.update)
+        _ = estimator.model.weights  # so that training itself finds any that diverged
         self.estimator, self._counted = estimator, counted
-        self.seen = SeenTexts().extended(self._annotated(corpus))
 
     def initialize(
         self,
@@ -157,16 +193,17 @@ class Component(Pipe):
         labels: list[str] | None = None,
     ) -> None:
         """Forget the weights, and take labels and corpus statistics from the examples."""
-        self._nlp = nlp or self._nlp
-        examples = [each for each in as_pairs(get_examples()) if each.is_annotated_original()]
+        given = [
+            each for each in as_pairs(get_examples()) if IS_VARIANT not in each.reference.user_data
+        ]
+        self._hosts.train_in(nlp, examples := self._annotated(given))
         self.estimator, self._counted = self._untrained(self.labels), CountedDocs()
-        self.seen = SeenTexts().extended(self._annotated(examples))
+        self.seen = SeenTexts().extended(self._texts(examples))
         for label in labels or ():
             self.add_label(label)
-        hide_gold = self.estimator.runs_user_code
-        self.estimator.initialize(
-            self.gold(prepared(self._nlp, self, examples, hide_gold=hide_gold))
-        )
+        corpus = self._prepared(examples, "examples") if examples else []
+        self._own_tokens = self._own_tokens.of_corpus([doc for doc, _ in corpus])
+        self.estimator.initialize(self.gold(corpus))
         if self.model.learner.counts_once:
             self._counted.expect(examples)
 
@@ -180,7 +217,10 @@ class Component(Pipe):
     ) -> dict[str, float]:
         """Pass over a batch once. Learners take their own steps: `drop` and `sgd` are ignored."""
         losses = {} if losses is None else losses
-        with self._counted.new_among(as_pairs(examples), self.model.learner) as new:
+        batch = self._annotated(as_pairs(examples), is_corpus=False)
+        if not (self.model.is_trained or self._own_tokens.rules):
+            self._own_tokens = self._own_tokens.of_corpus([doc for doc, _ in batch])
+        with self._counted.new_among(self._recut(batch), self.model.learner) as new:
             loss = self.estimator.partial_fit(self.gold(new))
         losses[self.name] = losses.get(self.name, 0.0) + loss
         # spaCy evaluates after the first batch, which may have had no annotation.
@@ -190,15 +230,12 @@ class Component(Pipe):
     def finish_update(self, sgd: object) -> None:
         """spaCy calls this after each step. `update` has left nothing to do."""
 
-    def _annotated(self, examples: Sequence[Pair]) -> list[Doc]:
-        """The gold Docs that have something to teach this component."""
-        if "doc.cats" in self._nlp.get_factory_meta(self.kind).assigns:
-            return [gold for _, gold in examples if gold.cats]
-        return [gold for _, gold in examples if gold.has_annotation("ENT_IOB")]
+    def _annotated(self, examples: Sequence[Pair], *, is_corpus: bool = True) -> list[Pair]:
+        """Those that have something to teach this component."""
+        return [example for example in examples if example.reference.cats]
 
-    def _bar(self, n_epochs: int, progress: bool) -> "tqdm[Any]":
-        is_hidden = not progress or None  # None leaves it to whether stderr is a terminal
-        return tqdm(None, self.name, n_epochs, leave=False, unit="epoch", disable=is_hidden)
+    def _texts(self, examples: Sequence[Pair]) -> list[Doc]:
+        return [gold for _, gold in self._annotated(examples)]
 
     def _untrained(self, labels: Sequence[str] = ()) -> Estimator[Any, Any]:
         """With these labels or else the added ones, in their order."""
@@ -207,11 +244,31 @@ class Component(Pipe):
             estimator.add_labels([label])
         return estimator
 
-    def _prepared(self, items: Iterable[Example | Doc], what: str) -> list[Pair]:
-        examples = as_pairs(items)
+    def _prepared(self, examples: list[Pair], what: str) -> list[Pair]:
         if not examples:
             raise ValueError(f"{self.name!r} was given no {what}.")
-        return prepared(self._nlp, self, examples, hide_gold=self.estimator.runs_user_code)
+        runs_all = self._reads_annotations() or "norm" in self._attributes  # a ruler may set it
+        return self._hosts.prepared(
+            examples, runs_all=runs_all, hide_gold=self.estimator.runs_user_code
+        )
+
+    # Tokens
+
+    def _reads_annotations(self) -> bool:
+        read = (get_attribute(name) for name in self._attributes)
+        return self.estimator.runs_user_code or any(each.needs_annotation for each in read)
+
+    def _on_own_tokens(self, docs: Sequence[Doc]) -> Sequence[Doc]:
+        """`docs` itself, unless some must be cut again to have the tokens of training."""
+        own = self._own_tokens(docs)
+        if own is not docs and self._reads_annotations():
+            self._own_tokens.warn_once(self.name)
+            return docs
+        return own
+
+    def _recut(self, examples: list[Pair]) -> list[Pair]:
+        own = self._on_own_tokens([doc for doc, _ in examples])
+        return [Pair(doc, gold) for doc, (_, gold) in zip(own, examples, strict=True)]
 
     # Prediction
 
@@ -241,14 +298,8 @@ class Component(Pipe):
         return float(fitted if configured is None else configured)
 
     def _as_it_arrives(self, doc: Doc) -> Doc:
-        """The Doc as the pipeline hands it to this component, whatever has been set on it since."""
         self._require_training()
-        if not isinstance(doc, Doc):
-            raise TypeError(f"Give a Doc, such as nlp(text), not a {type(doc).__name__}.")
-        [(copy, _)] = prepared(self._nlp, self, [Pair(doc, doc)], hide_gold=True)
-        if len(copy) != len(doc):
-            raise ValueError("An earlier component changes the tokens. Give nlp(text) as the Doc.")
-        return copy
+        return self._hosts.as_it_arrives(doc)
 
     def _require_training(self) -> None:
         if not self.model.is_trained:
@@ -287,6 +338,7 @@ class Component(Pipe):
             "added_labels": self._added_labels,
             "counted": self._counted.to_bytes(),
             "seen": self.seen.to_dict(),
+            "tokenizer": self._own_tokens.rules,
         }
         return model_file.dump({"kind": self.kind} | self.estimator.to_dict() | own)
 
@@ -304,12 +356,16 @@ class Component(Pipe):
         with model_file.reading(data, f"{self.name!r} from {origin}") as content:
             if content["kind"] != self.kind:
                 raise ValueError(f"it holds a {content['kind']} model, not a {self.kind} model")
-            estimator = self.estimator.restored(content)
+            estimator = self._restored(content)
             added = [label for label in estimator.labels if label in content["added_labels"]]
             counted = CountedDocs(content["counted"])
             seen = SeenTexts.from_dict(content.get("seen", {}))
+            own_tokens = self._own_tokens.restored(content)
         configured, stored = self.estimator.settings, estimator.settings
-        warn_of_overrides(self._nlp, self.name, configured, stored, config_file)
+        warn_of_overrides(self._hosts.main, self.name, configured, stored, config_file)
         self.estimator, self._added_labels, self._counted = estimator, added, counted
-        self.seen = seen
+        self.seen, self._own_tokens = seen, own_tokens
         return self
+
+    def _restored(self, content: dict[str, Any]) -> Estimator[Any, Any]:
+        return self.estimator.restored(content)

@@ -1,45 +1,19 @@
-"""Entities on Docs, to the tagger's gold and back from its spans."""
+"""The entities of a batch of Docs, read and written as arrays."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH
+from spacy.attrs import ENT_IOB, ENT_TYPE
 from spacy.strings import get_string_id
-from spacy.training import Example
 
 from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Flags
 from spacy_linclass.pipeline.confidence import set_confidences
-from spacy_linclass.pipeline.examples import Pair
-from spacy_linclass.tagger.gold import TaggedDoc
 
 IOB_MISSING, IOB_INSIDE, IOB_OUTSIDE, IOB_BEGIN = range(4)
-
-
-def tagged_doc(pair: Pair) -> TaggedDoc:
-    """The gold entities on the predicted tokens. What is missing or misaligned is not known."""
-    predicted, reference = pair
-    gold = reference.ents
-    if np.array_equal(predicted.to_array(ORTH), reference.to_array(ORTH)):
-        # spaCy's alignment costs more than all the features, and is not needed here.
-        is_known, entities, lost = reference.to_array(ENT_IOB) == IOB_OUTSIDE, gold, Counter[str]()
-    else:
-        for entity in gold:
-            predicted.vocab.strings.add(entity.label_)
-        example = Example(predicted, reference)
-        entities, tags = example.get_aligned_ents_and_ner()
-        # spaCy calls all white space outside, even in the middle of an unknown stretch.
-        both = zip(tags, example.get_aligned("ENT_IOB"), strict=True)
-        is_known = np.array([tag == "O" and iob in (IOB_OUTSIDE, None) for tag, iob in both], bool)
-        lost = Counter(each.label_ for each in gold) - Counter(each.label_ for each in entities)
-    for entity in entities:
-        is_known[entity.start : entity.end] = True
-    spans = [(entity.start, entity.end, entity.label_) for entity in entities]
-    return TaggedDoc(predicted, spans, is_known, list(lost.elements()))
 
 
 def blocked_tokens(tokens: Tokens) -> Flags:

@@ -22,12 +22,6 @@ class Pair(NamedTuple):
     predicted: Doc
     reference: Doc
 
-    def is_annotated_original(self) -> bool:
-        gold = self.reference
-        return (
-            bool(gold.cats) or gold.has_annotation("ENT_IOB")
-        ) and IS_VARIANT not in gold.user_data
-
 
 def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
     """A Doc stands on both sides, until `prepared` parts them."""
@@ -45,15 +39,26 @@ def as_pairs(items: Iterable[Example | Doc]) -> list[Pair]:
     return pairs
 
 
-def prepared(nlp: Language, pipe: Pipe, examples: Sequence[Pair], *, hide_gold: bool) -> list[Pair]:
-    """Run what comes before `pipe` on copies of the predicted side.
+def earlier_components(nlp: Language, pipe: Pipe) -> list[str]:
+    """Those before `pipe` that are enabled and can run."""
+    names = [name for name, component in nlp.components if component is pipe]
+    earlier = nlp.component_names[: nlp.component_names.index(names[0])] if names else []
+    return [name for name, component in nlp.pipeline if name in earlier and _can_run(component)]
+
+
+def prepared(
+    nlp: Language,
+    ready: Sequence[str],
+    examples: Sequence[Pair],
+    spans_key: str | None,
+    *,
+    hide_gold: bool,
+) -> list[Pair]:
+    """Run the components named in `ready` on copies of the predicted side.
 
     Copies are slow to make. With nothing to run, they are made only if `hide_gold` asks for them,
     or to give Docs from another vocab this pipeline's vectors.
     """
-    names = [name for name, component in nlp.components if component is pipe]
-    earlier = nlp.component_names[: nlp.component_names.index(names[0])] if names else []
-    ready = [name for name, component in nlp.pipeline if name in earlier and _can_run(component)]
     has_other_vectors = nlp.vocab.vectors.size and any(
         example.predicted.vocab is not nlp.vocab for example in examples
     )
@@ -61,12 +66,12 @@ def prepared(nlp: Language, pipe: Pipe, examples: Sequence[Pair], *, hide_gold: 
         return list(examples)
     assigned = {attribute for name in ready for attribute in nlp.get_pipe_meta(name).assigns}
     stale = [column for column in ANNOTATIONS if f"token.{column.lower()}" in assigned]
-    copies = (_fresh_copy(example, nlp, stale) for example in examples)
+    copies = (_fresh_copy(example, nlp, stale, spans_key) for example in examples)
     docs = nlp.pipe(copies, disable=[name for name in nlp.pipe_names if name not in ready])
     return [Pair(doc, example.reference) for doc, example in zip(docs, examples, strict=True)]
 
 
-def _fresh_copy(example: Pair, nlp: Language, stale: list[str]) -> Doc:
+def _fresh_copy(example: Pair, nlp: Language, stale: list[str], spans_key: str | None) -> Doc:
     """The predicted side in the pipeline's vocab, without gold, and without the columns that the
     pipeline will fill: some components keep what they find there."""
     doc = example.predicted
@@ -78,6 +83,7 @@ def _fresh_copy(example: Pair, nlp: Language, stale: list[str]) -> Doc:
     if doc is example.reference:
         copy.set_ents([], default="missing")
         copy.cats = {}
+        copy.spans.pop(spans_key, None)
     if stale and len(copy):
         nothing: Any = np.zeros((len(copy), len(stale)), dtype=np.uint64)
         copy.from_array([*stale], nothing)

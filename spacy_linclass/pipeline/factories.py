@@ -55,16 +55,29 @@ def _read(nlp: Language, settings: dict[str, Any]) -> dict[str, Any]:
 @factory(
     "linclass_ner",
     TaggerSettings(),
-    {"threshold": None, "scorer": {"@scorers": "spacy.ner_scorer.v1"}},
+    {
+        "threshold": None,
+        "overwrite": False,
+        "spans_key": None,
+        "scorer": {"@scorers": "spacy.ner_scorer.v1"},
+    },
     assigns=["doc.ents", "token.ent_iob", "token.ent_type"],
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_tagger(
-    nlp: Language, name: str, threshold: float | None, scorer: Scorer | None, **settings: Any
+    nlp: Language,
+    name: str,
+    threshold: float | None,
+    overwrite: bool,
+    spans_key: str | None,
+    scorer: Scorer | None,
+    **settings: Any,
 ) -> Pipe:
+    from spacy_linclass.pipeline.destination import Destination
     from spacy_linclass.pipeline.tagger import TaggerComponent
 
-    return TaggerComponent(nlp, name, TaggerSettings(**_read(nlp, settings)), threshold, scorer)
+    read, destination = TaggerSettings(**_read(nlp, settings)), Destination(overwrite, spans_key)
+    return TaggerComponent(nlp, name, read, threshold, destination, scorer)
 
 
 CATEGORIZER_SCORE_WEIGHTS = {

@@ -26,6 +26,12 @@ class TaggedDoc(NamedTuple):
     def n_tokens(self) -> int:
         return len(self.doc)
 
+    def with_only(self, labels: Sequence[str]) -> "TaggedDoc":
+        return self._replace(
+            entities=[entity for entity in self.entities if entity[2] in labels],
+            misaligned=[label for label in self.misaligned if label in labels],
+        )
+
 
 class GoldBatch(NamedTuple):
     """Tagged Docs laid end to end."""
@@ -51,6 +57,27 @@ class GoldBatch(NamedTuple):
 def labels_in(docs: Sequence[TaggedDoc]) -> set[str]:
     aligned = {label for each in docs for _, _, label in each.entities}
     return aligned.union(*(each.misaligned for each in docs))
+
+
+def without_overlaps(docs: Sequence[TaggedDoc]) -> list[TaggedDoc]:
+    """Of gold spans that overlap, the longest stays."""
+    result = [each._replace(entities=_longest(each.entities)) for each in docs]
+    if any(len(a.entities) < len(b.entities) for a, b in zip(result, docs, strict=True)):
+        warnings.warn(
+            "Some gold spans overlap a longer one, and are left out. To learn both, give them "
+            "different labels, and train afresh with `spans_key`.",
+            stacklevel=2,
+        )
+    return result
+
+
+def _longest(entities: Sequence[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+    kept, taken = [], set[int]()
+    for start, end, label in sorted(entities, key=lambda entity: entity[0] - entity[1]):
+        if taken.isdisjoint(range(start, end)):
+            taken.update(range(start, end))
+            kept.append((start, end, label))
+    return sorted(kept)
 
 
 def warn_of_misaligned(docs: Sequence[TaggedDoc]) -> None:

@@ -17,7 +17,7 @@ from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.attributes.lists import Resources
 from spacy_linclass.features.attributes.names import checked_key
 from spacy_linclass.features.attributes.vectors import WordVectors
-from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL, parse_template
+from spacy_linclass.features.templates.parsing import LABEL, PREVIOUS_LABEL, parse_template
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.features.tokens.lexicon import START
 from spacy_linclass.features.tokens.tokens import TokenReader, Tokens
@@ -82,8 +82,13 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
         return tuple(self.method.outputs)
 
     @property
+    def attributes(self) -> list[str]:
+        """The token attributes that the templates read."""
+        return [name for name in self.method.templates.attributes if name != LABEL]
+
+    @property
     def runs_user_code(self) -> bool:
-        return any(name.startswith(EXTENSION_PREFIX) for name in self.method.templates.attributes)
+        return any(name.startswith(EXTENSION_PREFIX) for name in self.attributes)
 
     # Training
 
