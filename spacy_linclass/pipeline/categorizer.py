@@ -40,21 +40,27 @@ class CategorizerComponent(Component):
     def gold(self, examples: Sequence[Pair]) -> list[LabelledDoc]:
         return [LabelledDoc(predicted, reference.cats) for predicted, reference in examples]
 
+    @property
+    def _attributes(self) -> Sequence[str]:
+        return [self.estimator.settings.attribute]
+
     def annotate(self, docs: Sequence[Doc]) -> None:
-        set_cats(docs, list(self.labels), self.estimator.predict(docs))
+        set_cats(docs, list(self.labels), self.estimator.predict(self._on_own_tokens(docs)))
 
     def features(self, doc: Doc) -> dict[str, float]:
         """How often each feature occurs, by name."""
-        return self.estimator.features(doc)
+        return self.estimator.features(*self._on_own_tokens([doc]))
 
     def raw_scores(self, doc: Doc) -> dict[str, float]:
         """Each label's score before it becomes a probability: a margin or a log-probability."""
         self._require_training()
-        return dict(zip(self.labels, self.estimator.raw_scores([doc])[0].tolist(), strict=True))
+        [scores] = self.estimator.raw_scores(self._on_own_tokens([doc])).tolist()
+        return dict(zip(self.labels, scores, strict=True))
 
     def explain(self, doc: Doc, label: str | None = None) -> Explanation:
         """Why `label`, or else the label with the highest score, leads or trails its runner-up."""
-        return replace(self.estimator.explain(self._as_it_arrives(doc), label), doc=doc)
+        [own] = self._on_own_tokens([arrived := self._as_it_arrives(doc)])
+        return replace(self.estimator.explain(own, label), doc=doc if own is arrived else own)
 
 
 class MultilabelComponent(CategorizerComponent):
