@@ -6,6 +6,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.recipes.spans import our_taggers
+
 
 @dataclass(frozen=True)
 class Question:
@@ -36,7 +38,9 @@ def questions_of(nlp: Language) -> list[Question]:
 
 
 def fields_of(nlp: Language) -> list[str]:
-    return sorted({label for pipe in assigning(nlp, "doc.ents").values() for label in pipe.labels})
+    """The labels that `predicted_spans` can have."""
+    pipes = assigning(nlp, "doc.ents") | our_taggers(nlp)
+    return sorted({label for pipe in pipes.values() for label in pipe.labels})
 
 
 def assigning(nlp: Language, attribute: str) -> dict[str, Any]:

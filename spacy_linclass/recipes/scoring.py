@@ -6,24 +6,24 @@ from dataclasses import replace
 from itertools import chain
 
 from spacy.scorer import PRFScore, Scorer
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_linclass.display.scores import NOTHING, Scores
-from spacy_linclass.formats.data_warnings import OVERLAPPING
-from spacy_linclass.formats.mentions import lost_mentions
 from spacy_linclass.pipeline.seen_texts import text_key
 from spacy_linclass.recipes.answers import Question
 from spacy_linclass.recipes.intervals import f1_interval
+from spacy_linclass.recipes.scored_spans import Compared
 from spacy_linclass.textcat.labels import true_labels
 
 Outcome = tuple[str, str]
 """A gold label and the predicted one."""
 
 
-def entity_scores(examples: Sequence[Example], labels: Sequence[str]) -> Scores:
+def entity_scores(compared: Sequence[Compared], labels: Sequence[str]) -> Scores:
     """Spans are compared by their characters, since tokens cannot express every gold mention."""
-    outcomes = [list(_entity_outcomes(example)) for example in examples]
+    examples = [each.example for each in compared]
+    outcomes = [list(_entity_outcomes(each)) for each in compared]
     counts: dict[str, PRFScore] = defaultdict(PRFScore)
     for gold, found in chain(*outcomes):
         counts[gold].tp += gold == found
@@ -31,7 +31,7 @@ def entity_scores(examples: Sequence[Example], labels: Sequence[str]) -> Scores:
         counts[found].fp += gold != found
     per_label = {label: counts[label].to_dict() for label in sorted(counts.keys() - {NOTHING})}
     overall = sum((counts[label] for label in per_label), PRFScore()).to_dict()
-    faults = Counter(fault for example in examples for fault in _faults(example))
+    faults = Counter(fault for each in compared for fault in _faults(each))
     scores = _scores("F1", examples, outcomes, overall, per_label, labels)
     return replace(scores, n_misaligned=faults["misaligned"], n_overlapping=faults["overlapping"])
 
@@ -87,44 +87,28 @@ def _scores(
     )
 
 
-def _entity_outcomes(example: Example) -> Iterator[Outcome]:
+def _entity_outcomes(compared: Compared) -> Iterator[Outcome]:
     """A wrong edge is a miss and a false alarm.
 
-    An entity found where nothing is annotated is neither right nor wrong. A lost mention is
-    annotation, although its tokens are marked as unknown.
+    An entity found where nothing is annotated is neither right nor wrong.
     """
-    reference = example.reference
-    gold = defaultdict(set)
-    for start, end, label in _mentions(reference):
-        gold[start, end].add(label)
-    lost = {
-        token.i
-        for start, end, _ in lost_mentions(reference)
-        for token in _tokens(reference, start, end)
-    }
-    for entity in example.predicted.ents:
-        edges, found = (entity.start_char, entity.end_char), entity.label_
-        if labels := gold.get(edges):
-            labels.remove(label := found if found in labels else min(labels))
-            yield label, found
-        elif all(token.ent_iob or token.i in lost for token in _tokens(reference, *edges)):
-            yield NOTHING, found
-    yield from ((label, NOTHING) for labels in gold.values() for label in labels)
+    gold, found = set(compared.gold), set(compared.found)
+    yield from ((label, label) for _, _, label in gold & found)
+    missed = defaultdict(list)
+    for start, end, label in sorted(gold - found):
+        missed[start, end].append(label)
+    for start, end, label in sorted(found - gold):
+        if missed[start, end]:
+            yield missed[start, end].pop(0), label
+        elif not any(first < end and start < stop for first, stop in compared.unknown):
+            yield NOTHING, label
+    yield from ((label, NOTHING) for labels in missed.values() for label in labels)
 
 
-def _faults(example: Example) -> Iterator[str]:
+def _faults(compared: Compared) -> Iterator[str]:
     """For each gold mention that the pipeline cannot express, why."""
-    overlapping = set(lost_mentions(example.reference, OVERLAPPING))
-    for mention in _mentions(example.reference):
-        if example.predicted.char_span(*mention[:2]) is None:
+    for mention in compared.gold:
+        if compared.example.predicted.char_span(*mention[:2]) is None:
             yield "misaligned"
-        elif mention in overlapping:
+        elif mention in compared.overlapping:
             yield "overlapping"
-
-
-def _mentions(doc: Doc) -> set[tuple[int, int, str]]:
-    return {*((e.start_char, e.end_char, e.label_) for e in doc.ents), *lost_mentions(doc)}
-
-
-def _tokens(doc: Doc, start: int, end: int) -> Iterable[Token]:
-    return doc.char_span(start, end, alignment_mode="expand") or ()

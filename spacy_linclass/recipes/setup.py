@@ -1,6 +1,7 @@
 """A pipeline that suits some data."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +9,10 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.formats.gold_spans import check_gold_key, gold_key, spans_in
 from spacy_linclass.formats.mentions import check_alignment
 from spacy_linclass.pipeline.config import encoded
+from spacy_linclass.pipeline.destination import STOCK_TAGGERS
 from spacy_linclass.textcat.labels import true_labels
 
 TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_textcat_multilabel"
@@ -61,15 +64,23 @@ def add_components(
     *,
     factory: str | None = None,
     config: Mapping[str, Any] | None = None,
-) -> None:
+    name: str | None = None,
+) -> list[str]:
     """Add `factory`, or else what the gold of the Docs calls for: a tagger, a categorizer or both.
 
     Each takes those settings of `config` that it has. Where the vocab has vectors, they use them.
+    Return their names: `name`, or else the factory's, with a number if that is taken.
     """
     if factory is None or _factory_named(factory) == TAGGER:
         check_alignment(docs)
-    factories = _called_for(docs) if factory is None else [_factory_named(factory)]
-    known = {name: nlp.get_factory_meta(name).default_config or {} for name in factories}
+    spans_key = (config or {}).get("spans_key")
+    factories = _called_for(docs, spans_key) if factory is None else [_factory_named(factory)]
+    if name is not None and factories[1:]:
+        raise ValueError(
+            f"The data calls for {' and '.join(factories)}, and {name!r} can name only one. "
+            "Choose it with --component (`factory`)."
+        )
+    known = {each: nlp.get_factory_meta(each).default_config or {} for each in factories}
     for setting in config or ():
         if not any(setting in settings for settings in known.values()):
             valid = ", ".join(dict.fromkeys(key for keys in known.values() for key in keys))
@@ -79,12 +90,33 @@ def add_components(
     config = encoded(config or {})
     if nlp.vocab.vectors.size and "naive" not in str(config.get("learner")).lower():
         config.setdefault("vectors", True)
-    for name in factories:
-        nlp.add_pipe(name, config={k: v for k, v in config.items() if k in known[name]})
+    if TAGGER in factories:
+        check_gold_key(docs, spans_key)
+        config.setdefault("spans_key", gold_key(docs, None))
+    names = [name or _free_name(nlp, each) for each in factories]
+    for each, own_name in zip(factories, names, strict=True):
+        settings = {k: v for k, v in config.items() if k in known[each]}
+        before = _blocking_component(nlp, settings) if each == TAGGER else None
+        nlp.add_pipe(each, own_name, before=before, config=settings)
+    return names
 
 
-def _called_for(docs: Sequence[Doc]) -> list[str]:
-    factories = [TAGGER] * any(doc.ents for doc in docs)
+def _free_name(nlp: Language, factory: str) -> str:
+    names = chain([factory], (f"{factory}_{number}" for number in count(2)))
+    return next(name for name in names if name not in nlp.component_names)
+
+
+def _blocking_component(nlp: Language, settings: Mapping[str, Any]) -> str | None:
+    """spaCy's entity recognizer, which leaves a later tagger little, but works round an earlier."""
+    if settings.get("overwrite") or settings.get("spans_key"):
+        return None
+    return next((x for x in nlp.component_names if nlp.pipe_factories[x] in STOCK_TAGGERS), None)
+
+
+def _called_for(docs: Sequence[Doc], spans_key: str | None) -> list[str]:
+    check_gold_key(docs, spans_key)
+    key = gold_key(docs, spans_key)
+    factories = [TAGGER] * any(spans_in(doc, key) for doc in docs)
     if labels := {label for doc in docs for label in doc.cats}:
         is_exclusive = all(len(true_labels(doc.cats)) == 1 for doc in docs if doc.cats)
         if is_exclusive and len(labels) == 1:

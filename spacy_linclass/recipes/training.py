@@ -1,25 +1,34 @@
-"""Holding data out, and training all our components of a pipeline.
+"""Holding data out, and training our components of a pipeline.
 
 Copies of a text stay on one side of a split, or a score would measure memory.
 """
 
 import random
+import warnings
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.formats.gold_spans import all_spans
+from spacy_linclass.formats.mentions import lost_mentions
 from spacy_linclass.pipeline.seen_texts import text_key
 from spacy_linclass.recipes.setup import FACTORIES, MULTILABEL
 from spacy_linclass.textcat.labels import true_labels
 
+LABELS_NAMED = 5
 DEV_SHARE = 0.2
 FEWEST_TO_SPLIT = 10
 """Different texts."""
 
 Split = tuple[list[Doc], list[Doc]]
+Names = Sequence[str] | str | None
+
+
+class ReplacementWarning(UserWarning):
+    """Weights that were trained for other labels are about to be lost."""
 
 
 def hold_out(docs: Sequence[Doc], share: float = DEV_SHARE, seed: int = 0) -> Split:
@@ -54,41 +63,71 @@ def in_folds(docs: Sequence[Doc], folds: int, seed: int) -> Iterator[Split]:
 
 def labels_of(*docs: Doc) -> set[str]:
     categories = {label for doc in docs for label in true_labels(doc.cats)}
-    return categories | {entity.label_ for doc in docs for entity in doc.ents}
+    return categories | {span.label_ for doc in docs for span in all_spans(doc)}
 
 
-def our_components(nlp: Language) -> dict[str, Any]:
+def our_components(nlp: Language, names: Names = None) -> dict[str, Any]:
+    """In the pipeline's order: those that are named, or else all."""
     found = {n: pipe for n, pipe in nlp.pipeline if nlp.get_pipe_meta(n).factory in FACTORIES}
     if not found:
         raise ValueError(f"The pipeline has no linclass component, only {nlp.pipe_names}.")
-    return found
+    if names is None:
+        return found
+    names = [names] if isinstance(names, str) else names
+    if not names or not found.keys() >= set(names):
+        raise ValueError(f"`components` must name some of {list(found)}, not {list(names)}.")
+    return {name: pipe for name, pipe in found.items() if name in names}
 
 
-def tunes_by_default(nlp: Language) -> bool:
+def tunes_by_default(nlp: Language, components: Names = None) -> bool:
     """Tuning takes four times as long, but multi-label data gains much from its threshold."""
-    return any(nlp.get_pipe_meta(name).factory == MULTILABEL for name in nlp.pipe_names)
+    return any(pipe.kind == MULTILABEL for pipe in our_components(nlp, components).values())
 
 
 def fit_pipeline(
-    nlp: Language, docs: Sequence[Doc], *, dev: Sequence[Doc] = (), progress: bool = False
+    nlp: Language,
+    docs: Sequence[Doc],
+    *,
+    dev: Sequence[Doc] = (),
+    progress: bool = False,
+    components: Names = None,
 ) -> None:
-    """Call `fit` on each of our components, in their order. `dev` is for tuning."""
-    for pipe in our_components(nlp).values():
-        pipe.fit(docs, dev=dev or None, progress=progress)
+    """Call `fit` on the named components, or else on all of ours. `dev` is for tuning."""
+    pipes = our_components(nlp, components)
+    warn_of_replacement(pipes, docs)
+    for pipe in pipes.values():
+        pipe.fit(docs, dev=dev or None, nlp=nlp, progress=progress)
     nlp.meta["linclass"] = {"documents_are_lines": _are_lines(docs)}
 
 
-def tune_and_fit(nlp: Language, docs: Sequence[Doc], *, seed: int, progress: bool) -> bool:
+def tune_and_fit(
+    nlp: Language, docs: Sequence[Doc], *, seed: int, progress: bool, components: Names = None
+) -> bool:
     """Choose the settings on a part of the Docs, and then train on all.
 
     Return False if they are too few to spare a part, and were trained on without tuning.
     """
     rest, part = hold_out(docs, seed=seed)
-    fit_pipeline(nlp, rest, dev=part, progress=progress)
+    fit_pipeline(nlp, rest, dev=part, progress=progress, components=components)
     if part:
-        for pipe in our_components(nlp).values():
+        for pipe in our_components(nlp, components).values():
             pipe.refit(docs, progress=progress)
     return bool(part)
+
+
+def warn_of_replacement(pipes: Mapping[str, Any], docs: Sequence[Doc]) -> None:
+    """Before training, so that a caller who makes warnings errors loses nothing."""
+    labels = labels_of(*docs).union(*(doc.cats for doc in docs))
+    labels |= {label for doc in docs for _, _, label in lost_mentions(doc)}
+    for name, pipe in pipes.items():
+        if pipe.model.is_trained and (lost := sorted(set(pipe.labels) - labels)):
+            shown = ", ".join(lost[:LABELS_NAMED]) + ", ..." * (len(lost) > LABELS_NAMED)
+            warnings.warn(
+                f"Training replaces the weights of {name!r}, which has labels that this data "
+                f"lacks ({shown}). To keep it as it is, name only the others in `components`.",
+                ReplacementWarning,
+                stacklevel=3,
+            )
 
 
 def _in_mixed_order(docs: Sequence[Doc], seed: int) -> list[list[Doc]]:
@@ -97,7 +136,7 @@ def _in_mixed_order(docs: Sequence[Doc], seed: int) -> list[list[Doc]]:
     for doc in docs:
         copies[text_key(doc)].append(doc)
     shuffled = random.Random(seed).sample(list(copies.values()), len(copies))
-    return sorted(shuffled, key=lambda group: (_categories(group[0]), bool(group[0].ents)))
+    return sorted(shuffled, key=lambda group: (_categories(group[0]), bool(all_spans(group[0]))))
 
 
 def _categories(doc: Doc) -> list[str]:
