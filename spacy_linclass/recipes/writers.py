@@ -14,6 +14,7 @@ from spacy_linclass.display.tagged_doc import render_doc
 from spacy_linclass.formats.inline import write_inline
 from spacy_linclass.pipeline.confidence import best_answers, confidence_of
 from spacy_linclass.recipes.answers import fields_of, questions_of
+from spacy_linclass.recipes.spans import predicted_spans
 
 Predictions = Iterable[tuple[Doc, str]]
 """Each Doc with its id."""
@@ -34,8 +35,8 @@ def as_jsonl(nlp: Language, predictions: Predictions) -> Iterator[str]:
         if fields:
             row["entities"] = [
                 {"start": e.start_char, "end": e.end_char, "label": e.label_, "text": e.text}
-                | {"confidence": round(confidence_of(e), DIGITS)}
-                for e in doc.ents
+                | {"confidence": (c := confidence_of(e)) and round(c, DIGITS)}
+                for e in predicted_spans(nlp, doc)
             ]
         yield json.dumps(row, ensure_ascii=False) + "\n"
 
@@ -53,7 +54,11 @@ def as_csv(nlp: Language, predictions: Predictions) -> Iterator[str]:
         for labels in (question.answer(doc) for question in questions):
             row += ["|".join(labels), "|".join(f"{doc.cats[x]:.{DIGITS}f}" for x in labels)]
         for best in map(best_answers(doc).get, fields):
-            row += ["", ""] if best is None else [best.text, f"{confidence_of(best):.{DIGITS}f}"]
+            confidence = None if best is None else confidence_of(best)
+            row += [
+                best.text if best else "",
+                "" if confidence is None else f"{confidence:.{DIGITS}f}",
+            ]
         yield _csv_line(row)
 
 
@@ -61,7 +66,7 @@ def as_inline(nlp: Language, predictions: Predictions) -> Iterator[str]:
     if not fields_of(nlp):
         raise ValueError("The model tags no entities, so there are no inline tags to write.")
     for doc, _ in predictions:
-        yield write_inline(doc).removesuffix("\n") + "\n"
+        yield write_inline(doc, predicted_spans(nlp, doc)).removesuffix("\n") + "\n"
 
 
 def as_html(nlp: Language, predictions: Predictions) -> Iterator[str]:
