@@ -19,10 +19,9 @@ from spacy_linclass.pipeline.found_spans import (
     write_to_entities,
     write_to_group,
 )
+from spacy_linclass.pipeline.hosts import STOCK_TAGGERS
 
 Scorer = Callable[..., Any]
-
-STOCK_TAGGERS = ("ner", "beam_ner")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,9 @@ from spacy.tokens import Doc
 
 from spacy_linclass.pipeline.examples import Pair, earlier_components, prepared
 
+STOCK_TAGGERS = ("ner", "beam_ner")
+"""The factories of spaCy's entity recognizers."""
+
 
 def calling_pipeline() -> Language | None:
     """The pipeline whose method has called the caller. spaCy tells a sourced component nothing of

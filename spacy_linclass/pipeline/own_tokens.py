@@ -77,8 +77,8 @@ class OwnTokens:
 
     def __call__(self, docs: Sequence[Doc]) -> Sequence[Doc]:
         """`docs` itself if none needs cutting again. A new Doc has no annotations."""
-        for doc in docs:
-            if not self._makes_own_tokens(doc.vocab):
+        for vocab in {doc.vocab for doc in docs}:
+            if not self._makes_own_tokens(vocab):
                 own = [self._cut(doc) for doc in docs]
                 return docs if all(map(is_, own, docs)) else own
         return docs

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy_linclass.formats.gold_spans import check_gold_key, gold_key, spans_in
 from spacy_linclass.formats.mentions import check_alignment
 from spacy_linclass.pipeline.config import encoded
-from spacy_linclass.pipeline.destination import STOCK_TAGGERS
+from spacy_linclass.pipeline.hosts import STOCK_TAGGERS
 from spacy_linclass.textcat.labels import true_labels
 
 TAGGER, EXCLUSIVE, MULTILABEL = "linclass_ner", "linclass_textcat", "linclass_textcat_multilabel"
