@@ -4,9 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from spacy_linclass.cli.cutoffs import cutoffs_for, described
 from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels, warn_of_unread_features
 from spacy_linclass.cli.messages import counted, say_ignored
-from spacy_linclass.cli.options import DataFlags, ModelFlags, text_option
+from spacy_linclass.cli.options import DataFlags, ModelFlags, Precision, text_option
 from spacy_linclass.recipes import evaluation
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import load_pipeline
@@ -22,6 +23,7 @@ def evaluate(
         int | None, text_option("K", "Cross-validate. With a MODEL, its settings are used.")
     ] = None,
     as_json: Annotated[bool, Option("--json", help="JSON in place of tables.")] = False,
+    precision: Precision = None,
 ) -> None:
     """Score a saved pipeline, or cross-validate.
 
@@ -29,6 +31,7 @@ def evaluate(
 
     Examples:
       linclass evaluate model test.csv
+      linclass evaluate model dev.csv --precision 0.95
       linclass evaluate tickets.csv --folds 5 --learner logistic --json
     """
     *saved, data = paths
@@ -49,11 +52,16 @@ def evaluate(
     else:
         results = evaluation.cross_validate(nlp, docs, folds, seed=model.seed or 0, progress=True)
 
+    cutoffs = cutoffs_for(precision, results)
     if as_json:
         content = {name: scores.to_dict() for name, scores in results.items()}
+        for name, cutoff in cutoffs.items():
+            content[name]["cutoff"] = cutoff and vars(cutoff)
         print(json.dumps(content, ensure_ascii=False, indent=2))
         return
     for name, scores in results.items():
         headline = f"{scores.measure} {100 * scores.overall['f']:.1f}"
         print(scores.table(), scores.confusion_table(), scores.notes(), sep="\n\n")
         print(f"\n{name}: {headline} on {counted(scores.n_docs, 'document')}{scores.caveat}")
+        if name in cutoffs:
+            print(described(name, cutoffs[name], precision))

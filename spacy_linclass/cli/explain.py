@@ -16,6 +16,7 @@ from spacy_linclass.display.explanation import Explanation, TopFeatures
 from spacy_linclass.display.html import html_page
 from spacy_linclass.recipes.answers import questions_of
 from spacy_linclass.recipes.setup import TAGGER
+from spacy_linclass.recipes.spans import predicted_spans
 from spacy_linclass.recipes.storage import load_pipeline
 from spacy_linclass.recipes.training import our_components
 
@@ -83,7 +84,9 @@ def _why(nlp: Language, doc: Doc, at: str | None, label: str | None) -> Iterator
         if name not in questions and at:
             yield from (pipe.explain(doc, span) for span in _occurrences(doc, at))
         elif name not in questions:
-            yield from (pipe.explain(doc, e) for e in doc.ents if _is_asked(e, pipe, label))
+            yield from (
+                pipe.explain(doc, e) for e in predicted_spans(nlp, doc) if _is_asked(e, pipe, label)
+            )
         elif not at and label in (None, *pipe.labels):
             labels = [label] if label else questions[name].answer(doc)
             yield from [pipe.explain(doc, each) for each in labels] or [pipe.explain(doc)]

@@ -13,11 +13,11 @@ from spacy_linclass.cli.unused_columns import unused_columns
 from spacy_linclass.formats.catalog import recognise
 from spacy_linclass.formats.columns import named
 from spacy_linclass.formats.dataset import Origin, as_docs, read_unlabelled
+from spacy_linclass.formats.gold_spans import all_spans, labels_of
 from spacy_linclass.formats.model_columns import columns_of
 from spacy_linclass.formats.source import Source
 from spacy_linclass.recipes.answers import fields_of, questions_of
 from spacy_linclass.recipes.reading import read_as_in_training
-from spacy_linclass.recipes.training import labels_of
 from spacy_linclass.textcat.labels import true_labels
 
 LABELS_NAMED = 12
@@ -40,7 +40,7 @@ def gold_docs(
     say(f"The first: {_shown(docs[0])}")
     if labels := {label for doc in docs for label in doc.cats}:
         say(f"Categories: {_listed(labels)}.")
-    if mentions := [entity.label_ for doc in docs for entity in doc.ents]:
+    if mentions := [entity.label_ for doc in docs for entity in all_spans(doc)]:
         say(f"Entities: {len(mentions):,} with {_listed(set(mentions))}.")
         if len(docs) == 1 and not flags.lines:
             say("If each line is a document of its own, give --lines.")
@@ -86,8 +86,8 @@ def _shown(doc: Doc) -> str:
         return repr(text[:SHOWN_CHARACTERS] + "..." * (len(text) > SHOWN_CHARACTERS))
 
     gold = [*true_labels(doc.cats)[:LABELS_NAMED]]
-    gold += [f"{cut(entity.text)} as {entity.label_}" for entity in doc.ents[:SHOWN_ENTITIES]]
-    more = ", ..." * (len(doc.ents) > SHOWN_ENTITIES)
+    gold += [f"{cut(entity.text)} as {entity.label_}" for entity in all_spans(doc)[:SHOWN_ENTITIES]]
+    more = ", ..." * (len(all_spans(doc)) > SHOWN_ENTITIES)
     return f"{cut(doc.text)}, with {', '.join(gold) or 'no label'}{more}."
 
 

@@ -17,6 +17,14 @@ from spacy_linclass.formats.files import read_lines
 from spacy_linclass.formats.source import ReadOptions
 
 Data = Annotated[Path, Argument(help="Labelled data: a file, a folder, or - for standard input.")]
+Precision = Annotated[
+    float | None,
+    Option(
+        metavar="SHARE",
+        help="Find the --threshold at which so many answers are right.",
+        show_default=False,
+    ),
+]
 Model = Annotated[str, Argument(help="A trained pipeline.")]
 Lang = Annotated[str, Option(help="The language's code in spaCy.")]
 
@@ -61,6 +69,9 @@ class DataFlags(InputFlags):
     label_separator: Annotated[str | None, text_option("SIGN", "Between labels in a cell.")] = None
     offsets: Annotated[str | None, text_option("UNIT", "Of spans: characters or utf-16.")] = None
     fields: Annotated[str | None, text_option("A,B", "The entity labels to keep.")] = None
+    spans_key: Annotated[
+        str | None, text_option("KEY", "Keep spans in doc.spans[KEY], where they may overlap.")
+    ] = None
 
     def read_options(self) -> ReadOptions:
         fields = self.fields and [name.strip() for name in self.fields.split(",") if name.strip()]

@@ -11,6 +11,8 @@ from spacy_linclass.cli.options import InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
 from spacy_linclass.formats.files import NOT_TEXT
 from spacy_linclass.formats.source import STANDARD_INPUT
+from spacy_linclass.recipes.answers import questions_of
+from spacy_linclass.recipes.predicting import predictions
 from spacy_linclass.recipes.storage import load_pipeline
 from spacy_linclass.recipes.writers import WRITERS, as_csv, as_jsonl
 
@@ -34,11 +36,22 @@ def predict(
     id_column: Annotated[
         str | None, text_option("COLUMN", "The one that holds ids. Else id.")
     ] = None,
+    top: Annotated[
+        int,
+        Option(
+            min=0, metavar="K", help="Also list the K most probable labels.", show_default=False
+        ),
+    ] = 0,
+    threshold: Annotated[
+        float | None,
+        Option(min=0, max=1, metavar="X", help="Leave out answers of a lower confidence."),
+    ] = None,
 ) -> None:
     """Apply a pipeline to texts. Any labels in them are ignored.
 
     Examples:
       linclass predict model new.csv --output answers.csv
+      linclass predict model new.csv --top 3 --threshold 0.8
       linclass predict model mails/ --to html > tagged.html
       echo "Seminar at 4 pm" | linclass predict model --to inline
     """
@@ -55,6 +68,8 @@ def predict(
     if output:  # the shell may put the answers in the model's folder, where they do no harm
         check_output(output, Path(model))
     nlp = load_pipeline(model)
+    if top and not (questions_of(nlp) and writer in (as_csv, as_jsonl)):
+        say_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")
     is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
     docs = new_docs(input, nlp, reading, id_column)
     if not keep_columns:
@@ -63,7 +78,7 @@ def predict(
     first = list(islice(docs, 1))
     if not first:
         raise ValueError(f"{input} holds no text to read. See --format and --text-column.")
-    predictions = nlp.pipe(chain(first, docs), as_tuples=True, batch_size=1 if is_typed else None)
-    write(writer(nlp, predictions), output)
+    found = predictions(nlp, chain(first, docs), threshold, batch_size=1 if is_typed else None)
+    write(writer(nlp, found, top), output)
     if output:
         say(f"Wrote {output}.")

@@ -7,6 +7,7 @@ from typer import Option
 from spacy_linclass.cli.inputs import gold_docs
 from spacy_linclass.cli.messages import counted, say
 from spacy_linclass.cli.options import Data, DataFlags, ModelFlags
+from spacy_linclass.formats.gold_spans import all_spans
 from spacy_linclass.recipes.setup import TAGGER, add_components, blank_pipeline
 from spacy_linclass.recipes.training import our_components
 
@@ -28,7 +29,7 @@ def search(
     nlp = blank_pipeline(model.lang, vectors=model.vectors)
     docs = gold_docs(data, nlp, reading)
     add_components(nlp, docs, factory=model.component or TAGGER, config=model.config())
-    if nlp.pipe_names != [TAGGER] or not any(doc.ents for doc in docs):
+    if nlp.pipe_names != [TAGGER] or not any(map(all_spans, docs)):
         raise ValueError("Templates are the tagger's, so the search needs data with entities.")
     say(f"Searching for up to {seconds:g} seconds.")
     with redirect_stdout(io.StringIO()):  # it prints them for a config file

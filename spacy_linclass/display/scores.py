@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
 from spacy_linclass.display.tables import text_table, visible
 
 NOTHING = ""
@@ -36,6 +37,8 @@ class Scores:
     n_trained_on: int = 0
     n_tuned_on: int = 0
     """Documents whose text the model was trained on, or that chose its settings."""
+    confidences: tuple[tuple[float, bool], ...] = ()
+    """Where a document has one label: each answer's confidence, and whether it was right."""
 
     def __repr__(self) -> str:
         return f"{self.table()}\n\n{self.notes()}"
@@ -65,6 +68,12 @@ class Scores:
             return " (optimistic: used for tuning)"
         return f" (optimistic: {self.n_trained_on:,} seen in training)" * bool(self.n_trained_on)
 
+    def cutoff_for(self, precision: float) -> Cutoff | None:
+        """The confidence under which to decline, so that this share of the answers is right."""
+        if not self.confidences:
+            raise ValueError("Only a categorizer that picks one label declines by its confidence.")
+        return cutoff_for(precision, *zip(*self.confidences, strict=True))
+
     def notes(self) -> str:
         """What a reader must know beside the table, a line for each thing."""
         low, high = self.interval
@@ -89,7 +98,7 @@ class Scores:
         per_label = {label: each | {"gold": sizes[label]} for label, each in self.per_label.items()}
         lists = {"interval": list(self.interval), "absent_labels": list(self.absent_labels)}
         return (
-            vars(self)
+            {name: value for name, value in vars(self).items() if name != "confidences"}
             | lists
             | {"per_label": per_label, "confusion": confusion, "macro": self.macro}
         )

@@ -13,6 +13,7 @@ from spacy_linclass.formats.combining import completed_cats, warn_of_unmarked_fi
 from spacy_linclass.formats.data_checks import check_features, check_labels
 from spacy_linclass.formats.data_warnings import SKIPPED, leave_out
 from spacy_linclass.formats.files import check_size, file_names
+from spacy_linclass.formats.gold_spans import gold_key
 from spacy_linclass.formats.mentions import LOST, set_mentions
 from spacy_linclass.formats.model_columns import columns_of
 from spacy_linclass.formats.records import Record
@@ -79,6 +80,8 @@ def read_labelled(
         )
     if FORMATS[name].has_columns and any(record.mentions for record in records):
         source.check_offsets_have_one_text()
+    key = options.spans_key or gold_key([r.doc for r in records if r.doc is not None], None)
+    options = replace(options, spans_key=key)
     if source.label_separator and options.label_separator is None:
         options = replace(options, label_separator=source.label_separator)
     description = f"{FORMATS[name].description} {source.details}".strip()
@@ -97,7 +100,8 @@ def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = Fals
     check_labels(records, name)
     check_features(records, name)
     warn_of_unmarked_fields({r.name: file for r, file in zip(readings, files, strict=True)})
-    docs = [_with_entities(record, nlp, keep_tokens) for record in records]
+    key = next(filter(None, (reading.options.spans_key for reading in readings)), None)
+    docs = [_with_entities(record, nlp, keep_tokens, key) for record in records]
     for doc, cats in zip(docs, completed_cats(files), strict=True):
         doc.cats = cats
     return docs
@@ -155,13 +159,11 @@ def _with_fields_only(records: list[Record], fields: Sequence[str] | None) -> li
     ]
 
 
-def _with_entities(record: Record, nlp: Language, keep_tokens: bool) -> Doc:
-    if keep_tokens and record.doc is not None:
-        return record.doc
-    doc = _tokenized(record, nlp)
-    if record.mentions is None:
+def _with_entities(record: Record, nlp: Language, keep_tokens: bool, spans_key: str | None) -> Doc:
+    doc = record.doc if keep_tokens and record.doc is not None else _tokenized(record, nlp)
+    if record.mentions is None or (doc is record.doc and spans_key is None):
         return doc
-    return set_mentions(doc, record.mentions, record.place.file, record.unknown)
+    return set_mentions(doc, record.mentions, record.place.file, record.unknown, spans_key)
 
 
 def _tokenized(record: Record, nlp: Language) -> Doc:

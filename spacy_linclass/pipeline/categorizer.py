@@ -1,7 +1,9 @@
 """`linclass_textcat` and `linclass_textcat_multilabel`: the categorizer as a spaCy component."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any, ClassVar, overload
 
 from spacy.language import Language
@@ -10,6 +12,7 @@ from spacy.training import Example
 
 from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.features.tokens.batches import batches
+from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.examples import Pair
@@ -40,6 +43,7 @@ class CategorizerComponent(Component):
         scorer: Callable[..., Any] | None,
     ) -> None:
         super().__init__(nlp, name, Categorizer(settings, self.task), scorer)
+        self._has_warned = False
 
     def gold(self, examples: Sequence[Pair]) -> list[LabelledDoc]:
         return [
@@ -47,17 +51,35 @@ class CategorizerComponent(Component):
             for doc, gold in examples
         ]
 
+    @property
+    def _attributes(self) -> Sequence[str]:
+        return [self.estimator.settings.attribute]
+
     def annotate(self, docs: Sequence[Doc]) -> None:
-        set_cats(docs, list(self.labels), self.estimator.predict(docs))
+        if docs[0].cats and not self._has_warned:
+            self._warn_of_shared_labels(docs[0])
+        set_cats(docs, list(self.labels), self.estimator.predict(self._on_own_tokens(docs)))
+
+    def _warn_of_shared_labels(self, doc: Doc) -> None:
+        nlp = self._hosts.of(doc)
+        for name, pipe in takewhile(lambda each: each[1] is not self, nlp.pipeline):
+            shared = set(getattr(pipe, "labels", ())).intersection(doc.cats, self.labels)
+            if shared and "doc.cats" in nlp.get_pipe_meta(name).assigns:
+                self._has_warned = True
+                warnings.warn(
+                    f"{name!r} and {self.name!r} both have the labels {sorted(shared)[:5]}, and "
+                    f"`doc.cats` keeps only the scores of {self.name!r} for those. Train one with "
+                    "other names, such as topic:other. `linclass predict` keeps them apart.",
+                    stacklevel=2,
+                )
 
     def features(self, doc: Doc) -> dict[str, float]:
         """How often each feature occurs, by name."""
-        return self.estimator.features(doc)
+        return self.estimator.features(*self._on_own_tokens([doc]))
 
     def raw_scores(self, doc: Doc) -> dict[str, float]:
         """Each label's score before it becomes a probability: a margin or a log-probability."""
-        self._require_training()
-        return dict(zip(self.labels, self.estimator.raw_scores([doc])[0].tolist(), strict=True))
+        return dict(zip(self.labels, self.scores_of([doc])[0].tolist(), strict=True))
 
     @overload
     def confidence(self, docs: Doc) -> float: ...
@@ -70,11 +92,18 @@ class CategorizerComponent(Component):
         self._require_training()
         if isinstance(docs, Doc):
             return self.confidence([docs])[0]
-        return [x for batch in batches(docs) for x in self.estimator.confidence(batch).tolist()]
+        parts = map(self._on_own_tokens, batches(docs))
+        return [each for part in parts for each in self.estimator.confidence(part).tolist()]
+
+    def scores_of(self, docs: Sequence[Doc]) -> Doubles:
+        """`raw_scores` as a matrix, with a row for each Doc."""
+        self._require_training()
+        return self.estimator.raw_scores(self._on_own_tokens(docs))
 
     def explain(self, doc: Doc, label: str | None = None) -> Explanation:
         """Why `label`, or else the label with the highest score, leads or trails its runner-up."""
-        return replace(self.estimator.explain(self._as_it_arrives(doc), label), doc=doc)
+        [own] = self._on_own_tokens([arrived := self._as_it_arrives(doc)])
+        return replace(self.estimator.explain(own, label), doc=doc if own is arrived else own)
 
 
 class MultilabelComponent(CategorizerComponent):

@@ -26,7 +26,8 @@ def fingerprint(example: Pair) -> int:
     cats = sorted(
         (label, float(value)) for label, value in gold.cats.items() if isinstance(value, NUMBER)
     )
-    digest.update(ascii(cats).encode())
+    groups = [(x.start, x.end, x.label_) for group in gold.spans.values() for x in group]
+    digest.update(ascii(cats + groups).encode())
     if cells := cells_of(example.predicted):
         digest.update(ascii(sorted(cells.items())).encode())
     return int.from_bytes(digest.digest(), "little")

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
 from spacy_linclass.display.explanation import Explanation
+from spacy_linclass.formats.model_columns import doc_from_row
 from spacy_linclass.pipeline import factories  # noqa: F401 (registers them)
 from spacy_linclass.pipeline.categorizer import SAMPLE_WEIGHT
 from spacy_linclass.pipeline.config import decoded
-from spacy_linclass.recipes.declining import Cutoff, cutoff_for
 from spacy_linclass.recipes.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
 from spacy_linclass.recipes.storage import load_pipeline, save_pipeline
 from spacy_linclass.recipes.targets import LISTS, SINGLE, Targets, as_list, true_classes
@@ -55,6 +56,12 @@ class TextClassifier:
         return {name: getattr(self, name) for name in _defaults()}
 
     def set_params(self, **settings: Any) -> "TextClassifier":
+        """`learner__l2` is a setting of the learner."""
+        of_learner = {k[9:]: settings.pop(k) for k in list(settings) if k.startswith("learner__")}
+        if of_learner:
+            learner = settings.get("learner", vars(self)["learner"])
+            named = {"name": learner} if isinstance(learner, str) else learner
+            settings["learner"] = named | of_learner
         if unknown := settings.keys() - _defaults().keys():
             raise ValueError(f"`{min(unknown)}` is no setting. Use: {', '.join(_defaults())}.")
         vars(self).update(settings)
@@ -86,13 +93,13 @@ class TextClassifier:
             raise ValueError('Give `vectors` a pipeline that has some, such as "en_core_web_lg".')
         nlp, labels = blank_pipeline(lang, vectors=vectors or None), as_list(labels)
         targets = Targets.of(labels)
+        is_single = targets.form == SINGLE
+        add_components(nlp, [], factory=EXCLUSIVE if is_single else MULTILABEL, config=config)
         docs = _gold_docs(nlp, texts, targets.cats(labels), sample_weight)
         if not docs:
             raise ValueError("There are no texts to train on.")
         # A class whose texts all have the weight 0 still gets its column.
         docs[0].cats = dict.fromkeys(targets.names, 0.0) | docs[0].cats
-        is_single = targets.form == SINGLE
-        add_components(nlp, docs, factory=EXCLUSIVE if is_single else MULTILABEL, config=config)
         nlp.meta[TARGETS] = vars(targets)
         [(_, pipe)] = nlp.pipeline
         if is_single or "threshold" in config or len(docs) < FEWEST_TO_TUNE:
@@ -152,7 +159,7 @@ class TextClassifier:
 
     def cutoff_for(self, precision: float, texts: Any, labels: Any) -> Cutoff | None:
         """From held-out texts, the confidence under which to decline to reach this precision."""
-        texts = as_list(texts)
+        texts = _as_texts(texts)
         return cutoff_for(precision, self.confidence(texts).tolist(), self._is_right(texts, labels))
 
     def _is_right(self, texts: Any, labels: Any) -> list[bool]:
@@ -162,12 +169,14 @@ class TextClassifier:
 
     def _scores(self, texts: Any) -> NDArray[np.float64]:
         docs = self._docs(texts)
-        return np.asarray(self._component.estimator.raw_scores(docs)[:, self._columns])
+        return np.asarray(self._component.scores_of(docs)[:, self._columns])
 
     def _docs(self, texts: Any) -> list[Doc]:
         if not hasattr(self, "nlp_"):
             raise ValueError("This TextClassifier is not fitted. Call fit(texts, labels) first.")
-        return _as_docs(self.nlp_, texts)
+        nlp, docs = self.nlp_, _as_docs(self.nlp_, texts)
+        needed = self._component.needs()
+        return list(nlp.pipe(docs, disable=set(nlp.pipe_names) - set(needed))) if needed else docs
 
     # Saving
 
@@ -190,11 +199,17 @@ class TextClassifier:
 
 
 def _as_docs(nlp: Language, texts: Any) -> list[Doc]:
-    texts = as_list(texts)
-    for number, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise ValueError(f"Text {number} is {text!r}, and not a string.")
-    return list(map(nlp.make_doc, texts))
+    docs = []
+    for number, text in enumerate(_as_texts(texts)):
+        if not (isinstance(text, str) or hasattr(text, "keys")):
+            raise ValueError(f"Text {number} is {text!r}, and neither a string nor a named row.")
+        docs.append(nlp.make_doc(str(text)) if isinstance(text, str) else doc_from_row(nlp, text))
+    return docs
+
+
+def _as_texts(texts: Any) -> list[Any]:
+    """Strings, or the rows of a table of several columns."""
+    return texts.to_dict("records") if len(getattr(texts, "columns", ())) > 1 else as_list(texts)
 
 
 def _gold_docs(nlp: Language, texts: Any, cats: list[dict[str, float]], weights: Any) -> list[Doc]:

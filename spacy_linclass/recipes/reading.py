@@ -14,7 +14,7 @@ from spacy_linclass.formats.dataset import Reading, check_fields, read_labelled
 from spacy_linclass.formats.model_columns import READING, columns_of
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
 
-OF_LABELS = ("label_separator", "fields")
+OF_LABELS = ("label_separator", "fields", "spans_key")
 OF_LAYOUT = ("format", "text_column", "label_column", "header", "lines", "offsets", "sheet")
 """What the labels mean holds for any file. The layout holds only for one with the same ending."""
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from spacy_linclass.recipes.declining import Cutoff, cutoff_for
+from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
 from tests.toy import PROBE, blank, noisy_docs, winner
 
 
