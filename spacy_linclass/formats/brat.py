@@ -2,12 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
 from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out, warn
-from spacy_linclass.formats.files import decoded_lines, file_names
+from spacy_linclass.formats.files import archive_files, decoded_lines, file_names
 from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.offsets import (
     UNITS,
@@ -21,39 +21,44 @@ from spacy_linclass.formats.offsets import (
 from spacy_linclass.formats.records import Record, clean_label
 from spacy_linclass.formats.source import Source
 
-OFFSETS = r"\d{1,9} \d{1,9}"
-ENTITY = re.compile(rf"T\S*\s+([^\t]+?) ({OFFSETS}(?:; ?{OFFSETS})*)(?:\s(.*))?")
+OFFSETS = r"\d{1,9}[ \xa0]\d{1,9}"
+ENTITY = re.compile(rf"T\S*\s+([^\t]+?)[ \xa0]({OFFSETS}(?:; ?{OFFSETS})*)(?:\s(.*))?")
 OTHER = re.compile(r"[REAMN#*]\S*\s")
 """Relations, events, attributes, normalizations, notes and equivalences."""
 
 
 def read_brat(source: Source) -> Iterator[Record]:
-    if source.is_collection and not source.path.is_dir():
-        raise ValueError(f"{source.name} is an archive. Unpack it to read brat's files.")
-    if source.is_collection:
-        folder, names = source.path, file_names(source.path)
-    else:
-        folder, names = Path(), [str(source.path.with_suffix(end)) for end in (".ann", ".txt")]
-    present = {name for name in names if (folder / name).is_file()}
+    present, read = _files(source)
     for name in sorted(present):
         stem = name[: -len(".txt")]
         if name.endswith(".ann") and f"{stem}.txt" not in present:
             leave_out(Place(name), SKIPPED, "the file has no .txt beside it")
         elif name.endswith(".txt") and source.needs_labels and f"{stem}.ann" in present:
-            yield _annotated(folder, name, f"{stem}.ann", source)
+            yield _annotated(read, name, f"{stem}.ann", source)
         elif name.endswith(".txt"):
-            yield Record(Place(name), "".join(_lines(folder, name, source)))
+            yield Record(Place(name), "".join(_lines(read(name), name, source)))
 
 
-def _lines(folder: Path, name: str, source: Source) -> Iterator[str]:
-    return decoded_lines(io.BytesIO((folder / name).read_bytes()), name, source.options.encoding)
+def _files(source: Source) -> tuple[set[str], Callable[[str], bytes]]:
+    """Their names, and a way to their bytes, since offsets may count what decoding drops."""
+    if not source.is_collection:
+        pair = (source.path.with_suffix(ending) for ending in (".ann", ".txt"))
+        return {str(file) for file in pair if file.is_file()}, lambda name: Path(name).read_bytes()
+    if source.path.is_dir():
+        return set(file_names(source.path)), lambda name: (source.path / name).read_bytes()
+    contents = dict(archive_files(source.path))
+    return set(contents), contents.__getitem__
 
 
-def _annotated(folder: Path, name: str, ann_name: str, source: Source) -> Record:
-    text = "".join(_lines(folder, name, source))
-    lines = enumerate(_lines(folder, ann_name, source), start=1)
+def _lines(data: bytes, name: str, source: Source) -> Iterator[str]:
+    return decoded_lines(io.BytesIO(data), name, source.options.encoding)
+
+
+def _annotated(read: Callable[[str], bytes], name: str, ann_name: str, source: Source) -> Record:
+    text = "".join(_lines(data := read(name), name, source))
+    lines = enumerate(_lines(read(ann_name), ann_name, source), start=1)
     marks = [mark for number, line in lines for mark in _marks(line, Place(ann_name, number))]
-    saved = (folder / name).read_bytes().decode(source.options.encoding)
+    saved = data.decode(source.options.encoding)
     readings = (recounted(marks, doubled) for doubled in _countings(text, saved, source))
     marks = max(readings, key=lambda reading: n_quoted(text, reading))
     return Record(Place(name), text, mentions=as_mentions(text, _joined(marks, text), ann_name))

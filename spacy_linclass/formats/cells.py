@@ -25,6 +25,7 @@ class Row(NamedTuple):
     """The cells with their white space, which character offsets count."""
     run_ons: Sequence[int] = ()
     """The cells whose delimiter has a space after it, as in prose, while others have none."""
+    n_lines: int = 1
 
     @classmethod
     def of(cls, line: int, written: Sequence[str]) -> "Row":
@@ -37,8 +38,9 @@ class Row(NamedTuple):
         return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
-def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
+def split_rows(lines: Iterator[Line], delimiter: str, holds_prose: bool = True) -> Iterator[Row]:
     """The rows that are not empty. A quote mark is literal unless it wraps a whole cell."""
+    is_rare_sign = delimiter == "\t" or not holds_prose
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
     waiting: deque[Line] = deque()
     taken: list[Line] = []
@@ -57,13 +59,14 @@ def split_rows(lines: Iterator[Line], delimiter: str) -> Iterator[Row]:
             return
         except csv.Error:
             cells = None
-        is_doubtful = cells is not None and delimiter == "\t" and _are_whole_rows(taken, len(cells))
+        is_doubtful = is_rare_sign and _are_whole_rows(taken, delimiter, len(cells or ()))
         if cells is None or is_doubtful:
             cells = [unwrapped(cell.strip()) for cell in taken[0][1].split(delimiter)]
             waiting.extendleft(reversed(taken[1:]))
-        row = Row.of(taken[0][0], cells)
+            del taken[1:]
+        row = Row.of(taken[0][0], cells)._replace(is_doubtful=is_doubtful, n_lines=len(taken))
         if row.cells:
-            yield row._replace(is_doubtful=is_doubtful, run_ons=_run_ons(taken[0][1], delimiter))
+            yield row._replace(run_ons=_run_ons(taken[0][1], delimiter))
 
 
 def split_head(source: Source) -> dict[str, list[Row]]:
@@ -110,10 +113,10 @@ def _run_ons(line: str, delimiter: str) -> Sequence[int]:
     return spaced if 0 < len(spaced) < len(following) else ()
 
 
-def _are_whole_rows(lines: list[Line], width: int) -> bool:
-    """Whether two stray quote marks have joined rows. A true cell's lines lack tabs."""
+def _are_whole_rows(lines: list[Line], delimiter: str, width: int) -> bool:
+    """Whether two stray quote marks have joined rows. A true cell's lines lack the delimiter."""
     return len(lines) > 1 and all(
-        text.count("\t") == width - 1 > 0 for _, text in (lines[0], lines[-1])
+        text.count(delimiter) == width - 1 > 0 for _, text in (lines[0], lines[-1])
     )
 
 

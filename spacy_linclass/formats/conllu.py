@@ -12,7 +12,7 @@ from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.tags import BEGINS, LETTER_FIRST, Tag
 
 ID = re.compile(r"(?P<first>[0-9]{1,9})(?:-(?P<last>[0-9]{1,9})|(?P<empty>\.[0-9]+))?")
-HEAD, MISC = 6, 9
+FORM, HEAD, MISC = 1, 6, 9
 """Columns, from 0. The last holds pairs such as `SpaceAfter=No|name=B-PER`."""
 SYNTAX = re.compile(r"(_|[0-9]+)\t\S+\t(_|[0-9.]+:[^0-9]\S*)")
 """The head, the relation and the further heads."""

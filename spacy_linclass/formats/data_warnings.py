@@ -12,14 +12,22 @@ IDLE_OPTIONS = "ignored options"
 QUOTES = "doubtful quote marks"
 
 
+class ArrayName(str):
+    """The name of a file that is one array, whose places are its items and not its lines."""
+
+
 class Place(NamedTuple):
     """Where something stands in the user's data."""
 
     file: str
     line: int | None = None
 
+    @property
+    def unit(self) -> str:
+        return "item" if isinstance(self.file, ArrayName) else "line"
+
     def __str__(self) -> str:
-        return self.file if self.line is None else f"{self.file}, line {self.line}"
+        return self.file if self.line is None else f"{self.file}, {self.unit} {self.line}"
 
 
 class DataWarning(UserWarning):

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 import tarfile
 import zlib
 from collections.abc import Iterator
@@ -28,6 +29,8 @@ MAX_BYTES = 2**30
 """For what is held in memory at once: training data, or an archive once it is unpacked."""
 MAX_LINE = 2**24
 """Characters, for a line or a cell."""
+JSON_OPENING = re.compile(r"\ufeff?\s*[\[{]")
+"""`json.dump` writes a whole file on one line, so such a first line may be longer."""
 
 ENCODING_ADVICE = "Save it so, or name its encoding with --encoding, such as cp1252 or utf-16."
 
@@ -58,7 +61,7 @@ def read_texts(path: Path, pattern: str, encoding: str) -> Iterator[tuple[str, s
     elif path.is_dir():
         contents = ((name, _read_bytes(path / name)) for name in file_names(path, pattern))
     else:
-        contents = iter(sorted(_from_archive(path, pattern)))
+        contents = iter(sorted(archive_files(path, pattern)))
     for name, data in contents:
         if is_collection(path) and _is_binary(data, encoding):
             leave_out(Place(name), SKIPPED, "the file is not text")
@@ -82,7 +85,10 @@ def decoded_lines(
     try:
         with io.TextIOWrapper(stream, encoding) as text:
             for n_lines, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), start=1):
-                if len(line) == MAX_LINE:
+                is_cut = len(line) == MAX_LINE and not line.endswith("\n")
+                if is_cut and n_lines == 1 and JSON_OPENING.match(line):
+                    check_size(name, len(line := line + text.readline(MAX_BYTES)))
+                elif is_cut:
                     raise ValueError(
                         f"{Place(name, n_lines)}: a line may hold {MAX_LINE:,} characters at most."
                     )
@@ -124,7 +130,7 @@ def _read_bytes(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _from_archive(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
+def archive_files(path: Path, pattern: str = "*") -> Iterator[tuple[str, bytes]]:
     n_bytes = 0
     try:
         with tarfile.open(path) as archive:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
+from spacy_linclass.formats.data_warnings import SKIPPED, ArrayName, Place, leave_out
 from spacy_linclass.formats.drafts import is_span
 from spacy_linclass.formats.files import check_size
 from spacy_linclass.formats.source import HEAD_LINES, Source
@@ -19,13 +19,6 @@ DEEPEST = 3
 """How many objects may be wrapped round the rows."""
 
 Values = Iterator[tuple[Place, Any]]
-
-
-class Item(Place):
-    """A row of an array, by its number."""
-
-    def __str__(self) -> str:
-        return f"{self.file}, item {self.line}"
 
 
 def looks_like_json(source: Source) -> bool:
@@ -48,8 +41,8 @@ def json_rows(source: Source, is_row: Callable[[Any], bool]) -> Values:
     elif (rows := _rows_in(first[1], is_row, source.name)) is None:
         yield first
     else:
-        numbered = enumerate(rows, start=1)
-        yield from ((Item(source.name, n), row) for n, row in numbered if row is not None)
+        name, numbered = ArrayName(source.name), enumerate(rows, start=1)
+        yield from ((Place(name, n), row) for n, row in numbered if row is not None)
 
 
 def _values(source: Source) -> Values:

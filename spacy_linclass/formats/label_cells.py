@@ -15,6 +15,8 @@ Cell = tuple[Place, str]
 LABEL_SEPARATORS = ",;|#"
 JOINING_HASH = re.compile(r"(?<=.)#(?=[^#])")
 """Not the one in C# or #news."""
+FOUND_SEPARATOR = "found_separator"
+"""Among a model's reading options: training found the separator, and the user did not give it."""
 
 MISSING = {"NaN", "nan", "<NA>", "#N/A", "#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "#NUM!"}
 """What pandas and spreadsheets write for no value. NA and None are often true labels."""
@@ -58,7 +60,7 @@ def cats_of_names(source: Source, cells: Sequence[Cell], is_doccano: bool) -> li
     names = {c: place for c, place in places.items() if c not in lists and c not in missing}
     separator = source.options.label_separator
     # Only a user who says that cells hold lists makes an empty cell an empty list.
-    no_labels: Cats = {} if separator else None
+    no_labels: Cats = {} if separator and FOUND_SEPARATOR not in source.recalled else None
     if separator is None:
         separator = _label_separator(names, is_doccano)
         source.label_separator = separator or source.label_separator

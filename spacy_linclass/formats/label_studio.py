@@ -1,6 +1,7 @@
 """Label Studio's exports: the full one, of tasks, and the minimal one, of flat rows."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
@@ -24,6 +25,8 @@ BOOKKEEPING = (
     *("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time", "agreement"),
 )
 ANSWER_NAMES = (*LABEL_NAMES, "choice", "choices")
+RESULT = re.compile(r'\[\s*\{\s*"(start|end|text|labels|taxonomy)"|\{\s*"choices"')
+"""How annotation begins where it is written into a cell."""
 
 
 def is_task(row: Row) -> bool:
@@ -70,6 +73,8 @@ def draft_of_minimal(row: Row, place: Place, source: Source) -> Draft:
     values = [
         _decoded(row[name]) for name in _answer_keys(row, key, place, source) if row[name] != ""
     ]
+    if any(isinstance(value, str) and RESULT.search(value) for value in values):
+        raise BadRow("the row's annotation is not valid JSON")
     results = [each for value in values for each in (value if isinstance(value, list) else [value])]
     return _draft(record, [r if isinstance(r, dict) else {"choices": [r]} for r in results])
 
@@ -149,9 +154,9 @@ def _is_result(value: Any) -> bool:
 
 
 def _decoded(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(("[", "{")):
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
-            return json.loads(value)
+            return json.loads(value.strip())
     return value
 
 

@@ -6,20 +6,22 @@ from itertools import zip_longest
 
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.cells import Row
-from spacy_linclass.formats.columns import TEXT_NAMES, matches, positions
-from spacy_linclass.formats.data_warnings import Place
-from spacy_linclass.formats.drafts import records_of
+from spacy_linclass.formats.columns import TEXT_NAMES, matches, plain_name, positions
+from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
+from spacy_linclass.formats.drafts import BadRow, records_of
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import ReadOptions, Source
 from spacy_linclass.formats.table_rows import fitting_rows
 
-RESULTS = ('[{"start"', '[{"end"', '[{"text"', '[{"labels"', '{"choices"', '[{"taxonomy"')
+
+def is_export(header: Row) -> bool:
+    return label_studio.is_minimal(dict.fromkeys(_names(header)))
 
 
 def read_export(
     source: Source, header: Row, rows: Iterable[Row], delimiter: str
 ) -> Iterator[Record]:
-    names = header.cells
+    names = _names(header)
     source.details = "from Label Studio"
     fitting = list(fitting_rows(source, header, len(names), rows, delimiter))
     source.options = _with_names(source, names)
@@ -36,7 +38,12 @@ def read_export(
         task = {name: cell for name, cell in cells if name in kept}
         tasks.append((Place(source.name, row.line), task))
     latest = label_studio.latest_only(tasks) if source.needs_labels else tasks
-    drafts = [label_studio.draft_of_minimal(task, place, source) for place, task in latest]
+    drafts = []
+    for place, task in latest:
+        try:
+            drafts.append(label_studio.draft_of_minimal(task, place, source))
+        except BadRow as error:
+            leave_out(place, SKIPPED, str(error))
     has_spans = any(draft.marks for draft in drafts)
     for draft in drafts:
         if not has_spans:
@@ -44,6 +51,15 @@ def read_export(
         elif draft.is_reviewed and draft.marks is None:
             draft.marks = []
     return records_of(drafts, source)
+
+
+def _names(header: Row) -> list[str]:
+    """Those of the tool's own columns as the tool spells them."""
+    spelled = {plain_name(name): name for name in label_studio.BOOKKEEPING}
+    return [
+        name if (own := spelled.get(plain_name(name), name)) in header.cells else own
+        for name in header.cells
+    ]
 
 
 def _with_names(source: Source, names: list[str]) -> ReadOptions:
@@ -61,6 +77,7 @@ def _with_names(source: Source, names: list[str]) -> ReadOptions:
 
 def _answer_columns(source: Source, names: list[str], rows: list[Row]) -> set[str]:
     """Those with a usual name or with JSON results. Beside them, others came with the text."""
-    results = [i for i in range(len(names)) if any(r.cell(i).startswith(RESULTS) for r in rows)]
+    is_result = label_studio.RESULT.match
+    results = [i for i in range(len(names)) if any(is_result(row.cell(i)) for row in rows)]
     answers = matches(names, source.options.label_column, label_studio.ANSWER_NAMES) + results
     return {names[i] for i in answers}

@@ -60,19 +60,29 @@ def outer_layer(
     best = max(map(merit, layers))
     # A copy of a layer is no rival.
     rivals = {frozenset(layers[i].items()): i for i in layers if merit(i) == best}.values()
-    outer, *inner = sorted(rivals, key=lambda column: -labels[column].total())
-    for column in inner:
-        is_sparse = 2 * labels[column].total() < labels[outer].total()
-        if not (is_sparse and (column < outer or labels[column] & labels[outer])):
-            choices = (
-                f"--label-column {i + 1} ({', '.join(sorted(labels[i])[:3])})" for i in rivals
-            )
-            raise ValueError(
-                f"{source.name} has several columns of tags. Say which: {' or '.join(choices)}."
-            )
-        problem = f"the few tags of column {column + 1} are not read"
-        warn(Place(source.name), DOUBTS, f"{problem}; --label-column {column + 1} reads only them")
-    return outer
+    outer, last = max(rivals, key=lambda column: labels[column].total()), max(rivals)
+
+    def is_sparse(column: int) -> bool:
+        return 2 * labels[column].total() < labels[outer].total()
+
+    def may_be_nested(column: int) -> bool:
+        is_fewer = labels[column].total() < labels[outer].total()
+        return is_fewer and bool(labels[column] & labels[outer])
+
+    def flag(column: int) -> str:
+        return f"--label-column {column + 1} ({', '.join(sorted(labels[column])[:3])})"
+
+    if all(is_sparse(i) and (i < outer or may_be_nested(i)) for i in rivals if i != outer):
+        chosen = outer
+    elif not (names or is_sparse(last) or may_be_nested(last)):
+        chosen = last  # where the CoNLL tasks put the tags to learn
+    else:
+        choices = " or ".join(map(flag, rivals))
+        raise ValueError(f"{source.name} has several columns of tags. Say which: {choices}.")
+    for column in sorted(set(rivals) - {chosen}):
+        problem = f"the tags of column {chosen + 1} are read, and not those of column {column + 1}"
+        warn(Place(source.name), DOUBTS, f"{problem}; {flag(column)} reads only those")
+    return chosen
 
 
 def _labels(tags: Counter[str]) -> Counter[str]:

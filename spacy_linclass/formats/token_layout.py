@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from spacy_linclass.formats import conllu
 from spacy_linclass.formats.cells import Row, count_columns, usual_width
@@ -15,6 +15,8 @@ from spacy_linclass.formats.tags import is_tag, scheme_of
 
 WORD_NAMES = ("word", "token", "form", "words", "tokens", "text")
 TAG_NAME = re.compile(r"(?i).*(tag|label|ner|iob|bio|entit|class).*|ne\b.*")
+NUMBER = re.compile(r"([0-9]{1,9})(?:\.0)?[^\w\s]?$")
+"""At the end of an id such as 7, 7.0, (7), t7 or 2-7."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ def holds_tokens(source: Source, rows: Sequence[Row], is_table: bool) -> bool:
         return False
     width = token_width(body)
     is_regular = 4 * sum(len(row.cells) == width for row in body) >= 3 * len(body)
-    has_gaps = any(b.line > a.line + 1 for a, b in pairwise(below))
+    has_gaps = any(b.line > a.line + a.n_lines for a, b in pairwise(below))
     expects_texts = is_table or (bool(matches(names, None, TEXT_NAMES)) and not has_gaps)
     expects_tokens = bool(matches(names, None, WORD_NAMES[:2])) or not expects_texts
 
@@ -68,16 +70,25 @@ def holds_tokens(source: Source, rows: Sequence[Row], is_table: bool) -> bool:
 def split_header(source: Source, rows: Sequence[Row]) -> tuple[list[str], Sequence[Row]]:
     """The names of the columns, if they have any, and the rows below them."""
     options, width = source.options, usual_width(rows)
-    first = next((row for row in rows[:ROWS_ABOVE_HEADER] if len(row.cells) >= width), None)
-    if options.header is False or first is None:
+
+    def is_named(names: Sequence[str]) -> bool:
+        has_word = matches(names, None, WORD_NAMES) or matches(names, options.text_column, ())
+        has_tag = any(map(TAG_NAME.fullmatch, names)) or matches(names, options.label_column, ())
+        return bool(has_word and has_tag) and "=" not in names
+
+    full = [row for row in rows[:ROWS_ABOVE_HEADER] if len(row.cells) >= width]
+    untagged = takewhile(lambda row: not any(map(is_tag, row.cells)), full)
+    # Spaces cut a title or a comment into more cells than the table has.
+    named = [
+        row
+        for row in untagged
+        if is_named(row.cells) and (len(row.cells) == width or not _is_spaced(row))
+    ]
+    header = next(iter(named or full * bool(options.header)), None)
+    if options.header is False or header is None:
         return [], rows
-    names = first.cells
-    has_word = matches(names, None, WORD_NAMES) or matches(names, options.text_column, ())
-    has_tag = any(map(TAG_NAME.fullmatch, names)) or matches(names, options.label_column, ())
-    is_named = has_word and has_tag and not any(map(is_tag, names)) and "=" not in names
-    if not (options.header or is_named):
-        return [], rows
-    return names, [row for row in rows if row.line > first.line and row.cells != names]
+    names = header.cells
+    return names, [row for row in rows if row.line > header.line and row.cells != names]
 
 
 def without_comments(rows: Sequence[Row], is_table: bool) -> list[Row]:
@@ -108,14 +119,24 @@ def find_token_layout(source: Source, names: Sequence[str], rows: Sequence[Row])
 
 
 def word_column(names: Sequence[str], rows: Sequence[Row], tag: int | None) -> int:
-    if named := [i for name in WORD_NAMES for i in matches(names, name, ())]:
-        return named[0]
-    # The first column may count the tokens, or name their sentence.
-    firsts = [row.cells[0] for row in rows]
-    n_numbers = sum(bool(conllu.ID.fullmatch(cell)) for cell in firsts)
-    n_repeats = sum(a == b for a, b in pairwise(firsts))
-    is_numbered = max(1.5 * n_numbers, 3 * n_repeats) > len(rows)
-    return int(tag == 0 or (is_numbered and (tag or token_width(rows)) > 1))
+    """The first columns may count the tokens, give their offsets or name their sentence."""
+    named = [i for name in WORD_NAMES for i in matches(names, name, ())]
+    if not named and conllu.is_conllu(rows):
+        return conllu.FORM
+    columns = named or (range(tag) if tag else range(tag == 0, token_width(rows))) or [1]
+    words = (i for i in columns if not _holds_ids([row.cell(i) for row in rows]))
+    return next(words, named[0] if named else columns[:2][-1])
+
+
+def _holds_ids(cells: Sequence[str]) -> bool:
+    n_numbers = sum(bool(conllu.ID.fullmatch(cell)) for cell in cells)
+    n_numbered = sum(bool(NUMBER.search(cell)) for cell in cells)
+    n_repeats = sum(a == b for a, b in pairwise(cells))
+    return max(1.5 * n_numbers, n_numbered / 0.9, 3 * n_repeats) > len(cells)
+
+
+def _is_spaced(row: Row) -> bool:
+    return len(row.written) == 1 and "\t" not in row.written[0]
 
 
 def _holds_texts(values: Counter[str], n_rows: int) -> bool:

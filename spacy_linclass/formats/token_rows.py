@@ -7,7 +7,7 @@ from itertools import pairwise
 from spacy_linclass.formats import conllu
 from spacy_linclass.formats.cells import Row, unwrapped
 from spacy_linclass.formats.conllu import Token
-from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.formats.data_warnings import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import (
@@ -19,6 +19,7 @@ from spacy_linclass.formats.tags import (
     spells,
 )
 from spacy_linclass.formats.token_layout import (
+    NUMBER,
     find_token_layout,
     may_be_comment,
     split_header,
@@ -72,13 +73,14 @@ class TokenReader:
             for pattern in (SENTENCE_NAME, DOCUMENT_NAME)
         )
         pairs = enumerate(pairwise(self.rows), start=1)
-        gaps = [i for i, (a, b) in pairs if b.line > a.line + 1 + "".join(a.cells).count("\n")]
+        gaps = [i for i, (a, b) in pairs if b.line > a.line + a.n_lines]
         starts = [] if sentence is None else self._changes(sentence, may_count=False)
         starts = starts or gaps
         if document is not None:
             starts += self._changes(document, may_count=False)
-        if not starts and sentence is None and 0 not in (self.layout.word, self.layout.tag):
-            starts = self._changes(0, may_count=True)
+        if not starts and sentence is None:
+            ids = (column for column in range(self.layout.word) if column != self.layout.tag)
+            starts = [start for column in ids for start in self._changes(column, may_count=True)]
         if not starts and len(self.rows) > LONGEST_SENTENCE:
             problem = "no empty line or column such as sentence_id ends a sentence"
             warn(Place(self.source.name), DOUBTS, f"{problem}, so all is one document")
@@ -90,12 +92,12 @@ class TokenReader:
         that changes at most rows does neither."""
         is_token = {row.line for row in self.body if not self.is_conllu or conllu.is_word(row)}
         ids = [(i, row.cell(column)) for i, row in enumerate(self.rows) if row.line in is_token]
-        n_numbers = sum(own.isdecimal() and len(own) < 10 for _, own in ids)
-        pairs = list(pairwise((i, own) for i, own in ids if own))
-        if may_count and n_numbers == len(ids):
-            steps = {i: int(own) - int(last) for (_, last), (i, own) in pairs}
+        numbers = [(i, int(number[1])) for i, own in ids if (number := NUMBER.search(own))]
+        if may_count and len(numbers) == len(ids):
+            steps = {i: own - last for (_, last), (i, own) in pairwise(numbers)}
             if 2 * list(steps.values()).count(1) > len(steps):
                 return [i for i, step in steps.items() if step < 1]
+        pairs = pairwise((i, own) for i, own in ids if own)
         changes = [i for (_, last), (i, own) in pairs if own != last]
         return [] if may_count and 2 * len(changes) > len(ids) else changes
 
@@ -129,9 +131,11 @@ class TokenReader:
             tag = "O" if tag == "_" or not (tag or conllu.is_word(row)) else tag
         elif not self.is_table and "\t" not in row.written[0]:
             word, tag = self._with_spaces(row) or (word, tag)
-        elif not self.is_table and self.names:
+        elif not self.is_table and (self.names or word == '""""'):
             # A program that writes a header also puts quotes round a quote mark.
             word = unwrapped(word) or word
+        if "\n" in word:
+            warn(self._place(row), QUOTES, "the quoted token holds a line break")
         return Token(row, word, parse_tag(tag, self.scheme, self._place(row)))
 
     def _with_spaces(self, row: Row) -> tuple[str, str] | None:

@@ -31,6 +31,22 @@ def locked(folder: Path, *, shared: bool = False) -> Iterator[None]:
         os.close(descriptor)
 
 
+@contextmanager
+def created_and_locked(folder: Path) -> Iterator[None]:
+    """The folders that this creates are removed again if they stay empty."""
+    real = Path(os.path.realpath(folder))
+    created = [each for each in (real, *real.parents) if not each.exists()]
+    real.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        real.mkdir(parents=True, exist_ok=True)  # the saver before this one may have failed
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                for each in created:
+                    each.rmdir()
+
+
 class Stage:
     """Where new files wait inside a locked folder. Entering it undoes a killed process's swap."""
 

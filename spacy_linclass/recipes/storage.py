@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from spacy_linclass.recipes.permissions import check_creatable, check_writable, copy_permissions
 from spacy_linclass.recipes.saved_pipeline import CONFIG, SavedPipeline, is_folder, is_pipeline
-from spacy_linclass.recipes.staging import STAGE, Stage, locked
+from spacy_linclass.recipes.staging import STAGE, Stage, created_and_locked, locked
 from spacy_linclass.recipes.streams import descriptor_of
 
 
@@ -48,8 +48,7 @@ def save_pipeline(nlp: Language, path: str | Path) -> list[str]:
     """
     folder = Path(path)
     _check_folder(folder)
-    Path(realpath(folder)).mkdir(parents=True, exist_ok=True)
-    with locked(folder), Stage(folder) as stage:
+    with created_and_locked(folder), Stage(folder) as stage:
         nlp.to_disk(stage.new)
         _check_loads(stage.new, folder)
         old = SavedPipeline(folder)

@@ -269,8 +269,7 @@ def test_brat_folder(read, nlp, tmp_path):
     assert entities(read("in/x/a.ann", {})[0]) == entities(first)
     with tarfile.open(tmp_path / "in.tgz", "w:gz") as archive:
         archive.add(tmp_path / "in", "top")
-    with pytest.raises(ValueError, match="Unpack it"):
-        read("in.tgz", {})
+    assert entities(read("in.tgz", {})[0]) == entities(first)
 
 
 def test_imported_data_is_not_taken_for_a_choice(read):

@@ -97,7 +97,7 @@ def test_a_treebank_without_entities_is_only_for_prediction(read, nlp, tmp_path)
 @pytest.mark.parametrize(
     ("content", "first", "second"),
     [
-        ("Ada B-PER B-name\nflew O O\n", "2", "3"),
+        ("word coarse_tag fine_tag\nAda B-PER B-name\nflew O O\n", "2", "3"),
         (conllu("1 Ada a=B-PER|b=B-name", "2 flew _"), "a", "b"),
     ],
 )

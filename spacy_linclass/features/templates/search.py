@@ -30,7 +30,7 @@ class Trial:
     """How some templates do on documents that were held out."""
 
     mistakes: Doubles
-    """For each document, its missed entities and false alarms."""
+    """For each different text, its missed entities and false alarms."""
     wrong_tokens: Positions
     residuals: Doubles
     """For each wrong token, gold minus the answer."""
