@@ -40,6 +40,7 @@ SAMPLES = {
     "conll universal": "1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n1\tde\t_\t_\t_\t_\t0\t_\t_\tNER=O\n"
     "2\tBo\t_\t_\t_\t_\t1\t_\t_\tSpaceAfter=No|NER=B-P\n",
     "conll layers": "1\tAnn\tB-P\tO\n2\tLee\tI-P\tB-Q\n\n1\tis\tO\tO\n",
+    "conll quoted": '"s"\t"word"\t"tag"\n1-1\t"Ann"\t"B-P"\n1-2\t"\n"\t"O"\n2-1\t""""\t"O"\n',
     "csv tokens": "Sentence,Word,Tag\ns1,Ann,B-P\n,is,O\ns2,Bo,B-P\n",
     "csv flags": "text,x,y\na,1,0\nb,0,0\nc,TRUE,1\n",
     "csv lists": 'text,label\na,"[0, 2]"\nb,x#y\nc,NaN\n',

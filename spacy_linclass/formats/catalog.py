@@ -73,6 +73,8 @@ def _candidates(source: Source) -> list[Format]:
     formats = [each for each in FORMATS.values() if each.is_text]
     if source.is_collection:
         return [each for each in formats if each.reads_folders]
+    if source.suffix in jsonl.SUFFIXES:
+        return [FORMATS["jsonl"]]
     if source.has_column_flags or source.suffix in BY_SUFFIX:
         return [each for each in formats if each.has_columns]
     if source.path == STANDARD_INPUT and not source.needs_labels:

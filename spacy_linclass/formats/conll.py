@@ -12,6 +12,8 @@ from spacy_linclass.formats.token_rows import TokenReader
 
 SUFFIXES = (".conll", ".conllu", ".conllup", ".iob", ".iob2")
 DOCUMENT_START = "-DOCSTART-"
+LONGEST_LINE = 10_000
+"""Characters. Longer lines are prose or JSON, and slow to take apart into columns."""
 WORD = re.compile(r"[^ ]+")
 
 
@@ -22,6 +24,8 @@ def read_conll(source: Source) -> Iterator[Record]:
 def certainty(source: Source) -> Certainty:
     if source.suffix in SUFFIXES:
         return Certainty.SURE
+    if all(len(line) > LONGEST_LINE for line in source.head() if line.strip()):
+        return Certainty.NO
     rows, is_table = _table(source, enumerate(source.head(), start=1))
     return Certainty.SURE if holds_tokens(source, rows, is_table) else Certainty.NO
 

@@ -13,23 +13,30 @@ from spacy_linclass.formats.drafts import Draft, marks_of, records_of
 from spacy_linclass.formats.label_cells import Cell, items_of
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
-from spacy_linclass.formats.tags import LETTER_FIRST, record_of_tokens
+from spacy_linclass.formats.tags import are_sentence_tags, is_tag, record_of_tokens, split_tags
 
 SPAN_LIST = re.compile(r"""\[\s*([\[(]\s*\d+\s*,\s*\d+\s*,\s*['"]|\{.*['"]start)""")
 
 
 def are_tag_lists(cells: Sequence[Cell]) -> bool:
     """Whether each list has a tag for each token, and not the names of labels."""
-    items = {item for cell in {cell for _, cell in cells} for item in items_of(cell) or ()}
-    has_spans = any(item[:2] in ("B-", "I-") for item in items)
-    return "O" in items and has_spans and all(map(LETTER_FIRST.fullmatch, items - {"O"}))
+    lists = [_tags(cell) for cell in {cell for _, cell in cells}]
+    has_lists = any(tags[1:] for tags in lists)
+    # A stray cell such as NaN does not make categories of the others.
+    tagged = [tags for tags in lists if any(map(is_tag, tags))]
+    is_usual = 2 * len(tagged) > sum(map(bool, lists))
+    return has_lists and is_usual and are_sentence_tags({tag for tags in tagged for tag in tags})
+
+
+def _tags(cell: str) -> list[str]:
+    return split_tags(cell) if (items := items_of(cell)) is None else items
 
 
 def read_tag_lists(
     source: Source, records: Sequence[Record], cells: Sequence[Cell]
 ) -> Iterator[Record]:
     for record, (place, cell) in zip(records, cells, strict=True):
-        words, tags = items_of(record.text) or record.text.split(), items_of(cell) or []
+        words, tags = items_of(record.text) or record.text.split(), _tags(cell)
         if len(words) == len(tags):
             yield replace(record_of_tokens(place, source, words, tags), own_id=record.own_id)
         else:

@@ -10,6 +10,7 @@ from spacy_linclass.formats.columns import ROW_NUMBER
 from spacy_linclass.formats.drafts import BadRow, Draft, Row
 from spacy_linclass.formats.records import as_cats, clean_label
 from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.tags import are_sentence_tags, split_tags
 
 Cats = dict[str, float]
 
@@ -33,6 +34,11 @@ def cats_of(labels: Any, separator: str | None) -> Cats | None:
         return as_cats(names) if names or not labels else None
     if labels is None:
         return None
+    if are_sentence_tags(split_tags(str(labels))):
+        raise ValueError(
+            f"The label {str(labels)[:40]!r} holds a tag for each word. For entities, give each "
+            "row a list 'tokens' and a list 'tags'."
+        )
     return as_cats(str(labels).split(separator) if separator else [str(labels)]) or None
 
 
@@ -45,7 +51,7 @@ def flags_of(row: Row) -> dict[str, float | None]:
     return {
         key: float(value) if value in (0, 1) else None
         for key, value in row.items()
-        if value is not None and not ROW_NUMBER.fullmatch(key)
+        if value is not None and not ROW_NUMBER.fullmatch(clean_label(key))
     }
 
 

@@ -65,6 +65,7 @@ def cats_of_names(source: Source, cells: Sequence[Cell], is_doccano: bool) -> li
         separator = _label_separator(names, is_doccano)
         source.label_separator = separator or source.label_separator
     cats: dict[str, Cats] = {cell: as_cats(_split(cell, separator)) or no_labels for cell in names}
+    _check_not_by_word(source, lists)
     cats |= _cats_of_lists(lists)
     return [cats.get(cell) for _, cell in cells]
 
@@ -74,6 +75,17 @@ def items_of(cell: str) -> list[str] | None:
     if not WRITTEN_LIST.fullmatch(cell := NUMPY_SCALAR.sub(r"\1", cell)):
         return None
     return ["".join(groups) for groups in ITEM.findall(cell)]
+
+
+def _check_not_by_word(source: Source, lists: dict[str, list[str]]) -> None:
+    """Lists of labels seldom repeat a number, and one-hot lists have one length."""
+    numbers = [items for items in lists.values() if all(map(str.isdecimal, items))]
+    n_repeating = sum(len(set(items)) < len(items) for items in numbers)
+    if 2 * n_repeating > len(lists) and len(set(map(len, numbers)) - {0}) > 1:
+        raise ValueError(
+            f"{source.name} has lists of numbers that repeat and differ in length, as if there "
+            "were one for each word. For entities, save tags by name, such as B-PER."
+        )
 
 
 def _cats_of_lists(lists: dict[str, list[str]]) -> dict[str, Cats]:

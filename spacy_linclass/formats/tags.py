@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from spacy.tokens import Doc
@@ -39,6 +39,17 @@ def record_of_tokens(
 
 def is_tag(cell: str) -> bool:
     return cell == "O" or any(scheme.fullmatch(cell) for scheme in SCHEMES)
+
+
+def split_tags(text: str) -> list[str]:
+    """Of a sentence's tags in one string, such as `B-PER O O` or `B-PER,O,O`."""
+    return text.replace(",", " ").split()
+
+
+def are_sentence_tags(tags: Collection[str]) -> bool:
+    """Whether they mark entities, and are not the names of categories."""
+    has_spans = any(tag[:2] in ("B-", "I-") for tag in tags)
+    return "O" in tags and has_spans and all(t == "O" or LETTER_FIRST.fullmatch(t) for t in tags)
 
 
 def scheme_of(tags: Iterable[str]) -> re.Pattern[str]:

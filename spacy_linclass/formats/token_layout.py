@@ -13,7 +13,7 @@ from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tag_layers import count_lettered, outer_layer, tag_layers, token_width
 from spacy_linclass.formats.tags import is_tag, scheme_of
 
-WORD_NAMES = ("word", "token", "form", "words", "tokens", "text")
+WORD_NAMES = ("word", "token", "form", "words", "tokens", "tok", "text")
 TAG_NAME = re.compile(r"(?i).*(tag|label|ner|iob|bio|entit|class).*|ne\b.*")
 NUMBER = re.compile(r"([0-9]{1,9})(?:\.0)?[^\w\s]?$")
 """At the end of an id such as 7, 7.0, (7), t7 or 2-7."""
@@ -129,10 +129,13 @@ def word_column(names: Sequence[str], rows: Sequence[Row], tag: int | None) -> i
 
 
 def _holds_ids(cells: Sequence[str]) -> bool:
+    """Whether they are numbers, or count up as t1, t2 and t3 do, or often repeat."""
     n_numbers = sum(bool(conllu.ID.fullmatch(cell)) for cell in cells)
-    n_numbered = sum(bool(NUMBER.search(cell)) for cell in cells)
+    counts = pairwise(map(NUMBER.search, cells))
+    n_steps = sum(int(b[1]) in (0, 1, int(a[1]) + 1) for a, b in counts if a and b)
     n_repeats = sum(a == b for a, b in pairwise(cells))
-    return max(1.5 * n_numbers, n_numbered / 0.9, 3 * n_repeats) > len(cells)
+    counts_up = n_steps > 0.8 * max(len(cells) - 1, 1)
+    return counts_up or max(n_numbers / 0.9, 3 * n_repeats) > len(cells)
 
 
 def _is_spaced(row: Row) -> bool:

@@ -128,3 +128,31 @@ def test_a_quote_mark_that_a_csv_writer_has_doubled_is_one_token(read):
     assert found(read("a.tsv", content)) == [('" Oslo " is', [("Oslo", "LOC")])]
     read("a.csv", table([("word", "tag"), ("New\nYork", "B-LOC"), ("is", "O")]))
     assert "line 2: the quoted token holds a line break" in read.problems[0]
+
+
+@pytest.mark.parametrize("words", [("Oslo", "3", "1", "7"), ("B52", "A380", "F16", "M4")])
+def test_tokens_with_digits_are_not_taken_for_ids(read, words):
+    tags = ("NNP B-X", "CD O", "SYM O", "CD O")
+    content = "".join(f"{word} {tag}\n" for word, tag in zip(words, tags, strict=True))
+    assert found(read("a.conll", content)) == [(" ".join(words), [(words[0], "X")])]
+
+
+@pytest.mark.parametrize("sign", [" ", ",", ", "])
+def test_a_cell_of_tags_for_each_word_is_no_category(read, sign):
+    rows = [
+        ("Ada Lee flew", sign.join(["B-PER", "I-PER", "O"])),
+        ("in Oslo", sign.join(["O", "B-LOC"])),
+    ]
+    assert found(read("a.csv", table([("text", "labels"), *rows, ("to do", "NaN")]))) == TWO
+    with pytest.raises(ValueError, match="a tag for each word"):
+        read("a.json", json.dumps([{"text": text, "labels": tags} for text, tags in rows]))
+
+
+def test_a_cell_of_numbers_for_each_word_is_refused(read):
+    with pytest.raises(ValueError, match="save tags by name"):
+        read("a.csv", "text,labels\nAda flew home,[1 0 0]\nup in the Alps,[0 0 0 5]\n")
+
+
+def test_a_blank_key_of_true_and_false_is_no_label(read):
+    [doc] = read("a.jsonl", '{"text": "Win", " ": true, "spam": true}\n')
+    assert doc.cats == {"spam": 1.0}
