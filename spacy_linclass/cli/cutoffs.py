@@ -19,8 +19,9 @@ def cutoffs_for(precision: float | None, results: Mapping[str, Scores]) -> dict[
 
 def described(name: str, cutoff: Cutoff | None, precision: float | None) -> str:
     if cutoff is None:
-        return f"{name}: no threshold gives a precision of {precision} on this data, with one mistake to spare."
+        return f"{name}: on this data, no threshold reaches {precision} with a mistake to spare."
+    threshold = math.floor(cutoff.threshold * 1e6) / 1e6
     return (
-        f"{name}: `linclass predict --threshold {math.floor(cutoff.threshold * 1e6) / 1e6}` answers "
-        f"{cutoff.answered:.1%} of these texts, and {cutoff.precision:.1%} of its answers are right."
+        f"{name}: `linclass predict --threshold {threshold}` answers {cutoff.answered:.1%} of "
+        f"these texts, and {cutoff.precision:.1%} of its answers are right."
     )

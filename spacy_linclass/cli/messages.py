@@ -71,4 +71,4 @@ def _show(message: Warning | str, *_: object, **__: object) -> None:
 
 
 def _lines_of(file: str, lines: list[int]) -> str:
-    return f"{file}, line {', '.join(map(str, lines))}" if lines else file
+    return f"{file}, {Place(file).unit} {', '.join(map(str, lines))}" if lines else file

@@ -106,9 +106,7 @@ def train(
         say(line)
     print(report, *cutoffs, sep="\n")
     if resume and not dev:
-        say(
-            "To see whether the model got worse at what it knew, give its earlier dev data as --dev."
-        )
+        say("To see what the model has forgotten, give its earlier dev data as --dev.")
     elif not held_out:
         say("Nothing was held out, so these scores say little about new text.")
     say(f"Saved the pipeline in {output}.")

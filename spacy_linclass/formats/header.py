@@ -48,6 +48,7 @@ def find_header(source: Source, heads: dict[str, list[Row]]) -> tuple[str, Row |
     # One known name could be a label, but then it would stand in later rows too.
     below = [row for row in rows if row.line > first.line and row.cells != first.cells]
     later = {cell for row in rows if row.cells != first.cells for cell in enumerate(row.cells)}
+    later = {(column, cell) for column, cell in later if cell}
     has_names = (
         _names_text(first, source)
         or _names_label(first, source)

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.cells import Row, split_head, split_rows
-from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
+from spacy_linclass.formats.columns import LABEL_NAMES, ROWS_ABOVE_HEADER, TEXT_NAMES, matches
 from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.format import ROW_COLUMNS, Certainty, Format
 from spacy_linclass.formats.header import find_header
 from spacy_linclass.formats.json_columns import needed_columns, with_columns
-from spacy_linclass.formats.label_studio_table import read_export
+from spacy_linclass.formats.label_studio_table import is_export, read_export
 from spacy_linclass.formats.layout import find_layout
 from spacy_linclass.formats.named_rows import check_columns
 from spacy_linclass.formats.records import Record
@@ -22,8 +21,8 @@ from spacy_linclass.formats.table_rows import cells_by_name, read_rows
 def read_table(source: Source) -> Iterator[Record]:
     heads = split_head(source)
     for delimiter, head in heads.items():
-        if head and label_studio.is_minimal(dict.fromkeys(head[0].cells)):
-            return _read_label_studio(source, head[0], delimiter)
+        if names := next(filter(is_export, head[:ROWS_ABOVE_HEADER]), None):
+            return _read_label_studio(source, names, delimiter)
     delimiter, header = find_header(source, heads)
     rows: Iterable[Row] = split_rows(source.lines(), delimiter)
     if source.needs_labels:

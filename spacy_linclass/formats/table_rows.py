@@ -100,7 +100,7 @@ def _cats(source: Source, layout: Layout, column: int, cells: Sequence[Cell]) ->
     names = layout.header.cells if layout.header else []
     if layout.labels[1:] and holds_flags(Counter(cell for _, cell in cells if cell)):
         return cats_of_flags("".join(names[column : column + 1]) or str(column + 1), cells)
-    return cats_of_names(source, cells, is_doccano=names[:1] == ["id"] and "Comments" in names)
+    return cats_of_names(source, cells, is_doccano={"id", "comments"} <= set(map(str.lower, names)))
 
 
 def _joined(all_cats: Sequence[Cats]) -> Cats:

@@ -18,13 +18,11 @@ from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.examples import Pair
 from spacy_linclass.textcat.categorizer import Categorizer
 from spacy_linclass.textcat.gold import LabelledDoc
+from spacy_linclass.textcat.labels import SAMPLE_WEIGHT
 from spacy_linclass.textcat.multi_label import MultiLabel
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.textcat.single_label import SingleLabel
 from spacy_linclass.textcat.task import Task
-
-SAMPLE_WEIGHT = "linclass_sample_weight"
-"""In a gold Doc's `user_data`."""
 
 
 class CategorizerComponent(Component):

@@ -14,12 +14,12 @@ from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
 from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.formats.model_columns import doc_from_row
 from spacy_linclass.pipeline import factories  # noqa: F401 (registers them)
-from spacy_linclass.pipeline.categorizer import SAMPLE_WEIGHT
 from spacy_linclass.pipeline.config import decoded
 from spacy_linclass.recipes.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
 from spacy_linclass.recipes.storage import load_pipeline, save_pipeline
 from spacy_linclass.recipes.targets import LISTS, SINGLE, Targets, as_list, true_classes
 from spacy_linclass.recipes.training import fit_pipeline, tune_and_fit
+from spacy_linclass.textcat.labels import SAMPLE_WEIGHT
 
 TARGETS = "linclass_classes"
 """In `nlp.meta`."""

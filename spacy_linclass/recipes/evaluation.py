@@ -103,7 +103,7 @@ def cross_validate(
     """
     pipes = our_components(nlp, components)
     warn_of_replacement(pipes, docs)
-    compared, judged = [], defaultdict(list)
+    compared, judged = [], defaultdict[str, list[Judged]](list)
     reader = SpanReader(nlp, docs, names=None if components is None else list(pipes))
     able = [name for name, pipe in pipes.items() if _can_learn(pipe, docs)]
     for rest, fold in in_folds(docs, folds, seed):
@@ -149,7 +149,7 @@ def _predicted(nlp: Language, docs: Sequence[Doc], names: Sequence[str] | None) 
         needed = {*names, *(name for each in questions for name in each.pipe.needs())}
         unused = [name for name in nlp.pipe_names if name not in needed]
     result = Predicted([], defaultdict(list))
-    for golds in minibatch(docs, BATCH_SIZE):
+    for golds in minibatch(docs, BATCH_SIZE):  # type: ignore[no-untyped-call]
         bare = (with_cells(nlp.make_doc(doc.text), cells_of(doc)) for doc in golds)
         found = list(nlp.pipe(bare, disable=unused))
         for question in questions:

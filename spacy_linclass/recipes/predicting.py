@@ -38,7 +38,7 @@ def predictions(
             pipe.cfg |= {} if pipe.kind == EXCLUSIVE else {"threshold": threshold}
     questions = questions_of(nlp)
     stream = nlp.pipe(docs, as_tuples=True, batch_size=batch_size)
-    for batch in minibatch(stream, batch_size or BATCH_SIZE):
+    for batch in minibatch(stream, batch_size or BATCH_SIZE):  # type: ignore[no-untyped-call]
         by_question = [question.answers([doc for doc, _ in batch]) for question in questions]
         for (doc, origin), *given in zip(batch, *by_question, strict=True):
             answers = {}

@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy_linclass.formats.catalog import BY_SUFFIX
 from spacy_linclass.formats.columns import column_number
 from spacy_linclass.formats.dataset import Reading, check_fields, read_labelled
+from spacy_linclass.formats.label_cells import FOUND_SEPARATOR
 from spacy_linclass.formats.model_columns import READING, columns_of
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
 
@@ -31,6 +32,8 @@ def read_as_in_training(
         first = next(found, options)
         used = {name: getattr(first, name) for name in (*OF_LABELS, *OF_LAYOUT)}
         nlp.meta[READING] = {"suffix": paths[0].suffix.lower(), **used}
+        if first.label_separator != options.label_separator:
+            nlp.meta[READING][FOUND_SEPARATOR] = True
     check_fields(readings, options.fields)
     return readings
 
@@ -45,7 +48,9 @@ def _read_alike(path: Path, nlp: Language, options: ReadOptions) -> Reading:
         recalled = {
             n: kept[n] for n in names if getattr(options, n) is None and kept.get(n) is not None
         }
-        return read_labelled(path, nlp, replace(options, **recalled), tuple(recalled))
+        found = [FOUND_SEPARATOR] * (FOUND_SEPARATOR in kept and "label_separator" in recalled)
+        completed = replace(options, **recalled)
+        return read_labelled(path, nlp, completed, (*recalled, *found))
 
     has_layout = any(kept.get(name) is not None for name in OF_LAYOUT)
     if has_layout and path != STANDARD_INPUT and kept["suffix"] == path.suffix.lower():

@@ -45,8 +45,8 @@ def as_jsonl(nlp: Language, predictions: Iterable[Prediction], top: int) -> Iter
 def _as_json(question: Question, answer: Answer, top: int) -> dict[str, Any]:
     result = {
         "label": next(iter(answer.labels), None) if question.threshold is None else answer.labels,
-        "confidence": round(answer.confidence, DIGITS),
         "cats": _rounded(answer.cats),
+        "confidence": round(answer.confidence, DIGITS),
     }
     ranked = [{"label": x, "probability": round(share, DIGITS)} for x, share in answer.top(top)]
     return result | {"top": ranked} if top else result

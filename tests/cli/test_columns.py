@@ -221,7 +221,13 @@ def test_kept_columns_may_be_late_unnamed_or_repeated(linclass):
     Path("new.csv").write_text(",text,note,note\n0,a,b,c\n")
     [row] = lines(linclass("predict model new.csv --keep-columns"))
     assert (row["1"], row["note"], row["note (4)"]) == ("0", "b", "c")
-    assert list(*lines(linclass("predict model new.csv"))) == ["id", "text", "label", "cats"]
+    assert list(*lines(linclass("predict model new.csv"))) == [
+        "id",
+        "text",
+        "label",
+        "cats",
+        "confidence",
+    ]
 
 
 def test_several_files_train_one_model(linclass):

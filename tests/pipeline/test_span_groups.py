@@ -8,6 +8,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 import spacy_linclass as linclass
+from spacy_linclass.formats.dataset import Origin
+from spacy_linclass.recipes.predicting import Prediction
 from spacy_linclass.recipes.spans import predicted_spans
 from spacy_linclass.recipes.training import tune_and_fit
 from spacy_linclass.recipes.writers import as_csv, as_jsonl
@@ -83,9 +85,10 @@ def test_the_app_keeps_its_entities_and_spans(nlp, docs, tmp_path):
     assert [span._.confidence is None for span in doc.spans["sc"]] == [True, True, False, False]
     assert (doc.spans["sc"].attrs["scores"] > 0).tolist() == [False, False, True, True]
     assert len(predicted_spans(host, doc)) == 4
-    [row] = map(json.loads, as_jsonl(host, [(doc, "1")]))
+    predictions = [Prediction(doc, Origin("1", None), {})]
+    [row] = map(json.loads, as_jsonl(host, predictions, 0))
     assert [each["confidence"] is None for each in row["entities"]] == [True, False, False, True]
-    assert "Oak Hall,0." in list(as_csv(host, [(doc, "1")]))[1]
+    assert "Oak Hall,0." in list(as_csv(host, predictions, 0))[1]
     tagger.overwrite = True
     assert spans(host(PROBE)) == [*PROBE_ENTITIES, ("today", "DATE")]
     assert len(host("").spans["sc"]) == 0
@@ -113,7 +116,8 @@ def test_spacy_train(nlp, nested, tmp_path):
 def test_resuming_adds_a_layer(nlp, docs, nested):
     tagger = nlp.add_pipe(NER, config=KEY).fit(docs)
     assert spans(nlp(PROBE)) == PROBE_ENTITIES
-    tagger.fit(nested, resume=True)
+    with pytest.warns(UserWarning, match="lacks 2 of the 2 labels"):
+        tagger.fit(nested, resume=True)
     assert spans(nlp(TEXT)) == FOUND
 
 
