@@ -20,6 +20,7 @@ from wasabi import msg
 
 from benchmarks.calibration import calibration_error
 from benchmarks.data import data_folder
+from benchmarks.doubt import forgetting, out_of_scope
 from benchmarks.text_peers import BEST_PEER, PEERS
 from benchmarks.text_sets import TEXT_SETS, Predictor, Row, TextSet, indicators, texts_of
 from scripts.tables import LEARNERS, output_argument, percent, save, show
@@ -132,6 +133,8 @@ def benchmark(output: Path) -> None:
         ),
         "training": table("Seconds to train", lambda r: round(r.training_seconds, 1)),
         "prediction": table("Texts a second", lambda r: round(r.texts_per_second)),
+        "out_of_scope": show("Out of scope: area under the ROC curve", out_of_scope(data)),
+        "forgetting": show("Accuracy round resuming on a new intent", forgetting(data)),
     }
     save(tables, output)
 

@@ -163,3 +163,15 @@ def test_mistakes_of_use_are_named():
         TextClassifier(min_df=2)
     with pytest.raises(ValueError, match="not fitted"):
         TextClassifier().predict(["a"])
+
+
+def test_a_data_frame_and_a_setting_of_the_learner():
+    frame = pd.DataFrame(
+        {"body": "no use", "subject": [None, "Help"] * 4, "line": [1, 1, 2, 2] * 2}
+    )
+    model = TextClassifier(text_columns=["subject", "body"], feature_columns=["line"])
+    search = GridSearchCV(model, {"learner__l2": [0.001]}, cv=2).fit(frame, frame["line"])
+    assert search.best_score_ == 1
+    assert search.best_estimator_.nlp_.pipeline[0][1].model.learner.l2 == 0.001
+    with pytest.raises(ValueError, match="no column 'line'"):
+        search.predict(frame[["body", "subject"]])
