@@ -10,6 +10,8 @@ from spacy_linclass.formats.source import ReadOptions
 from spacy_linclass.pipeline.confidence import best_answers
 from spacy_linclass.recipes.classifier import TextClassifier
 from spacy_linclass.recipes.evaluation import cross_validate, evaluate
+from spacy_linclass.recipes.review.result import Review
+from spacy_linclass.recipes.review.reviewing import review
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import save_pipeline
 from spacy_linclass.recipes.training import fit_pipeline, hold_out
@@ -20,6 +22,7 @@ __all__ = [
     "Explanation",
     "Mention",
     "ReadOptions",
+    "Review",
     "Scores",
     "TaggedText",
     "TextClassifier",
@@ -33,6 +36,7 @@ __all__ = [
     "hold_out",
     "read_docs",
     "read_inline",
+    "review",
     "save_pipeline",
     "write_inline",
 ]

@@ -26,7 +26,8 @@ MAY_IMPORT = {
     "formats": {"textcat", "spacy"},
     "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats"},
     "recipes": {"textcat", "formats", "display", "pipeline", "spacy"},
-    "cli": {"textcat", "formats", "display", "recipes", "spacy"},
+    "recipes/review": {*CORE, "textcat", "formats", "display", "pipeline", "recipes", "spacy"},
+    "cli": {"textcat", "formats", "display", "recipes", "recipes/review", "spacy"},
 }
 IMPORT = re.compile(
     r"^\s*(?:from|c?import) (spacy(?:_linclass)?\b[\w.]*)(?: c?import \(?\s*(\w+))?", re.M
@@ -106,6 +107,7 @@ def test_the_public_names():
         "Explanation",
         "Mention",
         "ReadOptions",
+        "Review",
         "Scores",
         "TaggedText",
         "TextClassifier",
@@ -119,6 +121,7 @@ def test_the_public_names():
         "hold_out",
         "read_docs",
         "read_inline",
+        "review",
         "save_pipeline",
         "write_inline",
     ]

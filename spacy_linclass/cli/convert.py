@@ -9,6 +9,7 @@ from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Data, DataFlags, Lang
 from spacy_linclass.cli.outputs import check_output, opened
 from spacy_linclass.formats.mentions import check_alignment
+from spacy_linclass.formats.provenance import PROVENANCE
 from spacy_linclass.recipes.setup import blank_pipeline
 
 
@@ -29,6 +30,8 @@ def convert(
     check_output(output, data)
     docs = gold_docs(data, blank_pipeline(lang), reading, keep_tokens=True)
     check_alignment(docs)
+    for doc in docs:  # the file may be shared, and should not name the user's folders
+        del doc.user_data[PROVENANCE]
     with opened(output) as file:
         file.write(DocBin(docs=docs, store_user_data=True).to_bytes())
     say(f"Wrote {output}.")

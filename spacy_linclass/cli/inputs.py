@@ -16,7 +16,7 @@ from spacy_linclass.formats.dataset import Origin, as_docs, read_unlabelled
 from spacy_linclass.formats.gold_spans import all_spans, labels_of
 from spacy_linclass.formats.model_columns import columns_of
 from spacy_linclass.formats.source import Source
-from spacy_linclass.recipes.answers import fields_of, questions_of
+from spacy_linclass.recipes.answers import fields_of, known_labels
 from spacy_linclass.recipes.reading import read_as_in_training
 from spacy_linclass.textcat.labels import true_labels
 
@@ -48,8 +48,7 @@ def gold_docs(
 
 
 def warn_of_unknown_labels(nlp: Language, docs: Sequence[Doc]) -> None:
-    known = {*fields_of(nlp), *(label for each in questions_of(nlp) for label in each.labels)}
-    if unknown := set().union(*map(labels_of, docs)) - known:
+    if unknown := set().union(*map(labels_of, docs)) - known_labels(nlp):
         say(f"Warning: the model does not know {_listed(unknown)}, so it always misses there.")
 
 

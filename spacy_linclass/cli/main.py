@@ -17,6 +17,7 @@ from spacy_linclass.cli.explain import explain
 from spacy_linclass.cli.messages import grouped_warnings, say
 from spacy_linclass.cli.options import with_option_groups
 from spacy_linclass.cli.predict import predict
+from spacy_linclass.cli.review import review
 from spacy_linclass.cli.search import search
 from spacy_linclass.cli.train import train
 
@@ -24,6 +25,7 @@ EXAMPLES = """\b
 Examples:
   linclass train tickets.csv model
   linclass predict model new.csv --to csv
+  linclass review tickets.csv --output review.html
   linclass explain model "My card has not arrived"
 """
 
@@ -37,7 +39,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (train, predict, evaluate, explain, convert, search, compact):
+for command in (train, predict, evaluate, review, explain, convert, search, compact):
     description, _, examples = (inspect.getdoc(command) or "").partition("Examples:")
     app.command(help=description, epilog=f"\b\nExamples:{examples}")(with_option_groups(command))
 

@@ -65,8 +65,8 @@ class Case:
     suspicion: float
     """From 0 to 1: the higher, the likelier that the gold is wrong. It ranks, and is no share."""
     explain: Callable[[], Explanation | None] = field(repr=False)
-    """The answer against the gold where they differ, else against its runner-up. None if no model
-    of ours gave the answer."""
+    """Sets the gold against the answer where they differ, else the answer against its runner-up.
+    None if no model of ours gave the answer."""
     gold_span: Entity | None = None
     answer_span: Entity | None = None
     line: int | None = None
@@ -153,7 +153,7 @@ class Findings:
     """The commonest first."""
     cutoffs: Sequence[Cutoff] = ()
     """Precision and share answered, from the highest threshold down. For entities and for several
-    labels, the share is of all that are found without a threshold."""
+    labels, the share is of all that the model finds."""
     reliability: Sequence[ReliabilityBin] = ()
     learning_curve: Sequence[CurvePoint] = ()
     """Empty where a given model was judged, since nothing was trained."""
@@ -169,7 +169,7 @@ class Candidate:
 
     document: Document
     confidence: float
-    """That of the model's least sure decision in it."""
+    """That of the model's least sure answer in it, or 1 if it gives none."""
     guesses: Sequence[Case]
     """One for each categorizer, and one for each entity that was found."""
 

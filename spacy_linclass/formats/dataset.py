@@ -16,6 +16,7 @@ from spacy_linclass.formats.files import check_size, file_names
 from spacy_linclass.formats.gold_spans import gold_key
 from spacy_linclass.formats.mentions import LOST, set_mentions
 from spacy_linclass.formats.model_columns import columns_of
+from spacy_linclass.formats.provenance import with_provenance
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source, as_flag
 from spacy_linclass.textcat.cells import TEXT_COLUMNS, with_cells
@@ -72,7 +73,7 @@ def read_labelled(
             f"{source.name} holds no labels in a format that is recognised. Name it with --format: "
             f"{', '.join(each for each in FORMATS if each != name)}."
         )
-    records = [record for record in read_records(source, name) if _is_usable(record)]
+    records = [record for record in read_records(source, name) if _is_usable(record, options)]
     if not records:
         raise ValueError(
             f"{source.name}, read as {FORMATS[name].description}, holds no text with a label. See "
@@ -102,8 +103,8 @@ def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = Fals
     warn_of_unmarked_fields({r.name: file for r, file in zip(readings, files, strict=True)})
     key = next(filter(None, (reading.options.spans_key for reading in readings)), None)
     docs = [_with_entities(record, nlp, keep_tokens, key) for record in records]
-    for doc, cats in zip(docs, completed_cats(files), strict=True):
-        doc.cats = cats
+    for doc, record, cats in zip(docs, records, completed_cats(files), strict=True):
+        with_provenance(doc, record).cats = cats
     return docs
 
 
@@ -123,7 +124,7 @@ def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[
             cells.pop("id", None)
         if record.text_columns == ("text",):
             cells.pop("text", None)
-        yield _tokenized(record, nlp), Origin(record.id, cells)
+        yield with_provenance(_tokenized(record, nlp), record), Origin(record.id, cells)
 
 
 def _check_total_size(source: Source) -> None:
@@ -133,8 +134,8 @@ def _check_total_size(source: Source) -> None:
         check_size(source.name, sum((source.path / name).stat().st_size for name in names))
 
 
-def _is_usable(record: Record) -> bool:
-    has_label = record.cats is not None or record.mentions is not None
+def _is_usable(record: Record, options: ReadOptions) -> bool:
+    has_label = options.keep_unlabelled or record.cats is not None or record.mentions is not None
     if not (record.text.strip() and has_label):
         what = "file" if record.place.line is None else "row"
         leave_out(record.place, SKIPPED, f"the {what} has no {'text' if has_label else 'label'}")

@@ -36,6 +36,8 @@ class ReadOptions:
     offsets: str | None = None
     sheet: str | int | None = None
     spans_key: str | None = None
+    keep_unlabelled: bool = False
+    """Whether rows without a label become Docs without gold, in place of being left out."""
 
 
 def as_flag(option: str) -> str:

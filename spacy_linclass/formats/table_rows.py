@@ -13,6 +13,7 @@ from spacy_linclass.formats.entity_cells import (
     read_span_lists,
     read_tag_lists,
 )
+from spacy_linclass.formats.formula_guard import GUESS, unescaped
 from spacy_linclass.formats.label_cells import (
     Cats,
     Cell,
@@ -32,6 +33,8 @@ def read_rows(
     """Texts are streamed. Labels are not, as a cell's meaning may hang on the other rows."""
     source.details = f"{source.details} with {layout}".strip()
     source.unused, names = layout.unused, layout.names
+    if any(name.startswith(GUESS) for name in names):
+        rows = map(_unescaped, rows)
     fitting = (
         (_record(Place(source.name, row.line), row, layout, names), row)
         for row in fitting_rows(source, layout.header, layout.width, rows, delimiter)
@@ -62,6 +65,11 @@ def read_rows(
 
 def cells_by_name(row: Row, names: Sequence[str]) -> dict[str, str]:
     return dict(zip_longest(names, row.written[: len(names)], fillvalue=""))
+
+
+def _unescaped(row: Row) -> Row:
+    plain = Row.of(row.line, list(map(unescaped, row.written)))
+    return row._replace(cells=plain.cells, written=plain.written)
 
 
 def _record(place: Place, row: Row, layout: Layout, names: Sequence[str]) -> Record:

@@ -78,6 +78,10 @@ def fields_of(nlp: Language) -> list[str]:
     return sorted({label for pipe in pipes.values() for label in pipe.labels})
 
 
+def known_labels(nlp: Language) -> set[str]:
+    return {*fields_of(nlp), *(label for each in questions_of(nlp) for label in each.labels)}
+
+
 def assigning(nlp: Language, attribute: str) -> dict[str, Any]:
     return {
         name: pipe

@@ -70,9 +70,21 @@ def scores_on(
 ) -> dict[str, Scores]:
     """`evaluate` without its warning, for scores that nobody takes for held out."""
     names = None if components is None else list(our_components(nlp, components))
-    (examples, judged), reader = _predicted(nlp, docs, names), SpanReader(nlp, docs, fields, names)
-    result = _scores(nlp, judged, reader.compared(examples), reader.labels())
-    for name, scores in result.items():
+    (examples, judged), reader = (
+        predictions_for(nlp, docs, names),
+        SpanReader(nlp, docs, fields, names),
+    )
+    return with_leaks(
+        pooled_scores(nlp, judged, reader.compared(examples), reader.labels()), nlp, docs, reader
+    )
+
+
+def with_leaks(
+    plain: Mapping[str, Scores], nlp: Language, docs: Sequence[Doc], reader: SpanReader
+) -> dict[str, Scores]:
+    """With the counts of the texts that the components were trained or tuned on."""
+    result = {}
+    for name, scores in plain.items():
         pipes = our_taggers(nlp).values() if name == "ents" else [nlp.get_pipe(name)]
         seen = [getattr(pipe, "seen", SeenTexts()) for pipe in pipes]
         keys = list(
@@ -105,24 +117,39 @@ def cross_validate(
     warn_of_replacement(pipes, docs)
     compared, judged = [], defaultdict[str, list[Judged]](list)
     reader = SpanReader(nlp, docs, names=None if components is None else list(pipes))
-    able = [name for name, pipe in pipes.items() if _can_learn(pipe, docs)]
     for rest, fold in in_folds(docs, folds, seed):
-        idle = [name for name in able if not _can_learn(pipes[name], rest)]
-        active = [name for name in pipes if name not in idle]
-        with nlp.select_pipes(disable=idle), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ReplacementWarning)
-            if active and tunes_by_default(nlp, active):
-                tune_and_fit(nlp, rest, seed=seed, progress=progress, components=active)
-            elif active:
-                fit_pipeline(nlp, rest, progress=progress, components=active)
-            predicted = _predicted(nlp, fold, active)
+        predicted = fit_and_predict(nlp, rest, fold, list(pipes), seed=seed, progress=progress)
         compared += reader.compared(predicted.examples)
-        for name in (name for name, pipe in pipes.items() if pipe.kind != TAGGER):
-            if name in idle:
-                left = sorted(_categories(rest))
-                judged[name] += [Judged(doc, left, 1.0) for doc in fold if doc.cats]
-            judged[name] += predicted.judged[name]
-    return _scores(nlp, judged, compared, reader.labels())
+        for name, own in predicted.judged.items():
+            judged[name] += own
+    return pooled_scores(nlp, judged, compared, reader.labels())
+
+
+def fit_and_predict(
+    nlp: Language,
+    rest: Sequence[Doc],
+    fold: Sequence[Doc],
+    names: Sequence[str],
+    *,
+    seed: int,
+    progress: bool = False,
+) -> Predicted:
+    """One round of cross-validation, for the named components."""
+    pipes = our_components(nlp, names)
+    able = [name for name, pipe in pipes.items() if _can_learn(pipe, [*rest, *fold])]
+    idle = [name for name in able if not _can_learn(pipes[name], rest)]
+    active = [name for name in pipes if name not in idle]
+    with nlp.select_pipes(disable=idle), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ReplacementWarning)
+        if active and tunes_by_default(nlp, active):
+            tune_and_fit(nlp, rest, seed=seed, progress=progress, components=active)
+        elif active:
+            fit_pipeline(nlp, rest, progress=progress, components=active)
+        predicted = predictions_for(nlp, fold, active)
+    for name in (name for name in idle if pipes[name].kind != TAGGER):
+        left = sorted(_categories(rest))
+        predicted.judged[name] = [Judged(doc, left, 1.0) for doc in fold if doc.cats]
+    return predicted
 
 
 def _can_learn(pipe: Any, docs: Sequence[Doc]) -> bool:
@@ -141,7 +168,7 @@ def _is_labelled(doc: Doc) -> bool:
     return bool(doc.cats)
 
 
-def _predicted(nlp: Language, docs: Sequence[Doc], names: Sequence[str] | None) -> Predicted:
+def predictions_for(nlp: Language, docs: Sequence[Doc], names: Sequence[str] | None) -> Predicted:
     """Of the categorizers, only the decisions are kept: each fold may have a threshold of its own,
     and thousands of probabilities for each document would fill the memory."""
     questions, unused = _questions(nlp, names), []
@@ -150,7 +177,7 @@ def _predicted(nlp: Language, docs: Sequence[Doc], names: Sequence[str] | None) 
         unused = [name for name in nlp.pipe_names if name not in needed]
     result = Predicted([], defaultdict(list))
     for golds in minibatch(docs, BATCH_SIZE):  # type: ignore[no-untyped-call]
-        bare = (with_cells(nlp.make_doc(doc.text), cells_of(doc)) for doc in golds)
+        bare = (without_gold(nlp, doc) for doc in golds)
         found = list(nlp.pipe(bare, disable=unused))
         for question in questions:
             result.judged[question.name] += [
@@ -164,6 +191,10 @@ def _predicted(nlp: Language, docs: Sequence[Doc], names: Sequence[str] | None) 
     return result
 
 
+def without_gold(nlp: Language, doc: Doc) -> Doc:
+    return with_cells(nlp.make_doc(doc.text), cells_of(doc))
+
+
 def _questions(nlp: Language, names: Sequence[str] | None) -> list[Question]:
     """Those that are named; else ours; else those of spaCy's own categorizers."""
     questions = questions_of(nlp)
@@ -172,7 +203,7 @@ def _questions(nlp: Language, names: Sequence[str] | None) -> list[Question]:
     return [each for each in questions if nlp.pipe_factories[each.name] in FACTORIES] or questions
 
 
-def _scores(
+def pooled_scores(
     nlp: Language,
     judged: Mapping[str, Sequence[Judged]],
     tagged: Sequence[Compared],

@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any
 
+from spacy_linclass.formats.formula_guard import not_a_formula
+
 CsvRow = tuple[list[str], Mapping[str, Any] | None]
 """Our cells, and the input's by name if they are kept."""
 
-FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
@@ -33,25 +34,19 @@ def csv_lines(table: Iterator[CsvRow]) -> Iterator[str]:
     rows = list(islice(table, 1))
     rows += table if any(cells is not None for _, cells in rows) else ()
     kept = dict.fromkeys(name for _, cells in rows for name in cells or ())
-    yield _csv_line(map(_not_a_formula, [*header, *names_beside(header, kept)]))
+    yield csv_line(map(not_a_formula, [*header, *names_beside(header, kept)]))
     for ours, cells in chain(rows, table):
-        yield _csv_line([*map(_not_a_formula, ours), *map(_kept, map((cells or {}).get, kept))])
+        yield csv_line([*map(not_a_formula, ours), *map(_kept, map((cells or {}).get, kept))])
 
 
 def _kept(value: Any) -> str:
     if value is None:
         return ""
     cell = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return cell if NEGATIVE_NUMBER.fullmatch(cell) else _not_a_formula(cell)
+    return cell if NEGATIVE_NUMBER.fullmatch(cell) else not_a_formula(cell)
 
 
-def _csv_line(cells: Iterable[str]) -> str:
+def csv_line(cells: Iterable[str]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(cells)
     return line.getvalue()
-
-
-def _not_a_formula(cell: str) -> str:
-    """A spreadsheet takes what follows an apostrophe as text."""
-    is_risky = cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r"))
-    return "'" + cell if is_risky else cell

@@ -37,8 +37,7 @@ def entity_scores(compared: Sequence[Compared], labels: Sequence[str]) -> Scores
 
 def category_scores(judged: Sequence[Judged], labels: Set[str], *, is_exclusive: bool) -> Scores:
     """Gold of other labels is left out."""
-    # Where every document names the same labels, a label that none names is false, not unknown.
-    is_complete = len({len(each.gold.cats) for each in judged}) == 1
+    is_complete = names_all_labels(judged)
 
     def outcomes_of(doc: Doc, found: list[str]) -> list[Outcome]:
         gold = [label for label in true_labels(doc.cats) if label in labels]
@@ -61,6 +60,11 @@ def category_scores(judged: Sequence[Judged], labels: Set[str], *, is_exclusive:
     ]
     per_label = {x: scores.per_label.get(x) or PRFScore().to_dict() for x in sorted(labels)}
     return replace(scores, per_label=per_label, confidences=tuple(confidences))
+
+
+def names_all_labels(judged: Sequence[Judged]) -> bool:
+    """Where every document names the same labels, a label that none names is false, not unknown."""
+    return len({len(each.gold.cats) for each in judged}) == 1
 
 
 def _scores(

@@ -1,0 +1,142 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from spacy_linclass.cli.inputs import warn_of_unread_features
+from spacy_linclass.cli.messages import say, say_ignored
+from spacy_linclass.cli.options import ModelFlags, text_option
+from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
+from spacy_linclass.cli.review_inputs import ReviewFlags, docs_with_gold, docs_with_or_without_gold
+from spacy_linclass.recipes.review import reviewing
+from spacy_linclass.recipes.review.lists import MOST_EXPLAINED
+from spacy_linclass.recipes.review.result import (
+    CONFLICTS,
+    LISTS,
+    NEXT,
+    SUSPECTS,
+    Review,
+    check_list,
+)
+from spacy_linclass.recipes.setup import add_components, blank_pipeline
+from spacy_linclass.recipes.storage import load_pipeline
+
+FORMS = ("html", "csv", "jsonl")
+ENDINGS = {"htm": "html", "ndjson": "jsonl"}
+
+
+def review(
+    data: Annotated[Path, Argument(help="A file, a folder, or - for standard input.")],
+    settings: ModelFlags,
+    reading: ReviewFlags,
+    model: Annotated[
+        str | None,
+        text_option("PIPELINE", "Judge by this trained one. Else cross-validate.", "--model", "-m"),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        text_option(
+            "FILE",
+            "An .html, .csv or .jsonl file. Else the head of each list is shown.",
+            "--output",
+            "-o",
+        ),
+    ] = None,
+    to: Annotated[
+        str | None, text_option("NAME", "html, csv or jsonl, whatever the ending.")
+    ] = None,
+    which: Annotated[
+        str | None, text_option("NAME", f"What a CSV or JSONL holds: {', '.join(LISTS)}.", "--list")
+    ] = None,
+    folds: Annotated[
+        int | None, text_option("K", "Else 5. With --model, its settings are cross-validated.")
+    ] = None,
+    top: Annotated[
+        int, Option(min=1, metavar="N", help="How much of each list the terminal shows.")
+    ] = 10,
+) -> None:
+    """Find wrong labels and common mistakes, or what to label next.
+
+    DATA is never changed.
+
+    Examples:
+      linclass review tickets.csv
+      linclass review tickets.csv --output review.html
+      linclass review test.csv --model model --output suspects.csv
+      linclass review unlabelled.csv --model model --output next.csv
+    """
+    output = None if output == STANDARD_OUTPUT else output
+    form = _form(to, output)
+    if which:
+        check_list(which)
+        if form not in ("csv", "jsonl"):
+            say_ignored("--list", "only CSV and JSONL hold a single list")
+    if model and settings != ModelFlags(seed=settings.seed):
+        raise ValueError("A saved model has its settings. To try others, drop --model.")
+    check_output(output, data)
+    if model:
+        if output:
+            check_output(output, Path(model))
+        nlp = load_pipeline(model)
+        docs = docs_with_or_without_gold(data, nlp, reading)
+    else:
+        nlp = blank_pipeline(settings.lang, vectors=settings.vectors)
+        docs = docs_with_gold(data, nlp, reading)
+        add_components(nlp, docs, factory=settings.component, config=settings.config())
+        warn_of_unread_features(nlp, reading)
+    fields = reading.read_options().fields
+    result = reviewing.review(
+        nlp, docs, folds=folds, fields=fields, seed=settings.seed or 0, progress=True
+    )
+    if form is None:
+        print(result.to_text(top))
+        say("For all of it, give --output with an .html, .csv or .jsonl file.")
+        return
+    for line in (result.method, *result.notes):
+        say(line)
+    if form == "html":
+        write([result.to_html()], output)
+    else:
+        write([result.to_csv(which) if form == "csv" else result.to_jsonl(which)], output)
+        _describe(result, which or result.main_list)
+    if output:
+        say(f"Wrote {output}.")
+
+
+def _form(to: str | None, output: Path | None) -> str | None:
+    if not (to or output):
+        return None
+    name = (to or (output.suffix[1:] if output else "")).lower()
+    if (form := ENDINGS.get(name, name)) not in FORMS:
+        raise ValueError(
+            f"{to or output} names no form of a review. Use one of: {', '.join(FORMS)}."
+        )
+    return form
+
+
+def _describe(result: Review, which: str) -> None:
+    """What the table holds, and how to get the lists that it does not."""
+    sizes = {
+        SUSPECTS: sum(len(each.suspects) for each in result.findings),
+        CONFLICTS: sum(len(each.conflicts) for each in result.findings),
+        NEXT: len(result.to_label),
+    }
+    nouns = {
+        SUSPECTS: "Labels to check",
+        CONFLICTS: "Texts or phrases whose labels conflict",
+        NEXT: "Texts to label next",
+    }
+    for name in sorted(LISTS, key=lambda name: name != which):
+        if name == which or sizes[name]:
+            say(
+                f"{nouns[name]}: {sizes[name]:,}."
+                + f" --list {name} writes those." * (name != which)
+            )
+    if which == SUSPECTS and sizes[which] > MOST_EXPLAINED:
+        say(f"The first {MOST_EXPLAINED:,} have their reasons.")
+    if which == NEXT:
+        say(
+            f"Near-duplicates left out: {result.n_near_duplicates:,}. Fill in the labels, and give "
+            "the file to `linclass train` beside your other data. Rows left as they are, and the "
+            "guesses, are not trained on."
+        )

@@ -1,0 +1,81 @@
+"""Reading data that may have labels in all rows, in some or in none."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.cli.inputs import gold_docs, new_docs, warn_of_unread_features
+from spacy_linclass.cli.messages import counted, grouped_warnings, say
+from spacy_linclass.cli.options import DataFlags, text_option
+from spacy_linclass.formats.gold_spans import labels_of
+from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
+from spacy_linclass.recipes.answers import known_labels
+
+
+@dataclass
+class ReviewFlags(DataFlags):
+    """How to read texts, their ids, and whatever labels they have."""
+
+    id_column: Annotated[str | None, text_option("COLUMN", "The one that holds ids. Else id.")] = (
+        None
+    )
+
+    def read_options(self) -> ReadOptions:
+        return replace(super().read_options(), keep_unlabelled=True)
+
+
+def docs_with_gold(path: Path, nlp: Language, flags: ReviewFlags) -> list[Doc]:
+    docs = gold_docs(path, nlp, flags)
+    if not labels_of(*docs):
+        raise ValueError(f"{path} holds no labels. To learn which texts to label, give --model.")
+    return docs
+
+
+def docs_with_or_without_gold(path: Path, nlp: Language, flags: ReviewFlags) -> list[Doc]:
+    """Data has gold if it can be read as labelled, and the model knows one of its labels.
+
+    Otherwise a table of texts and dates would be one of texts and labels.
+    """
+    if flags.label_column:
+        warn_of_unread_features(nlp, flags)
+        return gold_docs(path, nlp, flags)
+    piped = sys.stdin.buffer.read() if path == STANDARD_INPUT else None
+    try:
+        with _piping(piped), redirect_stderr(io.StringIO()) as messages, grouped_warnings():
+            warn_of_unread_features(nlp, flags)
+            docs = gold_docs(path, nlp, flags)
+    except ValueError as error:
+        reason = f"No labels were read: {error}"
+    else:
+        if not (labels := labels_of(*docs)).isdisjoint(known_labels(nlp)):
+            sys.stderr.write(messages.getvalue())
+            return docs
+        reason = (
+            f"Warning: the model knows none of what might be labels, such as {min(labels)!r}. --label-column names them."
+            if labels
+            else ""
+        )
+    with _piping(piped):
+        docs = [doc for doc, _ in new_docs(path, nlp, flags, flags.id_column)]
+    if not docs:
+        raise ValueError(f"{path} holds no text to read. See --format and --text-column.")
+    say(f"Read {counted(len(docs), 'document')} from {path}, as texts to label. {reason}".strip())
+    return docs
+
+
+@contextmanager
+def _piping(data: bytes | None) -> Iterator[None]:
+    """Standard input holds `data` afresh, so that it can be read a second time."""
+    original = sys.stdin
+    sys.stdin = original if data is None else io.TextIOWrapper(io.BytesIO(data))
+    try:
+        yield
+    finally:
+        sys.stdin = original

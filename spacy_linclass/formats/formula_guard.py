@@ -1,0 +1,25 @@
+"""Keeping a spreadsheet from running a cell: it takes what follows an apostrophe as text."""
+
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+GUESS = "linclass guess"
+"""The column by which a table of texts to label is known. Its cells are `escaped`."""
+
+
+def not_a_formula(cell: str) -> str:
+    is_risky = cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r"))
+    return "'" + cell if is_risky else cell
+
+
+def escaped(cell: str) -> str:
+    """A guard that `unescaped` undoes. It also keeps leading spaces, which offsets count."""
+    return "'" + cell if _needs_escape(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    return cell.removeprefix("'") if _needs_escape(cell) else cell
+
+
+def _needs_escape(cell: str) -> bool:
+    first = cell.lstrip("'")[:1]
+    return first.isspace() or first in FORMULA_SIGNS

@@ -1,0 +1,101 @@
+"""Texts to label, in rows that the readers take back once the labels are filled in.
+
+The guesses stand in columns that no reader takes for gold, so a row that nobody has touched is
+left out of training.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.display.review import Candidate, Document
+from spacy_linclass.formats.columns import column_number
+from spacy_linclass.formats.formula_guard import GUESS, escaped
+from spacy_linclass.formats.model_columns import READING, columns_of
+from spacy_linclass.formats.named_rows import joined_text
+from spacy_linclass.formats.provenance import provenance_of
+from spacy_linclass.recipes.answers import fields_of, questions_of
+from spacy_linclass.recipes.output_rows import csv_line, names_beside
+from spacy_linclass.recipes.writers import DIGITS
+from spacy_linclass.textcat.cells import cells_of
+
+NOT_LABELLED = "#N/A"
+"""Where a cell lists labels, an empty one may mean that none is true."""
+
+
+class LabelSheet:
+    """Its columns are named as in the model's training data, so that the same flags read both."""
+
+    def __init__(self, nlp: Language, docs: Mapping[Document, Doc]) -> None:
+        self._docs, self._questions = docs, questions_of(nlp)
+        self._has_entities = bool(fields_of(nlp))
+        reading, (texts, self._features) = nlp.meta.get(READING, {}), columns_of(nlp)
+        is_named = texts[1:] or self._features or _is_name(reading.get("text_column"))
+        self._texts = texts if texts and is_named else ("text",)
+        self._separator = reading.get("label_separator")
+        label = reading["label_column"] if _is_name(reading.get("label_column")) else "label"
+        several = [each.name for each in self._questions] if self._questions[1:] else []
+        self._labels = names_beside([*self._texts, *self._features], several or [label])
+
+    def jsonl(self, candidates: Sequence[Candidate]) -> Iterator[str]:
+        names = self._labels[: len(self._questions)] + ["entities"] * self._has_entities
+        for each in candidates:
+            cells = [
+                *self._inputs(each),
+                *[None] * len(names),
+                *self._guesses(each),
+                _rounded(each),
+            ]
+            row = dict(zip(self._header(names), cells, strict=True))
+            yield json.dumps(row, ensure_ascii=False) + "\n"
+
+    def csv(self, candidates: Sequence[Candidate]) -> Iterator[str]:
+        """A table holds one kind of gold. Of a model with both kinds, that is the categories."""
+        blanks = ["" if x.threshold is None else NOT_LABELLED for x in self._questions] or [""]
+        yield csv_line(map(escaped, self._header(self._labels)))
+        for each in candidates:
+            guesses = map(self._cell, self._guesses(each)[: len(blanks)])
+            yield csv_line(
+                map(escaped, [*self._inputs(each), *blanks, *guesses, str(_rounded(each))])
+            )
+
+    def _header(self, labels: Sequence[str]) -> list[str]:
+        guesses = [f"{GUESS} ({name})" for name in labels] if labels[1:] else [GUESS]
+        theirs = [*self._texts, *self._features, *labels]
+        id, confidence = names_beside(theirs, ["id", "confidence"])
+        return [id, *theirs, *guesses, confidence]
+
+    def _inputs(self, candidate: Candidate) -> list[str]:
+        """A text whose own cells are not known stands whole in the first column."""
+        document = candidate.document
+        doc = self._docs[document]
+        texts, features = provenance_of(doc, 0).texts, cells_of(doc)
+        if len(texts) != len(self._texts) or joined_text(texts) != document.text:
+            texts = (document.text, *[""] * len(self._texts[1:]))
+        return [document.id, *texts, *(features.get(name, "") for name in self._features)]
+
+    def _guesses(self, candidate: Candidate) -> list[Any]:
+        """One for each categorizer, and then the list of entities."""
+        labels = [
+            guess.label if question.threshold is None else list(guess.answer)
+            for question, guess in zip(self._questions, candidate.guesses, strict=False)
+        ]
+        entities = [vars(x.span) | {"text": x.text} for x in candidate.guesses if x.span]
+        return [*labels, *[entities] * self._has_entities]
+
+    def _cell(self, guess: Any) -> str:
+        if self._separator and self._questions and guess and isinstance(guess, list):
+            return str(self._separator.join(guess))
+        return guess if isinstance(guess, str) else json.dumps(guess, ensure_ascii=False)
+
+
+def _is_name(column: Any) -> bool:
+    """Of one column: neither a number nor a list."""
+    return isinstance(column, str) and column_number(column) is None and "," not in column
+
+
+def _rounded(candidate: Candidate) -> float:
+    return round(candidate.confidence, DIGITS)
