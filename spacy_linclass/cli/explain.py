@@ -1,6 +1,6 @@
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,14 +13,16 @@ from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import write
 from spacy_linclass.display.explanation import Explanation, TopFeatures
-from spacy_linclass.display.html import html_page
+from spacy_linclass.display.explanation_page import Explained, explanation_page, top_features_page
 from spacy_linclass.recipes.answers import questions_of
 from spacy_linclass.recipes.setup import TAGGER
 from spacy_linclass.recipes.spans import predicted_spans
 from spacy_linclass.recipes.storage import load_pipeline
 from spacy_linclass.recipes.training import our_components
+from spacy_linclass.recipes.writers import predicted_marks
 
 FILE_NAME = re.compile(r"\S+\.[a-z]{2,5}")
+NO_ENTITY = "No entity was found. To see why some words were not tagged, give them with --at."
 
 
 def explain(
@@ -49,33 +51,49 @@ def explain(
     if at and not (text and TAGGER in nlp.pipe_factories.values()):
         raise ValueError("--at needs a text, and a model that tags entities.")
     if text is None:
-        tables = [_top_features(pipe, top, label) for pipe in pipes.values()]
-        pieces = [table._repr_html_() if html else f"{table}\n" for table in tables if table]
+        write(_top_features(pipes.values(), top, label, html), None)
+        return
+    found = [
+        (doc, name, list(_why(nlp, doc, at, label))) for doc, name in _docs(nlp, text, reading)
+    ]
+    explanations = [each for _, _, of_doc in found for each in of_doc]
+    if not explanations and at:
+        raise ValueError(f"{at!r} does not stand in the text as whole tokens.")
+    if not explanations:
+        say(NO_ENTITY)
+    if html:
+        texts = [
+            Explained(name, doc.text, predicted_marks(nlp, doc), of_doc)
+            for doc, name, of_doc in found
+            if of_doc or not at
+        ]
+        write([explanation_page(texts, top, NO_ENTITY)], None)
     else:
-        found = [each for doc in _docs(nlp, text, reading) for each in _why(nlp, doc, at, label)]
-        if not found and at:
-            raise ValueError(f"{at!r} does not stand in the text as whole tokens.")
-        if not found:
-            say("No entity was found. To see why some words were not tagged, give them with --at.")
-        pieces = [each.to_html(top) if html else f"{each.to_text(top)}\n" for each in found]
-    opening, closing = html_page("Explanations") if html else ("", "")
-    write([opening, "\n".join(pieces), closing], None)
+        write(["\n".join(f"{each.to_text(top)}\n" for each in explanations)], None)
 
 
-def _top_features(pipe: Any, top: int, label: str | None) -> TopFeatures:
-    def label_of(output: str) -> str:
-        return output if output in pipe.labels else output.partition("-")[2]
+def _top_features(pipes: Iterable[Any], top: int, label: str | None, html: bool) -> list[str]:
+    tables, outputs = [], []
+    for pipe in pipes:
+        table = TopFeatures()
+        for output, features in pipe.top_features(top).items():
+            own = output if output in pipe.labels else output.partition("-")[2]
+            if label in (None, own):
+                table[output] = features
+                described = [(*each, pipe._describe(each[0])) for each in features]
+                outputs.append((output, own * (own in pipe.labels), described))
+        tables += [f"{table}\n"] * bool(table)
+    return [top_features_page(outputs) if html else "\n".join(tables)]
 
-    features = pipe.top_features(top)
-    return TopFeatures({o: features[o] for o in features if label in (None, label_of(o))})
 
-
-def _docs(nlp: Language, text: str, reading: InputFlags) -> Iterator[Doc]:
+def _docs(nlp: Language, text: str, reading: InputFlags) -> Iterator[tuple[Doc, str]]:
+    """Each with its name."""
     if text == "-" or os.path.exists(text):
-        return nlp.pipe(doc for doc, _ in new_docs(Path(text), nlp, reading))
+        named = ((doc, origin.id) for doc, origin in new_docs(Path(text), nlp, reading))
+        return nlp.pipe(named, as_tuples=True)
     if FILE_NAME.fullmatch(text):
         say(f"There is no file {text}, so that is taken as the text itself.")
-    return nlp.pipe([text])
+    return nlp.pipe([(text, "The text")], as_tuples=True)
 
 
 def _why(nlp: Language, doc: Doc, at: str | None, label: str | None) -> Iterator[Explanation]:

@@ -1,29 +1,19 @@
 """Why one answer beat another, and how that is shown."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
-from spacy.tokens import Doc, Span
+from markupsafe import Markup
+from spacy.tokens import Doc, Span, Token
 
 from spacy_linclass.display.html import render
-from spacy_linclass.display.tables import Row, html_table, text_table, visible
+from spacy_linclass.display.reasons import Contribution as Contribution
+from spacy_linclass.display.reasons import Group, by_family, by_word, strongest, word_shares
+from spacy_linclass.display.tables import Row, html_table, text_table
+from spacy_linclass.display.tagged_doc import direction_of
+from spacy_linclass.display.words import counted, visible
 
 CONTEXT = 12
 """The tokens shown on either side of a tagger's decision."""
-
-
-@dataclass(frozen=True)
-class Contribution:
-    """One feature's part of a lead."""
-
-    feature: str
-    amount: float
-    """Above zero it speaks for the answer, and below zero for the runner-up."""
-    token: int | None = None
-    """In a tagger, the token whose tag it bears on."""
-    words: tuple[int, ...] = ()
-    """The tokens that the feature was read from."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,9 +31,18 @@ class Explanation:
     contributions: list[Contribution] = field(default_factory=list)
     """From the strongest for the answer to the strongest against it."""
     note: str = ""
+    verdict: str = ""
+    """The answer, how sure it is, and what came second, as a person would say it."""
+    sides: tuple[str, str] = ("the answer", "the runner-up")
+    """What the amounts above zero speak for, and those below."""
 
     def __post_init__(self) -> None:
         self.contributions.sort(key=lambda each: -each.amount)
+
+    @property
+    def _opening(self) -> str:
+        verb = "leads" if self.lead >= 0 else "trails"
+        return self.verdict or f"{self.answer} {verb} {self.runner_up} by {abs(self.lead):.3f}."
 
     def __repr__(self) -> str:
         return self.to_text()
@@ -52,61 +51,55 @@ class Explanation:
         return self.to_html()
 
     def to_text(self, top: int = 10) -> str:
-        parts = [visible(self._verdict())]
+        """Every group of features, and under them the `top` strongest features."""
+        lines = [f"{self._opening} {self.note}".strip()]
         if self.contributions:
-            parts.append(text_table(*self._table(top)))
-        return "\n".join(parts)
+            lines.append("Plus speaks for {}, and minus for {}.".format(*self.sides))
+            groups = _groups(self)
+            for group, parts in zip(groups, strongest(groups, top), strict=True):
+                size = counted(len(group.parts), "feature")
+                lines.append(f"{group.amount:+8.3f}  {group.name} ({size})")
+                lines += [f"{x.amount:+18.3f}  {x.description}  [{x.of.feature}]" for x in parts]
+            lines.append(f"{self.lead:+8.3f}  In all")
+        return "\n".join(map(visible, lines))
 
     def to_html(self, top: int = 10) -> str:
-        """A fragment that needs no style sheet or script."""
-        table = html_table(*self._table(top)) if self.contributions else ""
-        verdict, words = visible(self._verdict()), self._shaded_words()
-        return render("explanation", verdict=verdict, words=words, table=table)
+        """A fragment that needs no style sheet or script. Each group opens to all its features."""
+        return str(render("fragment", parts=[explanation_html(self, top)]))
 
-    def _verdict(self) -> str:
-        subject = "" if self.span is None else f'"{self.span.text}": '
-        if self.runner_up is None:
-            outcome = f"{self.answer}, since nothing else is allowed"
-        else:
-            verb = "leads" if self.lead >= 0 else "trails"
-            outcome = f"{self.answer} {verb} {self.runner_up} by {abs(self.lead):.3f}"
-        return f"{subject}{outcome}. {self.note}".strip()
 
-    def _table(self, top: int) -> tuple[Row, list[Row], str]:
-        """Both ends of the list, with more room for the side that won, and the rest summed."""
-        rows = [
-            [f"{c.amount:+.3f}", c.feature, "" if c.token is None else self.doc[c.token].text]
-            for c in self.contributions
-        ]
-        if len(rows) > top:
-            n_lost = min(top // 3, sum(c.amount * self.lead < 0 for c in self.contributions))
-            n_first = top - n_lost if self.lead >= 0 else n_lost
-            middle = slice(n_first, n_first + len(rows) - top)
-            rest = sum(each.amount for each in self.contributions[middle])
-            rows[middle] = [[f"{rest:+.3f}", f"({len(rows) - top} more)", ""]]
-        n = 2 if self.span is None else 3
-        return ["Amount", "Feature", "At"][:n], [row[:n] for row in rows], "><<"[:n]
+def explanation_html(
+    why: Explanation, top: int, most_features: int | None = None, most_words: int | None = None
+) -> Markup:
+    """For a page that has the style. The limits keep it small, and leave the sums as they are."""
+    groups = _groups(why)
+    listed = strongest(groups, most_features or sum(len(group.parts) for group in groups))
+    words = _shaded_words(why, most_words)
+    return render(
+        "explanation",
+        why=why,
+        verdict=why._opening,
+        groups=list(zip(groups, strongest(groups, top), listed, strict=True)),
+        widest=max((abs(group.amount) for group in groups), default=0) or 1,
+        words=words,
+        direction=direction_of("".join(token.text for token, _, _ in words)),
+    )
 
-    def _shaded_words(self) -> list[dict[str, Any]]:
-        """Each amount is shared equally among the words that its feature was read from."""
-        shares: dict[int, float] = defaultdict(float)
-        for contribution in self.contributions:
-            for word in contribution.words:
-                shares[word] += contribution.amount / len(contribution.words)
-        strongest = max(map(abs, shares.values()), default=0) or 1
-        span, shown = self.span, self.doc[:]
-        if span is not None:
-            shown = self.doc[max(span.start - CONTEXT, 0) : span.end + CONTEXT]
-        return [
-            {
-                "text": token.text if token.is_space else visible(token.text),
-                "space": token.whitespace_,
-                "share": shares[token.i],
-                "strength": abs(shares[token.i]) / strongest,
-                "is_asked": span is not None and span.start <= token.i < span.end,
-            }
-            for token in shown
-        ]
+
+def _groups(why: Explanation) -> list[Group]:
+    return by_word(why.contributions, why.doc) if why.span is None else by_family(why.contributions)
+
+
+def _shaded_words(why: Explanation, most: int | None) -> list[tuple[Token, float, float]]:
+    """Each token with its share, and that as a part of the largest, round which a text is cut."""
+    shares, doc = word_shares(why.contributions), why.doc
+    largest = max(shares, key=lambda token: abs(shares[token]), default=0)
+    if why.span is not None:
+        shown = doc[max(why.span.start - CONTEXT, 0) : why.span.end + CONTEXT]
+    else:
+        shown = doc[max(min(largest - most // 2, len(doc) - most), 0) if most else 0 :]
+    scale = abs(shares[largest]) or 1
+    return [(token, shares[token.i], abs(shares[token.i]) / scale) for token in shown[:most]]
 
 
 class Explanations(list[Explanation]):
@@ -116,7 +109,8 @@ class Explanations(list[Explanation]):
         return "\n\n".join(map(repr, self)) or "No entities."
 
     def _repr_html_(self) -> str:
-        return render("explanations", explanations=self)
+        parts = [explanation_html(each, top=10) for each in self]
+        return str(render("fragment", parts=parts)) if parts else "<p>No entities.</p>"
 
 
 class TopFeatures(dict[str, list[tuple[str, float]]]):

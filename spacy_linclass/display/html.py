@@ -4,25 +4,38 @@ from functools import cache
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
+
+from spacy_linclass.display.colours import colour_of
+from spacy_linclass.display.words import counted, percent, short_name, shortened, visible
 
 CONTENT = "\0"
 """Stands in for the content of a page, which is written a piece at a time."""
 
 
-def render(template: str, **values: Any) -> str:
-    return _environment().get_template(f"{template}.html").render(values)
+def render(template: str, **values: Any) -> Markup:
+    return Markup(_environment().get_template(f"{template}.html").render(values))
 
 
-def html_page(title: str) -> tuple[str, str]:
+def html_page(template: str, **values: Any) -> tuple[str, str]:
     """What stands before and after the content of a whole page."""
-    opening, _, closing = render("page", title=title, content=CONTENT).rpartition(CONTENT)
+    opening, _, closing = str(render(template, content=CONTENT, **values)).rpartition(CONTENT)
     return opening, f"{closing}\n"
 
 
 @cache
 def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.PackageLoader("spacy_linclass.display"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
     )
+    environment.filters |= {
+        each.__name__: each
+        for each in (colour_of, counted, percent, short_name, shortened, visible)
+    }
+    environment.filters["signed"] = "{:+.3f}".format
+    return environment

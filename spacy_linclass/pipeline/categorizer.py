@@ -11,12 +11,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from spacy_linclass.display.explanation import Explanation
+from spacy_linclass.display.verdicts import independent_verdict, label_verdict
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.examples import Pair
 from spacy_linclass.textcat.categorizer import Categorizer
+from spacy_linclass.textcat.descriptions import describe
 from spacy_linclass.textcat.gold import LabelledDoc
 from spacy_linclass.textcat.labels import SAMPLE_WEIGHT
 from spacy_linclass.textcat.multi_label import MultiLabel
@@ -101,7 +103,15 @@ class CategorizerComponent(Component):
     def explain(self, doc: Doc, label: str | None = None) -> Explanation:
         """Why `label`, or else the label with the highest score, leads or trails its runner-up."""
         [own] = self._on_own_tokens([arrived := self._as_it_arrives(doc)])
-        return replace(self.estimator.explain(own, label), doc=doc if own is arrived else own)
+        why = self.estimator.explain(own, label)
+        return replace(why, doc=doc if own is arrived else own, verdict=self._verdict(why))
+
+    def _describe(self, feature: str) -> str:
+        return describe(feature, self.estimator.settings.attribute)[0]
+
+    def _verdict(self, why: Explanation) -> str:
+        [confidence] = self.estimator.confidence([why.doc])
+        return label_verdict(why.answer, why.runner_up, why.lead, confidence)
 
 
 class MultilabelComponent(CategorizerComponent):
@@ -125,6 +135,12 @@ class MultilabelComponent(CategorizerComponent):
     def threshold(self) -> float:
         """The score from which a label counts as true: the config's, else dev's, else 0.5."""
         return self._threshold_or(self.tuned.get("threshold", 0.5))
+
+    def _verdict(self, why: Explanation) -> str:
+        [shares] = self.estimator.predict([why.doc])
+        return independent_verdict(
+            why.answer, shares[self.labels.index(why.answer)], self.threshold
+        )
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return super().score(examples, **{"threshold": self.threshold, **kwargs})

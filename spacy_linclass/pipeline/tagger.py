@@ -24,6 +24,7 @@ from spacy_linclass.pipeline.found_spans import Found, by_doc, widened
 from spacy_linclass.pipeline.gold_entities import tagged_spans
 from spacy_linclass.pipeline.own_tokens import covering
 from spacy_linclass.pipeline.resources import read_resource
+from spacy_linclass.tagger.descriptions import describe
 from spacy_linclass.tagger.gold import TaggedDoc, without_overlaps
 from spacy_linclass.tagger.layers import LayeredTagger, restored_layers
 from spacy_linclass.tagger.search import search_templates
@@ -188,7 +189,10 @@ class TaggerComponent(Component):
     def explain(self, doc: Doc, at: Span | Token | int) -> Explanation: ...
 
     def explain(self, doc: Doc, at: Span | Token | int | None = None) -> Explanation | Explanations:
-        """Why a span or a token got its tags. Without `at`, why each entity was found."""
+        """Why a span or a token got its tags. Without `at`, why each entity was found.
+
+        A span with a label that it did not get is compared with that label.
+        """
         arrived = self._as_it_arrives(doc)
         span = None if at is None else as_span(doc, at)
         if not len(doc):
@@ -206,6 +210,9 @@ class TaggerComponent(Component):
             start, end = covering(own, span.start_char, span.end_char)
             span = Span(own, int(start), int(end), span.label)
         return explained(self._layer_for(span, own, is_blocked), span)  # type: ignore[no-any-return]
+
+    def _describe(self, feature: str) -> str:
+        return describe(feature)[0]
 
     def _layer_for(self, span: Span, own: Doc, is_blocked: Flags) -> Tagger:
         """That of the span's label, else the first that finds something there, else the first."""

@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
-from spacy_linclass.display.html import html_page
-from spacy_linclass.display.tagged_doc import render_doc
+from spacy_linclass.display.prediction_page import ShownAnswer, prediction_html, prediction_page
+from spacy_linclass.display.tagged_doc import Mark
+from spacy_linclass.display.words import percent
 from spacy_linclass.formats.inline import write_inline
 from spacy_linclass.pipeline.confidence import best_answers, confidence_of
 from spacy_linclass.recipes.answers import Answer, Question, fields_of, questions_of
@@ -99,17 +101,35 @@ def as_inline(nlp: Language, predictions: Iterable[Prediction], top: int) -> Ite
 
 
 def as_html(nlp: Language, predictions: Iterable[Prediction], top: int) -> Iterator[str]:
-    questions, fields = questions_of(nlp), fields_of(nlp)
-    opening, closing = html_page("Predictions")
+    questions = questions_of(nlp)
+    opening, closing = prediction_page(fields_of(nlp))
     yield opening
     for doc, origin, answers in predictions:
-        labels = [
-            f"{label} ({share:.0%})"
-            for question, answer in zip(questions, answers.values(), strict=True)
-            for label, share in zip(answer.labels, _confidences(question, answer), strict=False)
-        ]
-        yield render_doc(doc, " · ".join([origin.id, *labels]), fields)
+        shown = list(map(_shown, questions, answers.values()))
+        yield prediction_html(origin.id, doc.text, predicted_marks(nlp, doc), shown)
     yield closing
+
+
+def _shown(question: Question, answer: Answer) -> ShownAnswer:
+    labels = list(zip(answer.labels, _confidences(question, answer), strict=False))
+    if labels or not answer.confidence:
+        return ShownAnswer(question.name, labels, None)
+    [(best, _)] = answer.top(1)
+    [share] = _confidences(question, answer._replace(labels=[best]))
+    return ShownAnswer(question.name, [], (best, share))
+
+
+def predicted_marks(nlp: Language, doc: Doc) -> list[Mark]:
+    """An entity of another component has no confidence."""
+    return [
+        Mark(
+            e.start_char,
+            e.end_char,
+            e.label_,
+            "" if (c := confidence_of(e)) is None else percent(c),
+        )
+        for e in predicted_spans(nlp, doc)
+    ]
 
 
 WRITERS: dict[str, Callable[[Language, Iterable[Prediction], int], Iterator[str]]] = {

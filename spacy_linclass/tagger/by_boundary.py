@@ -1,6 +1,6 @@
 """Binary classifiers for the start and the end of each type, at the gaps between tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.weights import Weights
-from spacy_linclass.tagger.comparison import Compare, Comparison, Decision
+from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, Rival, Wanted
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.method import Decoder, Method
 from spacy_linclass.tagger.settings import TaggerSettings
@@ -110,16 +110,42 @@ class BoundaryDecoder(Decoder):
         def name(output: int | None, edge: int) -> str:
             return f"no-{EDGES[edge]}" if output is None else self._outputs[output]
 
-        def compare(at: range) -> Comparison:
-            decisions = [
-                decision(at[0], START, type_of.get(at)),
-                decision(at[-1], END, type_of.get(at)),
-            ]
+        def edges(spans: Iterable[tuple[int, int, int]]) -> dict[tuple[int, int], int]:
+            """The output that each of the spans needs, by its token and its edge."""
+            return {
+                (token, edge): 2 * (label + self._no_tag) + edge
+                for start, end, label in spans
+                for edge, token in ((START, start), (END, end - 1))
+            }
+
+        def compare(at: range, wanted: Wanted | None) -> Comparison:
+            ends = [(at[0], START), (at[-1], END)]
+            if wanted:
+                ours, theirs = edges(wanted.overlapping), edges([(at.start, at.stop, wanted.label)])
+                nothing = (START, END) if self._no_tag else (None, None)
+                decisions = [
+                    Decision(
+                        t, t + edge, *(x.get((t, edge), nothing[edge]) for x in (ours, theirs))
+                    )
+                    for t, edge in dict.fromkeys([*ends, *ours])
+                ]
+                second: Rival | None = Rival(at.start, at.stop, wanted.label)
+            else:
+                decisions = [decision(token, edge, type_of.get(at)) for token, edge in ends]
+                closest = min(decisions, key=lambda each: each.lead(scores[each.row]))
+                second = self._rival(closest)
             return Comparison(
-                [name(each.answer, edge) for edge, each in enumerate(decisions)],
-                [name(each.runner_up, edge) for edge, each in enumerate(decisions)],
+                [name(each.answer, edge) for edge, each in enumerate(decisions[:2])],
+                [name(each.runner_up, edge) for edge, each in enumerate(decisions[:2])],
                 sum(each.lead(scores[each.row]) for each in decisions),
                 decisions,
+                second=second,
             )
 
         return compare
+
+    def _rival(self, decision: Decision) -> Rival | None:
+        if decision.runner_up is None or (label := decision.runner_up // 2 - self._no_tag) < 0:
+            return None
+        is_start = decision.row == decision.token
+        return Rival(decision.row, None, label) if is_start else Rival(None, decision.row, label)

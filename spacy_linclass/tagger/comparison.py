@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from spacy_linclass.linear.arrays import Doubles, Floats
 
@@ -31,7 +32,24 @@ class Comparison:
     transitions: list[tuple[int, str, float]] = field(default_factory=list)
     """What ties a tag to its neighbours adds to the lead too: a token, a name and an amount."""
     note: str = ""
+    second: "Rival | None" = None
+    """The runner-up as an entity, where it first differs or comes closest. None if it has none."""
 
 
-Compare = Callable[[range], Comparison]
+class Rival(NamedTuple):
+    """An entity that the decoder did not choose. An edge that it never came to decide is None."""
+
+    start: int | None
+    end: int | None
+    label: int
+
+
+class Wanted(NamedTuple):
+    """Asks for the comparison with one entity of this type, in place of those that were found."""
+
+    label: int
+    overlapping: list[tuple[int, int, int]]
+
+
+Compare = Callable[[range, Wanted | None], Comparison]
 """Makes the comparison at some tokens of one document."""

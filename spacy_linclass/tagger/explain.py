@@ -8,6 +8,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.display.explanation import Contribution, Explanation, Explanations
+from spacy_linclass.display.verdicts import entity_verdict
 from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.attributes.origins import origins
 from spacy_linclass.features.attributes.vectors import words_of
@@ -15,8 +16,11 @@ from spacy_linclass.features.templates.parsing import LABEL
 from spacy_linclass.features.templates.vector_window import OFFSETS, TEMPLATES
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Flags
-from spacy_linclass.tagger.comparison import Decision
+from spacy_linclass.tagger.comparison import Decision, Wanted
+from spacy_linclass.tagger.descriptions import contribution, describe_answer, describe_rival
 from spacy_linclass.tagger.method import Decoder, Method
+
+OTHERS = "the runners-up"
 
 
 class Explainer:
@@ -49,28 +53,50 @@ class Explainer:
         )
         scores = self._weights.score(rows, np.float64)
         self._compare = decoder.comparer(tokens, is_blocked, scores)
-        self._found = found
+        self._found, self._labels = found, method.labels
 
     def explain_entities(self, doc: Doc) -> Explanations:
         kept = self._found[self._found.reach(self._threshold)]
         return Explanations(self.explain(doc[start:end]) for start, end, _ in sorted(kept.as_set()))
 
     def explain(self, span: Span) -> Explanation:
-        comparison = self._compare(range(span.start, span.end))
-        amounts = [each for decision in comparison.decisions for each in self._split(decision)]
-        amounts += [each for decision in comparison.decisions for each in self._vectors(decision)]
-        amounts += [Contribution(name, amount, at) for at, name, amount in comparison.transitions]
+        """A span with a label that it did not get is compared with that label."""
+        found = self._found
+        found = found[(found.starts < span.end) & (span.start < found.ends)]
+        places, wanted = sorted(found.as_set()), None
+        if span.label_ in self._labels:
+            label = self._labels.index(span.label_)
+            wanted = None if (span.start, span.end, label) in places else Wanted(label, places)
+        comparison = self._compare(range(span.start, span.end), wanted)
+        decisions = comparison.decisions
+        amounts = [each for decision in decisions for each in self._split(decision, span)]
+        amounts += [each for decision in decisions for each in self._vectors(decision, span)]
+        amounts += [
+            contribution(name, amount, span, at, at) for at, name, amount in comparison.transitions
+        ]
+        entities = [Span(span.doc, start, end, self._labels[k]) for start, end, k in places]
+        verdict = entity_verdict(span, list(zip(entities, found.confidences.tolist(), strict=True)))
+        rival = comparison.second
+        second = describe_rival(rival, self._labels, span, entities)
+        if not decisions:
+            verdict += " Nothing else is allowed there."
+        elif wanted and rival == (span.start, span.end, wanted.label):
+            verdict += f" It is compared with {second}."
+        else:
+            verdict += f" Second comes {second}."
         return Explanation(
             span.doc,
             span,
             " ".join(comparison.answer),
-            " ".join(comparison.runner_up) if comparison.decisions else None,
+            " ".join(comparison.runner_up) if decisions else None,
             comparison.lead,
             [each for each in amounts if each.amount],
-            self._note(span) or comparison.note,
+            self._note(span, found) or comparison.note,
+            verdict,
+            (describe_answer(span, entities), OTHERS if comparison.note else second),
         )
 
-    def _split(self, decision: Decision) -> list[Contribution]:
+    def _split(self, decision: Decision, span: Span) -> list[Contribution]:
         """A bag may hold a word twice, and that is one contribution."""
         features = self._features[decision.row].tolist()
         words: dict[int, list[int]] = {feature: [] for feature in features if feature >= 0}
@@ -81,16 +107,18 @@ class Explainer:
                     words[feature].append(int(read_from[token]))
         counts, names = Counter(features), self._weights.features.names
         return [
-            Contribution(
+            contribution(
                 names[feature],
                 counts[feature] * decision.lead(self._weights.row(feature)),
+                span,
                 decision.token,
-                tuple(read),
+                decision.row,
+                read,
             )
             for feature, read in words.items()
         ]
 
-    def _vectors(self, decision: Decision) -> Iterator[Contribution]:
+    def _vectors(self, decision: Decision, span: Span) -> Iterator[Contribution]:
         """All the dimensions of one word's vector are one contribution."""
         if not (embeddings := self._embeddings):
             return
@@ -103,14 +131,13 @@ class Explainer:
                     vector[own >= 0] @ self._weights.row(own[own >= 0]),
                 )
                 name = f"{template}={self._words[word]}"
-                yield Contribution(name, decision.lead(scores), decision.token, (word,))
+                amount = decision.lead(scores)
+                yield contribution(name, amount, span, decision.token, decision.row, (word,))
 
-    def _note(self, span: Span) -> str:
+    def _note(self, span: Span, found: Spans) -> str:
         if self._is_blocked[span.start : span.end].any():
             return "An earlier component has claimed or blocked tokens here."
-        found = self._found
-        overlaps = (found.starts < span.end) & (span.start < found.ends)
-        if len(dropped := found[overlaps & ~found.reach(self._threshold)]):
+        if len(dropped := found[~found.reach(self._threshold)]):
             return (
                 f"The entity is dropped: its confidence of {dropped.confidences[0]:.3f} is under "
                 f"the threshold of {self._threshold:g}."

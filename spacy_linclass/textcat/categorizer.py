@@ -299,6 +299,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             self.labels,
             None if label is None else self.column_of(label),
             is_exclusive=self.task.is_exclusive,
+            attribute=self.settings.attribute,
         )
 
     def _score(self, counts: Counts, weights: Weights) -> Doubles:

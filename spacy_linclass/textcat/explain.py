@@ -13,11 +13,10 @@ from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
+from spacy_linclass.textcat.descriptions import AVERAGE_TEXT, describe
 
 WordScores = tuple[str, tuple[int, ...], Doubles]
 """A name, some tokens, and what their vector adds to each label's score."""
-
-AVERAGE_TEXT = f"{VECTOR}=<average text>"
 
 
 def pooled_words(
@@ -51,6 +50,7 @@ def explain_category(
     column: int | None,
     *,
     is_exclusive: bool,
+    attribute: str,
 ) -> Explanation:
     """`words` holds the tokens behind each feature. An independent label's runner-up scores 0."""
     column = int(scores.argmax()) if column is None else column
@@ -64,13 +64,15 @@ def explain_category(
         difference[second], runner_up = -1, labels[second]
     assert row.values is not None
     amounts = row.values * (weights.row(row.features) @ difference)
-    contributions = [
-        Contribution(weights.features.names[feature], amount, words=tuple(words.get(feature, ())))
+    parts = [
+        (weights.features.names[feature], amount, tuple(words.get(feature, ())))
         for feature, amount in zip(row.features.tolist(), amounts.tolist(), strict=True)
         if amount
     ]
-    contributions += [
-        Contribution(name, float(own @ difference), words=tokens) for name, tokens, own in by_word
+    parts += [(name, float(own @ difference), tokens) for name, tokens, own in by_word]
+    contributions = [
+        Contribution(name, amount, None, tokens, *describe(name, attribute))
+        for name, amount, tokens in parts
     ]
-    lead = float(scores @ difference)
-    return Explanation(doc, None, labels[column], runner_up, lead, contributions)
+    answer, lead = labels[column], float(scores @ difference)
+    return Explanation(doc, None, answer, runner_up, lead, contributions, sides=(answer, runner_up))

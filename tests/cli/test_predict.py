@@ -103,8 +103,8 @@ def test_explaining_a_categorizer(linclass):
 
 def test_explaining_a_tagger(linclass):
     linclass("train mails model")
-    assert '"4 pm": B-time E-time leads' in linclass("explain model", PROBE).out
-    assert linclass("explain model --at Opera", PROBE).out.startswith('"opera": O leads ')
+    assert '"4 pm" is time, with ' in linclass("explain model", PROBE).out
+    assert linclass("explain model --at Opera", PROBE).out.startswith('"opera" is not tagged.')
     assert "whole tokens" in linclass("explain model --at oper", PROBE, fails=True).err
     assert linclass("explain model mails/00.txt --html").out.count('class="explanation"') == 2
     assert "--at" in linclass("explain model talk").err

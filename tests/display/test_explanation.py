@@ -15,7 +15,11 @@ def test_the_table_adds_up_to_the_lead(nlp):
     amounts = [Contribution(name, amount) for name, amount in zip("abc", (1, -3, 0.5), strict=True)]
     lines = Explanation(nlp("x"), None, "spam", "ham", -1.5, amounts).to_text(top=1).splitlines()
     assert lines[0] == "spam trails ham by 1.500."
-    assert [line.split() for line in lines[3:]] == [["+1.500", "(2", "more)"], ["-3.000", "b"]]
+    assert [line.split()[:2] for line in lines[2:]] == [
+        ["-1.500", "Features"],
+        ["-3.000", "b"],
+        ["-1.500", "In"],
+    ]
 
 
 def test_words_are_shaded_by_their_share_and_stay_text(nlp):

@@ -1,0 +1,55 @@
+"""A categorizer's features in words."""
+
+from spacy_linclass.features.attributes.descriptions import describe_value, quoted
+from spacy_linclass.features.documents.columns import COLUMN
+from spacy_linclass.features.documents.extras import EXTRA
+from spacy_linclass.features.tokens.lexicon import END, START
+from spacy_linclass.linear.embeddings import VECTOR
+from spacy_linclass.linear.feature_table import BIAS
+
+AVERAGE_TEXT = f"{VECTOR}=<average text>"
+STARTING_SCORE = "The starting score"
+
+
+def describe(feature: str, attribute: str) -> tuple[str, str]:
+    """The feature in words, and its family. `attribute` is what the word n-grams are made of."""
+    template, _, value = feature.partition("=")
+    if feature == BIAS:
+        return "how common each label is, whatever the text", STARTING_SCORE
+    if feature == AVERAGE_TEXT:
+        return "the meaning of an average text, taken away", STARTING_SCORE
+    if template == VECTOR:
+        return f'the meaning of "{value}"', "Meanings of other words"
+    if template == "chars":
+        return _characters(value), "Parts of other words"
+    if template.partition("/skip")[0] == attribute:
+        family = "Other phrases" if " " in value else "Other words"
+        return _ngram(value.split(" "), attribute, template.partition("/skip")[2]), family
+    if template == EXTRA:
+        return f'your function gives "{value}"', "Your own features"
+    return f'the column {template.removeprefix(COLUMN)} holds "{value}"', "The other columns"
+
+
+def _characters(text: str) -> str:
+    """< and > mark the edges of a word."""
+    opens, closes = text.startswith("<"), text.endswith(">")
+    verb = ("contains", "starts with", "ends in", "is spelled")[opens + 2 * closes]
+    return f'a word {verb} "{text[opens : len(text) - closes]}"'
+
+
+def _ngram(values: list[str], attribute: str, n_skipped: str) -> str:
+    words = [value for value in values if value not in (START, END)]
+    unit = "" if attribute == "lower" else f" (by {attribute})"
+    if not words:
+        return "the text is very short"
+    if n_skipped and len(words) == 1:
+        side = "start" if values[0] == START else "end"
+        return f"{quoted(words)} is word {int(n_skipped) + 1} from the {side}{unit}"
+    if n_skipped:
+        gap = "a word" if n_skipped == "1" else f"{n_skipped} words"
+        return f"{quoted(values[:1])}, {gap}, then {quoted(values[1:])}{unit}"
+    if values[1:]:
+        opens, closes = values[0] == START, values[-1] == END
+        verb = ("has", "starts with", "ends in", "is just")[opens + 2 * closes]
+        return f"the text {verb} {quoted(words)}{unit}"
+    return describe_value(attribute, "a word", values[0]) if unit else f"the word {quoted(words)}"
