@@ -58,7 +58,8 @@ def docs_with_or_without_gold(path: Path, nlp: Language, flags: ReviewFlags) -> 
             sys.stderr.write(messages.getvalue())
             return docs
         reason = (
-            f"Warning: the model knows none of what might be labels, such as {min(labels)!r}. --label-column names them."
+            f"Warning: the model knows none of what might be labels, such as "
+ f"{min(labels)!r}. --label-column names them."
             if labels
             else ""
         )

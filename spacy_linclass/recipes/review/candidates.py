@@ -29,7 +29,7 @@ from spacy_linclass.recipes.spans import our_taggers, predicted_spans
 from spacy_linclass.textcat.cells import cells_of
 
 MOST_CANDIDATES = 20_000
-"""Ordering takes time in the square of this, so of more texts only the most doubtful are ordered."""
+"""Ordering takes time in the square of this, so only the most doubtful texts are ordered."""
 
 
 def candidates(
@@ -52,7 +52,7 @@ def candidates(
 def _guessed(nlp: Language, documents: Mapping[Doc, Document]) -> Iterator[tuple[Candidate, float]]:
     """With the categorizers' greatest doubt."""
     questions, places = questions_of(nlp), iter(documents.values())
-    for batch in minibatch(nlp.pipe(without_gold(nlp, doc) for doc in documents), BATCH_SIZE):
+    for batch in minibatch(nlp.pipe(without_gold(nlp, doc) for doc in documents), BATCH_SIZE):  # type: ignore[no-untyped-call]
         by_question = [question.answers(batch) for question in questions]
         for doc, *answers in zip(batch, *by_question, strict=True):
             document, doc.cats = next(places), {}

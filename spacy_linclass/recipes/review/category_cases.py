@@ -33,7 +33,7 @@ class Row(NamedTuple):
 def rows_of(
     verdicts: Sequence[Verdicts], name: str, labels: Sequence[str], *, is_exclusive: bool
 ) -> tuple[list[Row], Doubles]:
-    """With a matrix of each label's log-probability, or, if there may be several, its probability."""
+    """With each label's log-probability or, if there may be several, its probability."""
     rows, matrices, wanted = [], [], set(labels)
     for nlp, predicted, *_ in verdicts:
         pipe: Any = nlp.get_pipe(name)
@@ -54,7 +54,7 @@ def rows_of(
             shares = probabilities(pipe, [row.bare for row in own])
             if is_exclusive:
                 logs = np.log(shares.clip(min=SMALLEST_PROBABILITY))
-                matrix = under_labels(logs, pipe.labels, set(pipe.labels), labels)
+                matrix = under_labels(logs, pipe.labels, labels)
             else:
                 matrix[:, [labels.index(label) for label in pipe.labels]] = shares
         rows += own
@@ -108,8 +108,6 @@ def explained(pipe: Any, doc: Doc, label: str | None) -> Explanation | None:
     """`label` against its strongest rival, or else the answer against its runner-up."""
     if not hasattr(pipe, "explain"):
         return None
-    if label is None:
-        return pipe.explain(doc)
-    if label not in pipe.labels:
-        return replace(pipe.explain(doc), note=f"The model does not know the label {label}.")
-    return pipe.explain(doc, label)
+    why: Explanation = pipe.explain(doc, label if label in pipe.labels else None)
+    is_unknown = label is not None and label not in pipe.labels
+    return replace(why, note=f"The model does not know the label {label}.") if is_unknown else why

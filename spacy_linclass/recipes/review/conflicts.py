@@ -62,7 +62,7 @@ def phrase_occurrences(
             each.example.reference,
             bytearray(len(documents[each.example.reference].text)),
         )
-        for start, end, *_ in (*each.gold, *each.unknown):
+        for start, end in (*(mention[:2] for mention in each.gold), *each.unknown):
             is_taken[start:end] = b"\1" * (end - start)
         for span in matcher(doc, as_spans=True):
             if not any(is_taken[span.start_char : span.end_char]):

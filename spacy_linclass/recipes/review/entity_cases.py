@@ -1,7 +1,14 @@
-"""A tagger's spans beside the gold, paired where they overlap."""
+"""A tagger's spans beside the gold, paired where they overlap.
+
+    log-odds of the suspicion = those of the confidence + ½ those of the agreement + the kind's own
+
+The agreement is how often the gold itself, elsewhere, treats the phrase as the model does here. A
+miss has no confidence, so there the agreement counts in full.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from math import exp, log
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -19,8 +26,9 @@ Pair = tuple[Entity | None, Entity | None]
 Phrases = Mapping[str, Mapping[tuple[str, ...], int]]
 """For each phrase that is tagged somewhere, how often it has which labels."""
 
-UNKNOWN_CONFIDENCE = 0.5
-"""For the spans of components that give none."""
+AGREEMENT_WEIGHT = 0.5
+PRIOR_LOG_ODDS = {Kind.WRONG_TYPE: 1.0, Kind.WRONG_EDGES: -0.5, Kind.RIGHT: -5.0}
+"""Chosen on spoiled mentions. A tagger seldom mistakes a type, and often an edge."""
 
 
 def entity_cases(
@@ -103,5 +111,13 @@ def _agreement(
 
 
 def _suspicion(kind: Kind, confidence: float | None, agreement: float) -> float:
-    sure = UNKNOWN_CONFIDENCE if confidence is None else confidence
-    return sure
+    sure = 0.0 if confidence is None else _log_odds(confidence)
+    if kind == Kind.RIGHT:
+        evidence = -sure
+    else:
+        evidence = sure + _log_odds(agreement) * (1 if kind == Kind.MISS else AGREEMENT_WEIGHT)
+    return 1 / (1 + exp(-evidence - PRIOR_LOG_ODDS.get(kind, 0)))
+
+
+def _log_odds(share: float) -> float:
+    return log(max(share, 1e-6) / max(1 - share, 1e-6))

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
+from typing import Any
+from spacy_linclass.textcat.gold import LabelledDoc
 
 import numpy as np
 from spacy.language import Language
@@ -47,8 +49,9 @@ def of_single_labels(
         labels, dtype=object
     )
     if verdicts[1:]:
-        bare = {row.judged.gold: row.bare for row in rows}
-        matrix = with_second_opinions(matrix, is_gold, labels, bare, nlp, name, len(verdicts), seed)
+        docs = [LabelledDoc(row.bare, dict.fromkeys(row.gold, 1.0)) for row in rows]
+        pipe: Any = nlp.get_pipe(name)
+        matrix = with_second_opinions(matrix, is_gold, docs, labels, pipe.estimator, len(verdicts), seed)
     cases = [
         single_label_case(row, suspicion, documents[row.judged.gold])
         for row, suspicion in zip(rows, suspicions(matrix, is_gold).tolist(), strict=True)

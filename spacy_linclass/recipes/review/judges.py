@@ -45,14 +45,6 @@ def copy_of(nlp: Language) -> Language:
     return deepcopy(nlp, {id(part): part for part in shared})
 
 
-def untrained(nlp: Language, names: Sequence[str], **settings: Any) -> Language:
-    """A copy in which the named components have no weights, and these settings."""
-    copy = copy_of(nlp)
-    for pipe in our_components(copy, names).values():
-        pipe.estimator = pipe.estimator.untrained(replace(pipe.estimator.settings, **settings))
-    return copy
-
-
 def judged_by(nlp: Language, docs: Sequence[Doc], reader: SpanReader) -> Verdicts:
     predicted, fields = predictions_for(nlp, docs, None), reader.labels()
     compared = [] if fields is None else reader.compared(predicted.examples)
@@ -61,7 +53,9 @@ def judged_by(nlp: Language, docs: Sequence[Doc], reader: SpanReader) -> Verdict
 
 def judged_afresh(nlp: Language, split: Split, names: Sequence[str], seed: int) -> Verdicts:
     """Train the named components of a copy on one part, and apply them to the other."""
-    copy = untrained(nlp, names)
+    copy = copy_of(nlp)
+    for pipe in our_components(copy, names).values():
+        pipe.estimator = pipe.estimator.untrained()  # one that stays idle must not seem trained
     predicted = fit_and_predict(copy, *split, names, seed=seed)
     if our_taggers(copy).keys().isdisjoint(names):
         return Verdicts(copy, predicted, [], ())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from spacy_linclass.display.review import ReviewData
+from spacy_linclass.display.review_page import review_page
 from spacy_linclass.formats.formula_guard import not_a_formula
 from spacy_linclass.recipes.output_rows import csv_line
 from spacy_linclass.recipes.review.label_sheet import LabelSheet
@@ -36,7 +37,6 @@ class Review(ReviewData):
 
     def to_html(self) -> str:
         """One page that needs no other file."""
-        from spacy_linclass.display.review_page import review_page
 
         return review_page(self)
 

@@ -67,7 +67,7 @@ def review(
     if not (labelled or is_trained):
         raise ValueError("The data has no labels, so only a trained model (--model) can review it.")
     findings: list[Findings] = []
-    notes = []
+    notes: list[str] = []
     method = "The model has ordered the texts by how much their labels would teach it."
     if labelled and is_trained and folds is None:
         findings, notes = _by_the_model(nlp, labelled, fields)
@@ -87,7 +87,8 @@ def review(
         return _with_candidates(result, nlp, unlabelled, list(labelled))
     if unlabelled:
         notes.append(
-            f"Documents without a label: {len(unlabelled):,}. A trained model (--model) can say which to label next."
+            f"Documents without a label: {len(unlabelled):,}. A trained model (--model) can say "
+ "which to label next."
         )
     return result
 

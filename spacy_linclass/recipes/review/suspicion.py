@@ -2,13 +2,16 @@
 
     suspicion = 1 - softmax(mean over the judges of their calibrated scores)[gold]
 
-A model that has learned from wrong labels shares some of them, and an SVM's scores say little about
-labels far behind the best. So in cross-validation two more learners give their opinion, in other
-folds, and without the rows that the first found most suspect.
+A model repeats some of the wrong labels that it has learned from, and an SVM's scores say little
+about labels far behind the best. So in cross-validation two more learners give their opinion, in
+other folds, and trained without the rows that the first found most suspect.
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
+from spacy_linclass.textcat.categorizer import Categorizer
+from spacy_linclass.textcat.gold import LabelledDoc
 
 import numpy as np
 from spacy.language import Language
@@ -26,20 +29,17 @@ SECOND_OPINIONS: tuple[dict[str, Any], ...] = (
     {"learner": "logistic", "epochs": 4},
     {"learner": "naive_bayes", "vectors": False},
 )
-COMMON_SETTINGS = {"calibrate": False, "weighting": AUTO, "log_count_ratios": AUTO}
+COMMON_SETTINGS = {"calibrate": False, "weighting": AUTO, "log_count_ratios": AUTO, "class_weights": None}
 DISTRUSTED_SHARE = 0.05
 FEWEST_FOR_SECOND_OPINIONS = 50
 """With fewer documents there is too little to weigh the judges by."""
 
 
-def under_labels(
-    scores: Doubles, own: Sequence[str], known: Collection[str], labels: Sequence[str]
-) -> Doubles:
+def under_labels(scores: Doubles, own: Sequence[str], labels: Sequence[str]) -> Doubles:
     """Scores with a column for each of `labels`, from one for each of `own`. A label that the judge
-    has not `known` gets the median, as an unrelated label would."""
-    columns = {label: i for i, label in enumerate(own) if label in known}
-    median = np.median(scores[:, list(columns.values())], axis=1)
-    return np.stack([scores[:, columns[x]] if x in columns else median for x in labels], axis=1)
+    does not know gets the median, as an unrelated label would."""
+    columns, median = dict(zip(own, scores.T, strict=True)), np.median(scores, axis=1)
+    return np.stack([columns.get(label, median) for label in labels], axis=1)
 
 
 def suspicions(scores: Doubles, is_gold: Flags) -> Doubles:
@@ -49,33 +49,27 @@ def suspicions(scores: Doubles, is_gold: Flags) -> Doubles:
 def with_second_opinions(
     first: Doubles,
     is_gold: Flags,
+    docs: Sequence[LabelledDoc],
     labels: Sequence[str],
-    bare: Mapping[Doc, Doc],
-    nlp: Language,
-    name: str,
+    categorizer: Categorizer,
     folds: int,
     seed: int,
 ) -> Doubles:
-    """The judges' mean scores. `bare` has, for each row, the gold Doc and the one to predict on."""
-    if len(bare) < FEWEST_FOR_SECOND_OPINIONS:
+    """The judges' mean scores. The others read the features that `categorizer` does."""
+    if len(docs) < FEWEST_FOR_SECOND_OPINIONS:
         return first
-    row_of = {doc: row for row, doc in enumerate(bare)}
     suspect = suspicions(first, is_gold)
-    is_distrusted = suspect > max(np.quantile(suspect, 1 - DISTRUSTED_SHARE), 0.5)
-    opinions = [first]
-    for number, settings in enumerate(SECOND_OPINIONS, start=1):
-        pipe: Any = untrained(nlp, [name], **COMMON_SETTINGS, **settings).get_pipe(name)
-        scores = np.zeros_like(first)
-        for rest, fold in in_folds(list(bare), folds, seed + number):
-            trusted = [doc for doc in rest if not is_distrusted[row_of[doc]]]
-            known = {label for doc in trusted for label in true_labels(doc.cats)}
-            if len(known) > 1:
-                own = pipe.fit(trusted).scores_of([bare[doc] for doc in fold])
-                scores[[row_of[doc] for doc in fold]] = under_labels(
-                    own, pipe.labels, known, labels
-                )
-        opinions.append(scores)
+    is_trusted = suspect <= max(np.quantile(suspect, 1 - DISTRUSTED_SHARE), 0.5)
+    row_of = {each.doc: row for row, each in enumerate(docs)}
+    others = [np.zeros_like(first) for _ in SECOND_OPINIONS]
+    for rest, fold in in_folds(list(row_of), folds, seed + 1):
+        trusted = [docs[row] for row in map(row_of.__getitem__, rest) if is_trusted[row]]
+        if len({label for each in trusted for label in each.cats}) < 2:
+            continue
+        for scores, settings in zip(others, SECOND_OPINIONS, strict=True):
+            judge = categorizer.untrained(replace(categorizer.settings, **COMMON_SETTINGS, **settings))
+            judge.fit(trusted)
+            scores[[row_of[doc] for doc in fold]] = under_labels(judge.raw_scores(fold), judge.labels, labels)
     weights = np.ones(len(first))
-    return np.asarray(
-        np.mean([fit_temperature(x, is_gold, weights).logits(x) for x in opinions], axis=0)
-    )
+    calibrated = [fit_temperature(x, is_gold, weights).logits(x) for x in (first, *others)]
+    return np.asarray(np.mean(calibrated, axis=0))
