@@ -82,6 +82,7 @@ def explanation_html(
         groups=list(zip(groups, strongest(groups, top), listed, strict=True)),
         widest=max((abs(group.amount) for group in groups), default=0) or 1,
         words=words,
+        is_compact=most_words is not None,
         direction=direction_of("".join(token.text for token, _, _ in words)),
     )
 

@@ -1,5 +1,6 @@
 """The HTML templates. They escape every value, so users' text stays text."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,13 @@ CONTENT = "\0"
 
 def render(template: str, **values: Any) -> Markup:
     return Markup(_environment().get_template(f"{template}.html").render(values))
+
+
+def macro(template: str, name: str) -> Callable[..., Markup]:
+    found: Callable[..., Markup] = getattr(
+        _environment().get_template(f"{template}.html").module, name
+    )
+    return found
 
 
 def html_page(template: str, **values: Any) -> tuple[str, str]:

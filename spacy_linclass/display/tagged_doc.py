@@ -57,7 +57,7 @@ def _pieces(marks: Sequence[Mark]) -> list[dict[str, Any]]:
         if covering := [mark for mark in covering if end <= mark.end]:
             styles = [mark.style for mark in covering] + ["nested"] * (len(covering) > 1)
             reasons = " ".join(dict.fromkeys(mark.reasons for mark in covering if mark.reasons))
-            ending = [mark for mark in reversed(covering) if mark.end == end]
+            ending = dict.fromkeys((x.label, x.note) for x in reversed(covering) if x.end == end)
             params = {
                 "styles": " ".join(dict.fromkeys(filter(None, styles))),
                 "colour": colour_of(covering[-1].label),
