@@ -53,8 +53,9 @@ def about_thresholds(cutoffs: Sequence[Cutoff], n_answers: int) -> str:
     if not enough:
         return f"{opening} No threshold lifts that to {targets[0]:.0%}, so improve the model first."
     best = enough[-1]
+    threshold = math.floor(1000 * best.threshold) / 1000
     return (
-        f"{opening} For {targets[0]:.0%}, decline below {math.floor(1000 * best.threshold) / 1000}, "
+        f"{opening} For {targets[0]:.0%}, decline below {threshold}, "
         f"which keeps {best.answered:.0%} of the answers."
     )
 

@@ -45,7 +45,7 @@ class Cards:
     def conflict(self, conflict: Conflict) -> Markup:
         counts = Counter(each.labels for each in conflict.occurrences)
         seen: Counter[tuple[str, ...]] = Counter()
-        shown = []
+        shown: list[tuple[Occurrence, Markup]] = []
         for each in conflict.occurrences:
             seen[each.labels] += 1
             if seen[each.labels] <= MOST_OCCURRENCES and len(shown) < 3 * MOST_OCCURRENCES:

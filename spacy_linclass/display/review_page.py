@@ -12,6 +12,7 @@ from spacy_linclass.display.plots import plots_of
 from spacy_linclass.display.review import Case, Document, Findings, Kind, ReviewData
 from spacy_linclass.display.review_cards import CONFLICT, Cards
 from spacy_linclass.display.score_table import score_table
+from spacy_linclass.display.words import short_name
 
 MOST_BYTES = 4_900_000
 
@@ -36,8 +37,9 @@ class Listing(NamedTuple):
     total: int
 
 
-def review_page(review: ReviewData, title: str = "Review") -> str:
+def review_page(review: ReviewData) -> str:
     cards, findings = Cards(), review.findings
+    file, *others = {document.file for document in review.documents}
 
     def listing(items: Sequence[Any], card: Callable[[Any], Markup], limit: Limit) -> Listing:
         n_shares = len(findings) if limit in (SUSPECTS, CONFUSIONS, CONFLICTS) else 1
@@ -59,7 +61,7 @@ def review_page(review: ReviewData, title: str = "Review") -> str:
     page = partial(
         render,
         "review",
-        title=title,
+        title=f"Review of {short_name(file)}" if file and not others else "Review",
         review=review,
         tables=[(each, score_table(each)) for each in findings if each.scores],
         suspects=[listing(each.suspects, cards.case, SUSPECTS) for each in findings],
