@@ -18,7 +18,7 @@ override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-speed benchmark-scale test fuzz
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale test fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -30,7 +30,7 @@ corpus: .venv/has-project
 cross-validate: .venv/has-project
 	$(BIN)/python -m spacy project run $@ project
 
-benchmark-ner benchmark-textcat benchmark-vectors benchmark-speed benchmark-scale: .venv/has-benchmark
+benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale: .venv/has-benchmark
 	$(BIN)/python -m spacy project run $@ project
 
 test: .venv/has-test

@@ -96,6 +96,11 @@ commands:
     script:
       - "python -m benchmarks.benchmark_vectors metrics/vectors.json"
 
+  - name: benchmark-review
+    help: "How well a review finds spoiled labels and picks texts to label, on the sets in LINCLASS_DATA"
+    script:
+      - "python -m benchmarks.benchmark_review metrics/review.json"
+
   - name: benchmark-speed
     help: "Our speed as a ratio to spaCy's, CRFsuite's, scikit-learn's and fastText's"
     script:

@@ -114,7 +114,9 @@ def benchmark(output: Path) -> None:
         for order, ours in ("random", False), ("ours", True):
             runs = [accuracies(each.train, each.test, seed, ours=ours) for seed in SEEDS]
             means = map(percent, map(mean, zip(*runs, strict=True)))
-            orders.append({"data": name, "order": order} | dict(zip(map(str, BUDGETS), means, strict=True)))
+            orders.append(
+                {"data": name, "order": order} | dict(zip(map(str, BUDGETS), means, strict=True))
+            )
     save(
         {
             "spoiled": show("Spoiled labels at the head of the list", found),

@@ -59,7 +59,7 @@ def docs_with_or_without_gold(path: Path, nlp: Language, flags: ReviewFlags) -> 
             return docs
         reason = (
             f"Warning: the model knows none of what might be labels, such as "
- f"{min(labels)!r}. --label-column names them."
+            f"{min(labels)!r}. --label-column names them."
             if labels
             else ""
         )

@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
 from typing import Any
-from spacy_linclass.textcat.gold import LabelledDoc
 
 import numpy as np
 from spacy.language import Language
@@ -28,6 +27,7 @@ from spacy_linclass.recipes.review.entity_cases import entity_cases
 from spacy_linclass.recipes.review.judges import Verdicts
 from spacy_linclass.recipes.review.suspicion import suspicions, with_second_opinions
 from spacy_linclass.recipes.scoring import names_all_labels
+from spacy_linclass.textcat.gold import LabelledDoc
 
 LISTED_SHARE = 0.1
 """Of the cases, so many of the most suspect are listed even if the answer is right."""
@@ -51,7 +51,9 @@ def of_single_labels(
     if verdicts[1:]:
         docs = [LabelledDoc(row.bare, dict.fromkeys(row.gold, 1.0)) for row in rows]
         pipe: Any = nlp.get_pipe(name)
-        matrix = with_second_opinions(matrix, is_gold, docs, labels, pipe.estimator, len(verdicts), seed)
+        matrix = with_second_opinions(
+            matrix, is_gold, docs, labels, pipe.estimator, len(verdicts), seed
+        )
     cases = [
         single_label_case(row, suspicion, documents[row.judged.gold])
         for row, suspicion in zip(rows, suspicions(matrix, is_gold).tolist(), strict=True)

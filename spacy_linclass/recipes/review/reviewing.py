@@ -88,7 +88,7 @@ def review(
     if unlabelled:
         notes.append(
             f"Documents without a label: {len(unlabelled):,}. A trained model (--model) can say "
- "which to label next."
+            "which to label next."
         )
     return result
 

@@ -7,29 +7,32 @@ about labels far behind the best. So in cross-validation two more learners give 
 other folds, and trained without the rows that the first found most suspect.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
-from spacy_linclass.textcat.categorizer import Categorizer
-from spacy_linclass.textcat.gold import LabelledDoc
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from spacy.language import Language
-from spacy.tokens import Doc
 
 from spacy_linclass.decoding.probabilities import softmax
 from spacy_linclass.linear.arrays import Doubles, Flags
-from spacy_linclass.recipes.review.judges import untrained
 from spacy_linclass.recipes.training import in_folds
-from spacy_linclass.textcat.labels import true_labels
+from spacy_linclass.textcat.gold import LabelledDoc
 from spacy_linclass.training.calibration import fit_temperature
 from spacy_linclass.training.settings import AUTO
+
+if TYPE_CHECKING:  # importing the package must load nothing compiled
+    from spacy_linclass.textcat.categorizer import Categorizer
 
 SECOND_OPINIONS: tuple[dict[str, Any], ...] = (
     {"learner": "logistic", "epochs": 4},
     {"learner": "naive_bayes", "vectors": False},
 )
-COMMON_SETTINGS = {"calibrate": False, "weighting": AUTO, "log_count_ratios": AUTO, "class_weights": None}
+COMMON_SETTINGS = {
+    "calibrate": False,
+    "weighting": AUTO,
+    "log_count_ratios": AUTO,
+    "class_weights": None,
+}
 DISTRUSTED_SHARE = 0.05
 FEWEST_FOR_SECOND_OPINIONS = 50
 """With fewer documents there is too little to weigh the judges by."""
@@ -51,7 +54,7 @@ def with_second_opinions(
     is_gold: Flags,
     docs: Sequence[LabelledDoc],
     labels: Sequence[str],
-    categorizer: Categorizer,
+    categorizer: "Categorizer",
     folds: int,
     seed: int,
 ) -> Doubles:
@@ -67,9 +70,13 @@ def with_second_opinions(
         if len({label for each in trusted for label in each.cats}) < 2:
             continue
         for scores, settings in zip(others, SECOND_OPINIONS, strict=True):
-            judge = categorizer.untrained(replace(categorizer.settings, **COMMON_SETTINGS, **settings))
+            judge = categorizer.untrained(
+                replace(categorizer.settings, **COMMON_SETTINGS, **settings)
+            )
             judge.fit(trusted)
-            scores[[row_of[doc] for doc in fold]] = under_labels(judge.raw_scores(fold), judge.labels, labels)
+            scores[[row_of[doc] for doc in fold]] = under_labels(
+                judge.raw_scores(fold), judge.labels, labels
+            )
     weights = np.ones(len(first))
     calibrated = [fit_temperature(x, is_gold, weights).logits(x) for x in (first, *others)]
     return np.asarray(np.mean(calibrated, axis=0))
