@@ -2,8 +2,9 @@
 
 import warnings
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from spacy.language import Language
@@ -32,6 +33,9 @@ from spacy_linclass.recipes.training import (
 )
 from spacy_linclass.textcat.cells import cells_of, with_cells
 from spacy_linclass.textcat.labels import TRUE_FROM, true_labels
+
+Fit = Callable[[Language, Sequence[Doc], Sequence[str]], None]
+"""Trains the named components of a pipeline."""
 
 
 class Predicted(NamedTuple):
@@ -117,22 +121,26 @@ def cross_validate(
     warn_of_replacement(pipes, docs)
     compared, judged = [], defaultdict[str, list[Judged]](list)
     reader = SpanReader(nlp, docs, names=None if components is None else list(pipes))
+    fit = partial(fit_as_train_does, seed=seed, progress=progress)
     for rest, fold in in_folds(docs, folds, seed):
-        predicted = fit_and_predict(nlp, rest, fold, list(pipes), seed=seed, progress=progress)
+        predicted = fit_and_predict(nlp, rest, fold, list(pipes), fit)
         compared += reader.compared(predicted.examples)
         for name, own in predicted.judged.items():
             judged[name] += own
     return pooled_scores(nlp, judged, compared, reader.labels())
 
 
+def fit_as_train_does(
+    nlp: Language, docs: Sequence[Doc], names: Sequence[str], *, seed: int, progress: bool = False
+) -> None:
+    if tunes_by_default(nlp, names):
+        tune_and_fit(nlp, docs, seed=seed, progress=progress, components=names)
+    else:
+        fit_pipeline(nlp, docs, progress=progress, components=names)
+
+
 def fit_and_predict(
-    nlp: Language,
-    rest: Sequence[Doc],
-    fold: Sequence[Doc],
-    names: Sequence[str],
-    *,
-    seed: int,
-    progress: bool = False,
+    nlp: Language, rest: Sequence[Doc], fold: Sequence[Doc], names: Sequence[str], fit: Fit
 ) -> Predicted:
     """One round of cross-validation, for the named components."""
     pipes = our_components(nlp, names)
@@ -141,10 +149,8 @@ def fit_and_predict(
     active = [name for name in pipes if name not in idle]
     with nlp.select_pipes(disable=idle), warnings.catch_warnings():
         warnings.simplefilter("ignore", ReplacementWarning)
-        if active and tunes_by_default(nlp, active):
-            tune_and_fit(nlp, rest, seed=seed, progress=progress, components=active)
-        elif active:
-            fit_pipeline(nlp, rest, progress=progress, components=active)
+        if active:
+            fit(nlp, rest, active)
         predicted = predictions_for(nlp, fold, active)
     for name in (name for name in idle if pipes[name].kind != TAGGER):
         left = sorted(_categories(rest))

@@ -7,7 +7,7 @@ from spacy.tokens import DocBin
 
 from spacy_linclass import add_components, fit_pipeline, read_docs, review
 from spacy_linclass.display.review import Kind
-from spacy_linclass.recipes.review import lists
+from spacy_linclass.recipes.review import judges, lists
 from tests.toy import ROOT, SUBJECTS, blank, tagged, toy_docs, winner
 
 TALK = "A talk on golf at <time>4 pm</time>\nin <place>Oak Hall</place> today"
@@ -119,16 +119,19 @@ def test_identical_texts_with_different_labels(nlp):
     assert [row["id"] for row in rows_of(result.to_csv("conflicts"))] == ["2", "1", "3"]
 
 
-def test_several_labels_give_one_row_for_a_document(nlp):
+@pytest.mark.parametrize("most_to_tune", [0, 1000])
+def test_several_labels_give_one_row_for_a_document(nlp, monkeypatch, most_to_tune):
+    monkeypatch.setattr(judges, "MOST_TO_TUNE", most_to_tune)
     docs = [
         labelled(
             nlp, doc.text, winner(doc), *["early"] * (" am" in doc.text), among=[*SUBJECTS, "early"]
         )
-        for doc in toy_docs(nlp, 150)
+        for doc in toy_docs(nlp, 300)
     ]
     docs[2].cats |= {"sport": 0.0, "arts": 1.0}
     result = review(nlp, docs)
     [findings] = result.findings
+    assert findings.scores.overall["f"] > 0.95
     first, second = map(json.loads, result.to_jsonl().splitlines()[:2])
     assert first["id"] == "3" != second["id"]
     assert "arts" in first["gold"] and "sport" in first["answer"]

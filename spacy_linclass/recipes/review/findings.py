@@ -45,9 +45,8 @@ def of_single_labels(
 ) -> Findings:
     labels = list(scores.per_label)
     rows, matrix = rows_of(verdicts, name, labels, is_exclusive=True)
-    is_gold = np.array([row.gold for row in rows], dtype=object).reshape(-1, 1) == np.array(
-        labels, dtype=object
-    )
+    column_of = {label: column for column, label in enumerate(labels)}
+    is_gold = np.eye(len(labels), dtype=bool)[[column_of[row.gold[0]] for row in rows]]
     if verdicts[1:]:
         docs = [LabelledDoc(row.bare, dict.fromkeys(row.gold, 1.0)) for row in rows]
         pipe: Any = nlp.get_pipe(name)
@@ -68,16 +67,10 @@ def of_several_labels(
     labels = list(scores.per_label)
     rows, matrix = rows_of(verdicts, name, labels, is_exclusive=False)
     is_complete = names_all_labels([row.judged for row in rows])
+    by_label = (dict(zip(labels, shares.tolist(), strict=True)) for shares in matrix)
     by_document = [
-        list(
-            multi_label_cases(
-                row,
-                dict(zip(labels, shares.tolist(), strict=True)),
-                documents[row.judged.gold],
-                is_complete=is_complete,
-            )
-        )
-        for row, shares in zip(rows, matrix, strict=True)
+        list(multi_label_cases(row, shares, documents[row.judged.gold], is_complete=is_complete))
+        for row, shares in zip(rows, by_label, strict=True)
     ]
     cases = [case for own in by_document for case in own]
     firsts = [case for own in by_document for case in own[:1]]

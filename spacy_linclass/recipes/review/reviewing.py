@@ -13,7 +13,7 @@ from spacy_linclass.display.scores import Scores
 from spacy_linclass.formats.gold_spans import is_annotated, labels_of
 from spacy_linclass.formats.provenance import provenance_of
 from spacy_linclass.pipeline.seen_texts import text_key
-from spacy_linclass.recipes.answers import fields_of, known_labels, questions_of
+from spacy_linclass.recipes.answers import known_labels, questions_of
 from spacy_linclass.recipes.evaluation import with_leaks
 from spacy_linclass.recipes.review.candidates import MOST_CANDIDATES, candidates
 from spacy_linclass.recipes.review.curves import learning_curves
@@ -57,8 +57,8 @@ def review(
     for number, doc in enumerate(docs, start=1):
         if not isinstance(doc, Doc):
             raise TypeError(f"Give Docs, such as nlp.make_doc(text), not a {type(doc).__name__}.")
-        id, file, line, _ = provenance_of(doc, number)
-        documents[doc.copy() if doc in documents else doc] = Document(id, file, line, doc.text)
+        own_id, file, line, _ = provenance_of(doc, number)
+        documents[doc.copy() if doc in documents else doc] = Document(own_id, file, line, doc.text)
     if not documents:
         raise ValueError("There are no documents to review.")
     labelled = {doc: each for doc, each in documents.items() if _has_gold(doc)}
@@ -98,12 +98,8 @@ def _has_gold(doc: Doc) -> bool:
 
 
 def _is_trained(nlp: Language) -> bool:
-    pipes: list[Any] = [
-        pipe for name, pipe in nlp.pipeline if nlp.pipe_factories[name] in FACTORIES
-    ]
-    return all(pipe.model.is_trained for pipe in pipes) and bool(
-        fields_of(nlp) or questions_of(nlp)
-    )
+    ours: list[Any] = [x for name, x in nlp.pipeline if nlp.pipe_factories[name] in FACTORIES]
+    return all(pipe.model.is_trained for pipe in ours) and bool(known_labels(nlp))
 
 
 def _by_the_model(
