@@ -100,7 +100,7 @@ def _why(nlp: Language, doc: Doc, at: str | None, label: str | None) -> Iterator
     questions = {question.name: question for question in questions_of(nlp)}
     for name, pipe in our_components(nlp).items():
         if name not in questions and at:
-            yield from (pipe.explain(doc, span) for span in _occurrences(doc, at))
+            yield from (pipe.explain(doc, span) for span in _occurrences(doc, at, label or ""))
         elif name not in questions:
             yield from (
                 pipe.explain(doc, e) for e in predicted_spans(nlp, doc) if _is_asked(e, pipe, label)
@@ -114,7 +114,7 @@ def _is_asked(entity: Span, pipe: Any, label: str | None) -> bool:
     return entity.label_ in pipe.labels and label in (None, entity.label_)
 
 
-def _occurrences(doc: Doc, words: str) -> list[Span]:
+def _occurrences(doc: Doc, words: str, label: str) -> list[Span]:
     pattern = r"\s+".join(map(re.escape, words.split()))
-    spans = (doc.char_span(*match.span()) for match in re.finditer(pattern, doc.text, re.I))
+    spans = (doc.char_span(*match.span(), label) for match in re.finditer(pattern, doc.text, re.I))
     return [span for span in spans if span]

@@ -39,7 +39,7 @@ def about_confusions(confusion: Counter[tuple[str, str]]) -> str:
 
 def about_thresholds(cutoffs: Sequence[Cutoff], n_answers: int) -> str:
     base = cutoffs[-1].precision
-    opening = f"With no threshold, {base:.1%} of the {counted(n_answers, 'answer')} are right."
+    opening = f"As it stands, {base:.1%} of the {counted(n_answers, 'answer')} are right."
     if n_answers < FEW:
         return f"{opening} They are too few to choose a threshold by."
     if not (targets := [target for target in PRECISIONS if target > base + LEAST_GAIN]):

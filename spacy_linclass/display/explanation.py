@@ -15,6 +15,8 @@ from spacy_linclass.display.words import counted, visible
 CONTEXT = 12
 """The tokens shown on either side of a tagger's decision."""
 
+MOST_HEADLINES = 2
+
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
@@ -74,12 +76,17 @@ def explanation_html(
     """For a page that has the style. The limits keep it small, and leave the sums as they are."""
     groups = _groups(why)
     listed = strongest(groups, most_features or sum(len(group.parts) for group in groups))
+    # A closed group shows a feature at least, and more if it has several of the `top`.
+    headlines = [
+        group.headlines(min(max(len(parts), 1), MOST_HEADLINES))
+        for group, parts in zip(groups, strongest(groups, top), strict=True)
+    ]
     words = _shaded_words(why, most_words)
     return render(
         "explanation",
         why=why,
         verdict=why._opening,
-        groups=list(zip(groups, strongest(groups, top), listed, strict=True)),
+        groups=list(zip(groups, headlines, listed, strict=True)),
         widest=max((abs(group.amount) for group in groups), default=0) or 1,
         words=words,
         is_compact=most_words is not None,
@@ -99,8 +106,9 @@ def _shaded_words(why: Explanation, most: int | None) -> list[tuple[Token, float
         shown = doc[max(why.span.start - CONTEXT, 0) : why.span.end + CONTEXT]
     else:
         shown = doc[max(min(largest - most // 2, len(doc) - most), 0) if most else 0 :]
-    scale = abs(shares[largest]) or 1
-    return [(token, shares[token.i], abs(shares[token.i]) / scale) for token in shown[:most]]
+    words, scale = [token.i for token in shown[:most] if not token.is_space], abs(shares[largest])
+    shown = doc[words[0] : words[-1] + 1] if words else doc[:0]
+    return [(token, shares[token.i], abs(shares[token.i]) / (scale or 1)) for token in shown]
 
 
 class Explanations(list[Explanation]):

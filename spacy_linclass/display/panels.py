@@ -11,9 +11,9 @@ MOST_PANELS = 900
 MOST_CHARACTERS = 5_000_000
 """Of all the texts that are explained, since each explanation reads its whole text again."""
 
-BYTES_OF_FRAME, BYTES_OF_FEATURE = 3500, 120
+BYTES_OF_FRAME, BYTES_OF_FEATURE = 3800, 120
 """About what a panel takes without its features, and what each of those adds."""
-FEWEST_FEATURES, HEADLINES, MOST_WORDS = 8, 6, 120
+FEWEST_FEATURES, HEADLINES, MOST_WORDS = 8, 4, 120
 
 
 class Panels:

@@ -47,14 +47,14 @@ class Line(NamedTuple):
 def plots_of(findings: Findings) -> list[Plot]:
     assert findings.scores
     return [
-        _matrix(findings.scores),
+        _matrix(findings.scores, findings.has_spans),
         _thresholds(findings),
         _reliability(findings),
         _learning_curve(findings, findings.scores.measure),
     ]
 
 
-def _matrix(scores: Scores) -> Plot:
+def _matrix(scores: Scores, has_spans: bool) -> Plot:
     """Of many labels, those of the commonest confusions."""
     confusion = scores.confusion
     ranked = sorted(confusion, key=lambda pair: (pair[0] == pair[1], -confusion[pair], pair))
@@ -65,6 +65,8 @@ def _matrix(scores: Scores) -> Plot:
         sizes[gold] += n
     cells = [[(confusion[a, b], confusion[a, b] / (sizes[a] or 1)) for b in labels] for a in labels]
     conclusion = conclusions.about_confusions(confusion)
+    if has_spans:
+        conclusion += " A wrong edge counts twice, under (none) on each side."
     if every[WIDEST_MATRIX:]:
         n_shown, n_all = (len(set(each) - {NOTHING}) for each in (labels, every))
         conclusion += f" Shown are the {n_shown} most confused of {n_all:,} labels."
@@ -96,7 +98,7 @@ def _reliability(findings: Findings) -> Plot:
     largest = max(each.n_answers for each in bins)
     radii = [2 + 5 * math.sqrt(each.n_answers / largest) for each in bins]
     lines = [
-        Line("Answers, by number", [(each.confidence, each.share_right) for each in bins], radii),
+        Line("Groups of answers", [(each.confidence, each.share_right) for each in bins], radii),
         Line("Ideal", [(0, 0), (1, 1)], is_dashed=True),
     ]
     svg = _lines(title, Axis("Confidence", SHARES), Axis("Share that is right", SHARES), lines)
@@ -106,7 +108,7 @@ def _reliability(findings: Findings) -> Plot:
 def _learning_curve(findings: Findings, measure: str) -> Plot:
     title, curve = "Score against the amount of training data", findings.learning_curve
     if not curve[1:]:
-        reason = "This curve needs cross-validation: a review without a model, on enough data."
+        reason = "This needs cross-validation: review enough data without a model, or with --folds."
         return Plot(title, Markup(), reason)
     percents = [100 * point.score for point in curve]
     counts = _round_ticks(0, curve[-1].n_docs)

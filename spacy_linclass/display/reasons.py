@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
+from spacy_linclass.display.words import quoted
+
 MOST_WORDS = 10
 """So many words of a text get a group each. The rest are grouped by their features' families."""
 
@@ -51,6 +53,15 @@ class Group(NamedTuple):
     def amount(self) -> float:
         return sum(part.amount for part in self.parts)
 
+    @property
+    def is_a_word(self) -> bool:
+        return self.name != self.parts[0].of.family
+
+    def headlines(self, n: int) -> list[Part]:
+        """The strongest parts that speak for the same side as the whole."""
+        amount = self.amount
+        return [part for part in self.parts if part.amount * amount > 0][:n]
+
 
 def word_shares(contributions: Iterable[Contribution]) -> dict[int, float]:
     """Each amount is shared equally among the tokens that its feature was read from."""
@@ -67,7 +78,7 @@ def by_family(contributions: Iterable[Contribution]) -> list[Group]:
 
 def by_word(contributions: Sequence[Contribution], doc: Doc) -> list[Group]:
     shares = word_shares(contributions)
-    name_of = {token: f'"{doc[token].lower_}"' for token in shares}
+    name_of = {token: quoted(doc[token].lower_) for token in shares}
     totals: dict[str, float] = defaultdict(float)
     for token, share in shares.items():
         totals[name_of[token]] += share

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 from markupsafe import Markup
 
 from spacy_linclass.display.html import macro
-from spacy_linclass.display.mistakes import excerpt, marks_of, stretch, what_went_wrong
+from spacy_linclass.display.mistakes import LONGEST_EXCERPT, excerpt, marks_of, stretch, what_went_wrong
 from spacy_linclass.display.panels import Panels
+from spacy_linclass.display.reasons import by_word
 from spacy_linclass.display.review import (
     Candidate,
     Case,
@@ -55,31 +56,39 @@ class Cards:
         return macro("cards", "conflict")(conflict, keys, list(counts.items()), text, shown)
 
     def text(self, document: Document, cases: Sequence[Case]) -> Markup:
-        spans = sorted((case.span, number) for number, case in enumerate(cases) if case.span)
-        end = min([LONGEST_TEXT, *(span.start for span, _ in spans[MOST_MARKS:])])
-        inside = [cases[number] for span, number in spans if span.start < end]
-        whole = [case for case in cases if not case.span]
-        text = stretch(document.text, self._marks(inside), 0, min(end, len(document.text.rstrip())))
+        text, inside, n_cut = self._beginning(document, cases, LONGEST_TEXT)
+        whole = {(case.gold, case.answer): case for case in cases if not case.span}.values()
         faults = Counter(case.kind.value for case in inside if case.kind is not Kind.RIGHT)
-        n_cut = max(len(document.text) - end, 0)
-        return macro("cards", "text")(document, self._keys_of(inside), text, whole, faults, n_cut)
+        keys = self._keys_of([*inside, *whole])
+        return macro("cards", "text")(document, keys, text, list(whole), faults, n_cut)
 
     def candidate(self, candidate: Candidate) -> Markup:
-        spans = [case for case in candidate.guesses if case.span][:MOST_OCCURRENCES]
-        whole = [(case, self.panels.id_of(case)) for case in candidate.guesses if not case.span]
-        text = excerpt(candidate.document.text, self._marks(spans))
-        keys = self._keys_of([*spans, *(case for case, _ in whole)])
-        return macro("cards", "candidate")(candidate, keys, text, whole)
+        guesses = candidate.guesses
+        text, inside, _ = self._beginning(candidate.document, guesses, LONGEST_EXCERPT)
+        whole = {case: self.panels.id_of(case) for case in guesses if not case.span}
+        return macro("cards", "candidate")(candidate, self._keys_of([*inside, *whole]), text, whole)
 
-    def _marks(self, cases: Iterable[Case]) -> list[Mark]:
-        return [mark for case in cases for mark in marks_of(case, self.panels.id_of(case))]
+    def _beginning(
+        self, document: Document, cases: Sequence[Case], length: int
+    ) -> tuple[Markup, list[Case], int]:
+        """A text's first characters, the cases that are marked in them, and how many are cut."""
+        starts, whole = sorted(case.span.start for case in cases if case.span), document.text.rstrip()
+        end = min([length, len(whole), *starts[MOST_MARKS:]])
+        inside = [case for case in cases if case.span and case.span.start < end]
+        marks = [mark for case in inside for mark in marks_of(case, self.panels.id_of(case))]
+        return stretch(whole, marks, 0, end), inside, len(whole) - end
 
     def _main_reasons(self, case: Case) -> tuple[str, list[str]] | None:
-        """The side that won, and the strongest of its features that read the text."""
+        """The side that won, and the words or the features that speak most for it."""
         if not (why := self.panels.explanation(case)):
             return None
-        ranked = why.contributions if why.lead >= 0 else why.contributions[::-1]
-        main = [each.description for each in ranked if each.words and each.amount * why.lead > 0]
+        read = [each for each in why.contributions if each.words]
+        if why.span is None:
+            named = [(x.name, x.amount) for x in by_word(read, why.doc) if x.is_a_word]
+        else:
+            named = [(each.description, each.amount) for each in read]
+        ranked = named if why.lead >= 0 else named[::-1]
+        main = [name for name, amount in ranked if amount * why.lead > 0]
         return (why.sides[why.lead < 0], main[:MAIN_REASONS]) if main else None
 
     def _keys_of(self, cases: Iterable[Case]) -> str:

@@ -26,8 +26,8 @@ class Limit(NamedTuple):
 
 SUSPECTS, CONFUSIONS, CONFLICTS = Limit(150, 300_000), Limit(40, 500_000), Limit(50, 200_000)
 TO_LABEL, TEXTS = Limit(100, 200_000), Limit(200, 700_000)
-EXAMPLES = 240
-"""Of all the confusions together."""
+EXAMPLES, MOST_EXAMPLES = 240, 30
+"""Of all the confusions together, and of one."""
 
 
 class Listing(NamedTuple):
@@ -55,7 +55,7 @@ def review_page(review: ReviewData) -> str:
 
     def confusions(each: Findings) -> Listing:
         n_confusions = min(len(each.confusions) * len(findings), CONFUSIONS.n_items) or 1
-        card = partial(cards.confusion, n_examples=EXAMPLES // n_confusions)
+        card = partial(cards.confusion, n_examples=min(EXAMPLES // n_confusions, MOST_EXAMPLES))
         return listing(each.confusions, card, CONFUSIONS)
 
     page = partial(

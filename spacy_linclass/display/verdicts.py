@@ -27,13 +27,14 @@ def independent_verdict(label: str, probability: float, threshold: float) -> str
     )
 
 
-def entity_verdict(span: Span, found: Sequence[tuple[Span, float]]) -> str:
+def entity_verdict(span: Span, found: Sequence[tuple[Span, float]], threshold: float) -> str:
     """`found` holds the entities that overlap the span, each with its confidence."""
     if not found:
         return f"{quoted(span.text)} is not tagged."
     answers = [f"{entity.label_}, with {percent(share)} confidence" for entity, share in found]
     if (found[0][0].start, found[0][0].end) == (span.start, span.end):
-        return f"{quoted(span.text)} is {answers[0]}."
+        return f"{quoted(span.text)} {'is' if found[0][1] >= threshold else 'would be'} {answers[0]}."
     parts = [f"{quoted(x.text)} as {answer}" for (x, _), answer in zip(found, answers, strict=True)]
     more = ", and more" if parts[MOST_ENTITIES:] else ""
-    return f"At {quoted(span.text)}, the model tags {', and '.join(parts[:MOST_ENTITIES])}{more}."
+    verb = "tags" if any(share >= threshold for _, share in found) else "would tag"
+    return f"At {quoted(span.text)}, the model {verb} {', and '.join(parts[:MOST_ENTITIES])}{more}."

@@ -31,7 +31,7 @@ def shortened(text: str, length: int = 60) -> str:
 
 
 def quoted(text: str) -> str:
-    return f'"{shortened(text)}"'
+    return f"“{shortened(text)}”" if '"' in text else f'"{shortened(text)}"'
 
 
 def short_name(name: str) -> str:

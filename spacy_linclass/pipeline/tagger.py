@@ -12,11 +12,11 @@ from spacy.training import Example
 
 from spacy_linclass.display.explanation import Explanation, Explanations
 from spacy_linclass.features.attributes.lists import Resource, Resources
-from spacy_linclass.formats.gold_spans import gold_key, is_annotated
+from spacy_linclass.formats.gold_spans import gold_key, is_annotated, spans_in
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear.arrays import Flags
 from spacy_linclass.pipeline.component import Component
-from spacy_linclass.pipeline.confidence import register_confidence
+from spacy_linclass.pipeline.confidence import confidence_of, register_confidence
 from spacy_linclass.pipeline.destination import Destination
 from spacy_linclass.pipeline.entities import blocked_tokens, write_entities
 from spacy_linclass.pipeline.examples import Pair, as_pairs
@@ -206,10 +206,13 @@ class TaggerComponent(Component):
         if span is None:
             found = (each for layer in self._layers for each in explained(layer, shown))
             return Explanations(sorted(found, key=lambda each: each.span.start))
-        if shown is not doc:
-            start, end = covering(own, span.start_char, span.end_char)
-            span = Span(own, int(start), int(end), span.label)
-        return explained(self._layer_for(span, own, is_blocked), span)  # type: ignore[no-any-return]
+        if shown is doc:
+            return explained(self._layer_for(span, own, is_blocked), span)  # type: ignore[no-any-return]
+        start, end = map(int, covering(own, span.start_char, span.end_char))
+        layer = self._layer_for(labelled := Span(own, start, end, span.label), own, is_blocked)
+        # An entity that was widened to the Doc's tokens is no miss, though its edges differ.
+        is_found = span in spans_in(doc, self.spans_key) and confidence_of(span) is not None
+        return explained(layer, own[start:end] if is_found else labelled)  # type: ignore[no-any-return]
 
     def _describe(self, feature: str) -> str:
         return describe(feature)[0]

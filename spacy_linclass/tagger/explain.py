@@ -75,7 +75,8 @@ class Explainer:
             contribution(name, amount, span, at, at) for at, name, amount in comparison.transitions
         ]
         entities = [Span(span.doc, start, end, self._labels[k]) for start, end, k in places]
-        verdict = entity_verdict(span, list(zip(entities, found.confidences.tolist(), strict=True)))
+        answers = list(zip(entities, found.confidences.tolist(), strict=True))
+        verdict = entity_verdict(span, answers, self._threshold)
         rival = comparison.second
         second = describe_rival(rival, self._labels, span, entities)
         if not decisions:

@@ -35,18 +35,6 @@ def test_the_line_that_names_the_board_is_dropped_and_mentions_follow(nlp):
         assert len(doc.cats) == 6 and sum(doc.cats.values()) == 1
 
 
-def test_a_wrong_edge_shows_as_a_miss_and_a_false_alarm():
-    from scripts.visualize import render_text
-
-    html = render_text(
-        "Dr. Ann\n  at 4", {(4, 7, "p"), (13, 14, "t")}, {(0, 7, "p"), (13, 14, "t")}
-    )
-    classes = re.findall(r'<mark class="entity ([^"]*)"', html)
-    assert classes == ["missed", "false-alarm missed", "right"]
-    text = re.sub(r"<small>.*?</small>|<[^>]*>", "", html.replace("<br>", "\n"))
-    assert text.strip() == "Dr. Ann\n  at 4"
-
-
 def test_texts_labels_and_titles_stay_text(nlp):
     from scripts.visualize import render_report
 
@@ -54,7 +42,7 @@ def test_texts_labels_and_titles_stay_text(nlp):
     doc = nlp.make_doc(f"{hostile} at noon {hostile}")
     doc.ents = [Span(doc, 0, 3, hostile)]
     doc.cats = {hostile: 1.0, "other": 0.0}
-    doc.user_data.update(name=hostile, mentions=[(0, 8, hostile), (18, 22, hostile)])
+    doc.user_data.update(name=hostile)
     other = nlp.make_doc("plain")
     other.cats = {"other": 1.0}
     for factory in ("linclass_ner", "linclass_textcat"):

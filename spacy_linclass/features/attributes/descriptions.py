@@ -179,8 +179,9 @@ def describe_value(attribute: str, word: str, value: str) -> str:
 
 def quoted(values: Sequence[str]) -> str:
     if NOT_WORDS.keys().isdisjoint(values):
-        return f'"{" ".join(values)}"'
-    return ", then ".join(NOT_WORDS.get(value, f'"{value}"') for value in values)
+        text = " ".join(values)
+        return f"“{text}”" if '"' in text else f'"{text}"'
+    return ", then ".join(NOT_WORDS.get(value) or quoted([value]) for value in values)
 
 
 def _known(attribute: str) -> tuple[Family, str]:
