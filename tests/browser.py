@@ -37,5 +37,6 @@ def is_uncovered(locator):
     """Whether a finger on its first line would touch it."""
     return locator.evaluate("""each => {
         const box = each.getClientRects()[0], x = box.left + box.width / 2;
-        return [box.top + 3, box.bottom - 3].every(y => each.contains(document.elementFromPoint(x, y)));
+        const touched = [box.top + 3, box.bottom - 3].map(y => document.elementFromPoint(x, y));
+        return touched.every(element => each.contains(element));
     }""")

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Sequence
 from markupsafe import Markup
 
 from spacy_linclass.display.html import macro
-from spacy_linclass.display.mistakes import LONGEST_EXCERPT, excerpt, marks_of, stretch, what_went_wrong
+from spacy_linclass.display.mistakes import (
+    LONGEST_EXCERPT,
+    excerpt,
+    marks_of,
+    stretch,
+    what_went_wrong,
+)
 from spacy_linclass.display.panels import Panels
 from spacy_linclass.display.reasons import by_word
 from spacy_linclass.display.review import (
@@ -72,7 +78,10 @@ class Cards:
         self, document: Document, cases: Sequence[Case], length: int
     ) -> tuple[Markup, list[Case], int]:
         """A text's first characters, the cases that are marked in them, and how many are cut."""
-        starts, whole = sorted(case.span.start for case in cases if case.span), document.text.rstrip()
+        starts, whole = (
+            sorted(case.span.start for case in cases if case.span),
+            document.text.rstrip(),
+        )
         end = min([length, len(whole), *starts[MOST_MARKS:]])
         inside = [case for case in cases if case.span and case.span.start < end]
         marks = [mark for case in inside for mark in marks_of(case, self.panels.id_of(case))]

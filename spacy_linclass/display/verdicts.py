@@ -33,7 +33,9 @@ def entity_verdict(span: Span, found: Sequence[tuple[Span, float]], threshold: f
         return f"{quoted(span.text)} is not tagged."
     answers = [f"{entity.label_}, with {percent(share)} confidence" for entity, share in found]
     if (found[0][0].start, found[0][0].end) == (span.start, span.end):
-        return f"{quoted(span.text)} {'is' if found[0][1] >= threshold else 'would be'} {answers[0]}."
+        return (
+            f"{quoted(span.text)} {'is' if found[0][1] >= threshold else 'would be'} {answers[0]}."
+        )
     parts = [f"{quoted(x.text)} as {answer}" for (x, _), answer in zip(found, answers, strict=True)]
     more = ", and more" if parts[MOST_ENTITIES:] else ""
     verb = "tags" if any(share >= threshold for _, share in found) else "would tag"

@@ -134,7 +134,7 @@ def test_the_reasons_open_at_their_top_in_view_and_leave_the_entity_in_view(brow
         touch = "tap" if width == PHONE else "click"
         for mark in page.locator("mark[data-reasons]:visible").all()[:12]:
             mark.evaluate("each => each.scrollIntoView({block: 'end'})")
-            getattr(mark, touch)(position={"x": 4, "y": 8})
+            getattr(mark, touch)()
             box = panel.bounding_box()
             assert min(box["x"], box["y"]) >= 0 and box["y"] + box["height"] <= 800.5
             assert is_uncovered(mark) and panel.evaluate("each => each.scrollTop") == 0

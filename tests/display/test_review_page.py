@@ -70,6 +70,8 @@ def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     result = review(nlp, long)
     page = result.to_html()
     assert 2_000_000 < len(page.encode()) < 5_000_000
-    n_shown, n_all, n_left = re.search(r"first (\d+) of (\d+) texts, and leaves out (\d+)", page).groups()
+    n_shown, n_all, n_left = re.search(
+        r"first (\d+) of (\d+) texts, and leaves out (\d+)", page
+    ).groups()
     assert int(n_shown) + int(n_left) == int(n_all) == 400
     assert "characters of this text are left out" in page and "weaker features" in page

@@ -26,7 +26,10 @@ def test_every_attribute_has_its_own_words():
         ("lower[1]+lower[2]=is a", 'the 2 words after read "is a"'),
         ("shape[-1]=<start>", "the word before is the start of the text"),
         ("suffix3[0]=ing", 'this word ends in "ing"'),
-        ("text[-2]+is_digit[0]=A False", 'the word 2 before is written "A" and this word is not all digits'),
+        (
+            "text[-2]+is_digit[0]=A False",
+            'the word 2 before is written "A" and this word is not all digits',
+        ),
         ("list.rooms[0]=begin", "this word begins a phrase of the list rooms"),
         ("_.mood[1]={glad}", 'the word after has "{glad}" as its mood'),
         ("label[-1]=B-a-b", "the word before begins a-b"),
@@ -79,7 +82,7 @@ def test_a_span_that_did_not_get_its_label_is_compared_with_it(nlp, docs, config
 def test_the_features_of_an_end_count_from_the_last_word(nlp, docs):
     tagger = nlp.add_pipe("linclass_ner", config={"decoder": "boundary"}).fit(docs)
     words = {x.feature: x.description for x in tagger.explain(nlp(PROBE))[0].contributions}
-    assert words["lower[-1]=pm"] == '"pm" is "pm"'
+    assert words["lower[-1]=pm"] == 'the word itself is "pm"'
     assert words["lower[-1]=at"] == 'the word before is "at"'
 
 
