@@ -162,6 +162,8 @@ def describe_value(attribute: str, word: str, value: str) -> str:
     reads_the_word = family is Family.SPELLING or "{value}" not in phrase
     if value in NOT_WORDS and reads_the_word:
         phrase = "{word} is {value}"
+    if attribute in ("lower", "text") and word.lower() == quoted([value]).lower():
+        word = "the word itself"
     return phrase.format_map(
         {
             "word": word,
@@ -179,8 +181,9 @@ def describe_value(attribute: str, word: str, value: str) -> str:
 
 def quoted(values: Sequence[str]) -> str:
     if NOT_WORDS.keys().isdisjoint(values):
-        return f'"{" ".join(values)}"'
-    return ", then ".join(NOT_WORDS.get(value, f'"{value}"') for value in values)
+        text = " ".join(values)
+        return f"“{text}”" if '"' in text else f'"{text}"'
+    return ", then ".join(NOT_WORDS.get(value) or quoted([value]) for value in values)
 
 
 def _known(attribute: str) -> tuple[Family, str]:
