@@ -98,7 +98,7 @@ def review(
         write([result.to_html()], output)
     else:
         write([result.to_csv(which) if form == "csv" else result.to_jsonl(which)], output)
-        _describe(result, which or result.main_list)
+        _describe(result, which or result.main_list, form)
     if output:
         say(f"Wrote {output}.")
 
@@ -114,7 +114,7 @@ def _form(to: str | None, output: Path | None) -> str | None:
     return form
 
 
-def _describe(result: Review, which: str) -> None:
+def _describe(result: Review, which: str, form: str) -> None:
     """What the table holds, and how to get the lists that it does not."""
     sizes = {
         SUSPECTS: sum(len(each.suspects) for each in result.findings),
@@ -140,3 +140,5 @@ def _describe(result: Review, which: str) -> None:
             "the file to `linclass train` beside your other data. Rows left as they are, and the "
             "guesses, are not trained on."
         )
+        if form == "csv" and result.sheet and result.sheet.has_both_kinds:
+            say("A table has room for the categories only. A .jsonl file takes the entities too.")

@@ -14,7 +14,8 @@ from spacy.tokens import Doc
 from spacy_linclass.cli.inputs import gold_docs, new_docs, warn_of_unread_features
 from spacy_linclass.cli.messages import counted, grouped_warnings, say
 from spacy_linclass.cli.options import DataFlags, text_option
-from spacy_linclass.formats.gold_spans import labels_of
+from spacy_linclass.formats.data_warnings import NoLabelsError
+from spacy_linclass.formats.gold_spans import all_spans, labels_of
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
 from spacy_linclass.recipes.answers import known_labels
 
@@ -32,14 +33,18 @@ class ReviewFlags(DataFlags):
 
 
 def docs_with_gold(path: Path, nlp: Language, flags: ReviewFlags) -> list[Doc]:
-    docs = gold_docs(path, nlp, flags)
+    advice = "To learn which texts to label, give --model."
+    try:
+        docs = gold_docs(path, nlp, flags)
+    except NoLabelsError as error:
+        raise ValueError(f"{error} {advice}") from error
     if not labels_of(*docs):
-        raise ValueError(f"{path} holds no labels. To learn which texts to label, give --model.")
+        raise ValueError(f"{path} holds no labels. {advice}")
     return docs
 
 
 def docs_with_or_without_gold(path: Path, nlp: Language, flags: ReviewFlags) -> list[Doc]:
-    """Data has gold if it can be read as labelled, and the model knows one of its labels.
+    """Categories are gold only if the model knows one of them.
 
     Otherwise a table of texts and dates would be one of texts and labels.
     """
@@ -51,23 +56,25 @@ def docs_with_or_without_gold(path: Path, nlp: Language, flags: ReviewFlags) -> 
         with _piping(piped), redirect_stderr(io.StringIO()) as messages, grouped_warnings():
             warn_of_unread_features(nlp, flags)
             docs = gold_docs(path, nlp, flags)
+    except NoLabelsError:
+        pass
     except ValueError as error:
-        reason = f"No labels were read: {error}"
+        say(f"Warning: no labels are read. {error}")
     else:
-        if not (labels := labels_of(*docs)).isdisjoint(known_labels(nlp)):
+        labels = labels_of(*docs)
+        if any(map(all_spans, docs)) or not labels.isdisjoint(known_labels(nlp)):
             sys.stderr.write(messages.getvalue())
             return docs
-        reason = (
-            f"Warning: the model knows none of what might be labels, such as "
-            f"{min(labels)!r}. --label-column names them."
-            if labels
-            else ""
-        )
+        if labels:
+            say(
+                f"Warning: no labels are read, since the model knows none of what might be some, "
+                f"such as {min(labels)!r}. If they are labels, give --label-column."
+            )
     with _piping(piped):
         docs = [doc for doc, _ in new_docs(path, nlp, flags, flags.id_column)]
     if not docs:
         raise ValueError(f"{path} holds no text to read. See --format and --text-column.")
-    say(f"Read {counted(len(docs), 'document')} from {path}, as texts to label. {reason}".strip())
+    say(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
     return docs
 
 

@@ -30,6 +30,10 @@ class Place(NamedTuple):
         return self.file if self.line is None else f"{self.file}, {self.unit} {self.line}"
 
 
+class NoLabelsError(ValueError):
+    """Labels were asked for, and nothing in the data says where they are."""
+
+
 class DataWarning(UserWarning):
     """A fault at one place. The command groups these by their kind."""
 

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
 from spacy_linclass.formats.combining import completed_cats, warn_of_unmarked_fields
 from spacy_linclass.formats.data_checks import check_features, check_labels
-from spacy_linclass.formats.data_warnings import SKIPPED, leave_out
+from spacy_linclass.formats.data_warnings import SKIPPED, NoLabelsError, leave_out
 from spacy_linclass.formats.files import check_size, file_names
 from spacy_linclass.formats.gold_spans import gold_key
 from spacy_linclass.formats.mentions import LOST, set_mentions
@@ -69,7 +69,7 @@ def read_labelled(
     _check_total_size(source)
     name = recognise(source)
     if name == "text":
-        raise ValueError(
+        raise NoLabelsError(
             f"{source.name} holds no labels in a format that is recognised. Name it with --format: "
             f"{', '.join(each for each in FORMATS if each != name)}."
         )

@@ -18,7 +18,7 @@ from spacy_linclass.formats.columns import (
     plain_name,
     positions,
 )
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.formats.data_warnings import DOUBTS, NoLabelsError, Place, warn
 from spacy_linclass.formats.header import check_first_row, first_full_row
 from spacy_linclass.formats.label_cells import holds_flags
 from spacy_linclass.formats.named_rows import check_columns
@@ -117,7 +117,8 @@ def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layo
     labels = labels if source.needs_labels else []
     if roles := ["text"] * (not texts) + ["label"] * (source.needs_labels and not labels):
         problem = f"no header tells which column is the {' and which the '.join(roles)}"
-        raise refusal(problem, *roles)
+        error = refusal(problem, *roles)
+        raise NoLabelsError(*error.args) if "label" in roles else error
     for role, columns in (("the text", texts), ("a feature", list(features.values()))):
         if both := [i for i in columns if i in labels]:
             raise ValueError(

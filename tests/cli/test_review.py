@@ -70,6 +70,7 @@ def test_a_span_has_its_own_line(linclass):
         ("tickets.csv --to csv --list all", "suspects, conflicts, next"),
         ("tickets.csv --to csv --list next", "needs a trained model"),
         ("tickets.csv --model m --learner logistic", "has its settings"),
+        ("mails/01.txt --format text", "give --model"),
         ("tickets.csv --folds 1", "1 folds"),
     ],
 )
@@ -80,7 +81,7 @@ def test_refusals(linclass, words, message):
 def test_texts_come_back_unchanged_and_guesses_are_no_gold(linclass):
     linclass("train tickets.csv model")
     write_jsonl("new.jsonl", [{"text": text} for text in [*ODD_TEXTS, "left empty"]])
-    linclass("review new.jsonl --model model -o next.csv")
+    assert "Warning" not in linclass("review new.jsonl --model model -o next.csv").err
     assert "no text with a label" in linclass("train next.csv other", fails=True).err
     rows = read_csv("next.csv")
     assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row.values())
@@ -118,6 +119,7 @@ def test_an_untouched_row_of_several_labels_is_not_one_without_labels(linclass):
     linclass("train multi.csv model --label-separator |")
     Path("new.txt").write_text("golf at 3 am\nsome opera\nphysics today\n")
     linclass("review new.txt --model model -o next.csv")
+    assert "Warning" not in linclass("review new.txt --model model").err
     rows = read_csv("next.csv")
     rows[0]["label"], rows[1]["label"] = "sport|am", "[]"
     write_csv("next.csv", rows)

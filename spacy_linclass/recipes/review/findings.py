@@ -89,7 +89,9 @@ def of_entities(scores: Scores, verdicts: Sequence[Verdicts], documents: Documen
         for compared, nlp in judged
         for case in entity_cases(compared, nlp, documents[compared.example.reference], phrases)
     ]
-    return _findings("ents", scores, documents, cases, cases, conflicting_phrases(occurrences))
+    by_suspicion = sorted(cases, key=lambda case: case.suspicion)
+    one_a_span = list({(case.document, case.span): case for case in by_suspicion}.values())
+    return _findings("ents", scores, documents, cases, one_a_span, conflicting_phrases(occurrences))
 
 
 def _findings(

@@ -40,6 +40,10 @@ class LabelSheet:
         several = [each.name for each in self._questions] if self._questions[1:] else []
         self._labels = names_beside([*self._texts, *self._features], several or [label])
 
+    @property
+    def has_both_kinds(self) -> bool:
+        return self._has_entities and bool(self._questions)
+
     def jsonl(self, candidates: Sequence[Candidate]) -> Iterator[str]:
         names = self._labels[: len(self._questions)] + ["entities"] * self._has_entities
         for each in candidates:
