@@ -76,9 +76,9 @@ def explanation_html(
     """For a page that has the style. The limits keep it small, and leave the sums as they are."""
     groups = _groups(why)
     listed = strongest(groups, most_features or sum(len(group.parts) for group in groups))
-    # A closed group shows a feature at least, and more if it has several of the `top`.
+    # A closed group shows some of its features among the `top`. A family shows one at least.
     headlines = [
-        group.headlines(min(max(len(parts), 1), MOST_HEADLINES))
+        group.headlines(min(max(len(parts), not group.is_a_word), MOST_HEADLINES))
         for group, parts in zip(groups, strongest(groups, top), strict=True)
     ]
     words = _shaded_words(why, most_words)
@@ -95,7 +95,10 @@ def explanation_html(
 
 
 def _groups(why: Explanation) -> list[Group]:
-    return by_word(why.contributions, why.doc) if why.span is None else by_family(why.contributions)
+    """Those that speak most for the side that won come first."""
+    parts = why.contributions
+    groups = by_word(parts, why.doc) if why.span is None else by_family(parts)
+    return groups if why.lead >= 0 else groups[::-1]
 
 
 def _shaded_words(why: Explanation, most: int | None) -> list[tuple[Token, float, float]]:

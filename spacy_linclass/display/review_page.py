@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -12,7 +13,7 @@ from spacy_linclass.display.plots import plots_of
 from spacy_linclass.display.review import Case, Document, Findings, Kind, ReviewData
 from spacy_linclass.display.review_cards import CONFLICT, Cards
 from spacy_linclass.display.score_table import score_table
-from spacy_linclass.display.words import short_name
+from spacy_linclass.display.words import shortened
 
 MOST_BYTES = 4_900_000
 
@@ -61,7 +62,7 @@ def review_page(review: ReviewData) -> str:
     page = partial(
         render,
         "review",
-        title=f"Review of {short_name(file)}" if file and not others else "Review",
+        title=f"Review of {shortened(PurePath(file).name)}" if file and not others else "Review",
         review=review,
         tables=[(each, score_table(each)) for each in findings if each.scores],
         suspects=[listing(each.suspects, cards.case, SUSPECTS) for each in findings],

@@ -6,6 +6,8 @@ import unicodedata
 
 def visible(text: str) -> str:
     """The text with line breaks and other invisible characters escaped, as Python writes them."""
+    if text.isascii() and text.isprintable():
+        return text
     return "".join(ascii(sign)[1:-1] if _is_invisible(sign) else sign for sign in text)
 
 

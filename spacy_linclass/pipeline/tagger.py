@@ -225,7 +225,7 @@ class TaggerComponent(Component):
             overlaps = (found.starts < span.end) & (span.start < found.ends)
             return span.label_ in layer.labels, bool(overlaps.any())
 
-        return max(self._layers, key=suits)
+        return max(self._layers, key=suits) if self._layers[1:] else self._layers[0]
 
 
 def as_span(doc: Doc, at: Span | Token | int) -> Span:

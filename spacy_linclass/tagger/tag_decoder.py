@@ -17,7 +17,7 @@ from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, Riva
 from spacy_linclass.tagger.descriptions import NORMALISER
 from spacy_linclass.tagger.method import Decoder, Method
 
-ONE_BY_ONE = "The lead adds up each word's own, over whatever came second there."
+ONE_BY_ONE = "Each token is set against its own runner-up."
 
 
 class TagDecoder(Decoder):

@@ -162,6 +162,8 @@ def describe_value(attribute: str, word: str, value: str) -> str:
     reads_the_word = family is Family.SPELLING or "{value}" not in phrase
     if value in NOT_WORDS and reads_the_word:
         phrase = "{word} is {value}"
+    elif value in (START, END) and attribute.endswith("_line_head") and family is Family.LAYOUT:
+        phrase = "{word} is in the " + ("first line" if value == START else "last line")
     if attribute in ("lower", "text") and word.lower() == quoted([value]).lower():
         word = "the word itself"
     return phrase.format_map(
