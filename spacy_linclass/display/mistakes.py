@@ -29,7 +29,7 @@ def what_went_wrong(case: Case) -> str:
         return f"The model missed {what}."
     if case.kind is Kind.FALSE_ALARM:
         what = f"tagged {quoted(case.text)} as {label}" if found else f"added {label}"
-        return f"The model {what}, and the gold does not."
+        return f"The model {what}, which is not in the gold."
     return f"The model took {label} for {shortened(', '.join(case.answer)) or 'none of these'}."
 
 

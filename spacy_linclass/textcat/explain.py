@@ -75,4 +75,5 @@ def explain_category(
         for name, amount, tokens in parts
     ]
     answer, lead = labels[column], float(scores @ difference)
-    return Explanation(doc, None, answer, runner_up, lead, contributions, sides=(answer, runner_up))
+    sides = answer, runner_up if is_exclusive else f"leaving out {answer}"
+    return Explanation(doc, None, answer, runner_up, lead, contributions, sides=sides)
