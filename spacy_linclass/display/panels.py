@@ -1,5 +1,10 @@
 """The reasons that a review's page opens on demand, within a limit of size."""
 
+import base64
+import json
+import re
+import zlib
+
 from markupsafe import Markup
 
 from spacy_linclass.display.explanation import Explanation, explanation_html
@@ -11,9 +16,10 @@ MOST_PANELS = 900
 MOST_CHARACTERS = 5_000_000
 """Of all the texts that are explained, since each explanation reads its whole text again."""
 
-BYTES_OF_FRAME, BYTES_OF_FEATURE = 3800, 120
-"""About what a panel takes without its features, and what each of those adds."""
-FEWEST_FEATURES, HEADLINES, MOST_WORDS = 8, 4, 120
+BYTES_OF_FRAME, BYTES_OF_FEATURE = 3200, 20
+"""About what a panel takes without its features, and what each of those adds when packed."""
+FEWEST_FEATURES, MOST_FEATURES, HEADLINES, MOST_WORDS = 8, 400, 4, 120
+TABLE = re.compile("<table>.*?</table>", re.DOTALL)
 
 
 class Panels:
@@ -45,7 +51,8 @@ class Panels:
             if case not in self._explanations:
                 continue
             share = n_bytes // (len(cases) - n_done)
-            n_features = max((share - BYTES_OF_FRAME) // BYTES_OF_FEATURE, FEWEST_FEATURES)
+            n_features = (share - BYTES_OF_FRAME) // BYTES_OF_FEATURE
+            n_features = min(max(n_features, FEWEST_FEATURES), MOST_FEATURES)
             panel = render(
                 "panel",
                 id=self._ids[case],
@@ -53,7 +60,16 @@ class Panels:
                 fault=what_went_wrong(case),
                 explanation=why and explanation_html(why, HEADLINES, n_features, MOST_WORDS),
             )
+            panel = panel if len(panel.encode()) <= share else _packed(panel)
             if (n_bytes := n_bytes - len(panel.encode())) < 0:
                 break
             panels.append(panel)
         return Markup().join(panels), len(self._ids) - len(panels)
+
+
+def _packed(panel: Markup) -> Markup:
+    """With its tables of features deflated, to a fifth. The page's script puts them back."""
+    tables = json.dumps(TABLE.findall(panel), ensure_ascii=False).encode()
+    packed = base64.b64encode(zlib.compress(tables)).decode()
+    frame = TABLE.sub("<table></table>", str(panel))
+    return Markup(frame.replace("<section>", f'<section data-tables="{packed}">', 1))

@@ -3,9 +3,11 @@ from contextlib import redirect_stdout
 
 import pytest
 
+from spacy_linclass import review
 from spacy_linclass.cli.main import run
+from spacy_linclass.display import review_page
 from tests.browser import DESKTOP, PHONE, chromium, is_uncovered, visit
-from tests.toy import blank, toy_docs, winner
+from tests.toy import blank, tagged, toy_docs, winner
 
 HOSTILE = "\"'><img src=x onerror=alert(1)></script></template>{0}{{7*7}}"
 URL = "https://example.org/" + "path" * 80
@@ -162,3 +164,20 @@ def test_the_filter_leads_to_a_mistake_that_is_put_in_words(browser, pages, kind
         assert kind != "miss" or "It is compared with time." in page.inner_text("#reasons")
         page.select_option("[name=label]", label="arts")
         assert not page.locator("article:visible").count()
+
+
+def test_packed_features_open_as_plain_ones_do(browser, nlp, docs, tmp_path, monkeypatch):
+    nlp.add_pipe("linclass_ner").fit(docs)
+    result, shown = review(nlp, [tagged(nlp, f"at <time>4 pm</time> {HOSTILE} é")]), []
+    for is_packed in (False, True):
+        if is_packed:
+            size = len(result.to_html().encode())
+            monkeypatch.setattr(review_page, "MOST_BYTES", size - 500)
+        (file := tmp_path / "page.html").write_text(result.to_html(), "utf-8")
+        assert ('data-tables="' in file.read_text("utf-8")) == is_packed
+        with visit(browser, file, DESKTOP) as page:
+            page.locator("mark:visible").first.click()
+            page.locator("#reasons summary").first.click()
+            page.locator("#reasons code").first.wait_for()
+            shown.append(page.locator("#reasons tr").all_text_contents())
+    assert len(shown[0]) > 20 and shown[0] == shown[1]

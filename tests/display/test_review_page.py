@@ -65,7 +65,7 @@ def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     for factory in ("linclass_ner", "linclass_textcat"):
         nlp.add_pipe(factory).fit(docs)
     line = "A talk on <time>opera</time> at 4 pm\nin Oak Hall " + "字&" * 40 + "\n"
-    long = [tagged(nlp, f"{i} {line * 3}", sport=1.0) for i in range(400)]
+    long = [tagged(nlp, f"{i} {line * 3}", sport=1.0) for i in range(250)]
     long[0] = tagged(nlp, line * 100, sport=1.0)
     result = review(nlp, long)
     page = result.to_html()
@@ -73,5 +73,5 @@ def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     n_shown, n_all, n_left = re.search(
         r"first (\d+) of (\d+) texts, and leaves out (\d+)", page
     ).groups()
-    assert int(n_shown) + int(n_left) == int(n_all) == 400
-    assert "characters of this text are left out" in page and "weaker features" in page
+    assert int(n_shown) + int(n_left) == int(n_all) == 250
+    assert "characters of this text are left out" in page

@@ -1,6 +1,13 @@
 const panel = document.getElementById("reasons");
 let opener = null;
 
+async function unpackTables(section) {
+  const bytes = Uint8Array.from(atob(section.dataset.tables), sign => sign.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const tables = await new Response(stream).json();
+  section.querySelectorAll("table").forEach((table, i) => table.outerHTML = tables[i]);
+}
+
 function openReasons(control) {
   const top = control.getBoundingClientRect().top;
   opener?.setAttribute("aria-expanded", false);
@@ -9,6 +16,7 @@ function openReasons(control) {
   const templates = control.dataset.reasons.split(" ").map(
     id => document.getElementById(id) ?? document.getElementById("left-out"));
   panel.lastChild.replaceChildren(...[...new Set(templates)].map(x => x.content.cloneNode(true)));
+  panel.querySelectorAll("[data-tables]").forEach(unpackTables);
   // Next to its text in the document, so that Tab goes on from there.
   control.closest("article").after(panel);
   panel.show();
