@@ -12,11 +12,11 @@ from spacy.training import Example
 
 from spacy_linclass.display.explanation import Explanation, Explanations
 from spacy_linclass.features.attributes.lists import Resource, Resources
-from spacy_linclass.formats.gold_spans import gold_key, is_annotated
+from spacy_linclass.formats.gold_spans import gold_key, is_annotated, spans_in
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear.arrays import Flags
 from spacy_linclass.pipeline.component import Component
-from spacy_linclass.pipeline.confidence import register_confidence
+from spacy_linclass.pipeline.confidence import confidence_of, register_confidence
 from spacy_linclass.pipeline.destination import Destination
 from spacy_linclass.pipeline.entities import blocked_tokens, write_entities
 from spacy_linclass.pipeline.examples import Pair, as_pairs
@@ -24,6 +24,7 @@ from spacy_linclass.pipeline.found_spans import Found, by_doc, widened
 from spacy_linclass.pipeline.gold_entities import tagged_spans
 from spacy_linclass.pipeline.own_tokens import covering
 from spacy_linclass.pipeline.resources import read_resource
+from spacy_linclass.tagger.descriptions import describe
 from spacy_linclass.tagger.gold import TaggedDoc, without_overlaps
 from spacy_linclass.tagger.layers import LayeredTagger, restored_layers
 from spacy_linclass.tagger.search import search_templates
@@ -188,7 +189,10 @@ class TaggerComponent(Component):
     def explain(self, doc: Doc, at: Span | Token | int) -> Explanation: ...
 
     def explain(self, doc: Doc, at: Span | Token | int | None = None) -> Explanation | Explanations:
-        """Why a span or a token got its tags. Without `at`, why each entity was found."""
+        """Why a span or a token got its tags. Without `at`, why each entity was found.
+
+        A span with a label that it did not get is compared with that label.
+        """
         arrived = self._as_it_arrives(doc)
         span = None if at is None else as_span(doc, at)
         if not len(doc):
@@ -202,10 +206,16 @@ class TaggerComponent(Component):
         if span is None:
             found = (each for layer in self._layers for each in explained(layer, shown))
             return Explanations(sorted(found, key=lambda each: each.span.start))
-        if shown is not doc:
-            start, end = covering(own, span.start_char, span.end_char)
-            span = Span(own, int(start), int(end), span.label)
-        return explained(self._layer_for(span, own, is_blocked), span)  # type: ignore[no-any-return]
+        if shown is doc:
+            return explained(self._layer_for(span, own, is_blocked), span)  # type: ignore[no-any-return]
+        start, end = map(int, covering(own, span.start_char, span.end_char))
+        layer = self._layer_for(labelled := Span(own, start, end, span.label), own, is_blocked)
+        # An entity that was widened to the Doc's tokens is no miss, though its edges differ.
+        is_found = span in spans_in(doc, self.spans_key) and confidence_of(span) is not None
+        return explained(layer, own[start:end] if is_found else labelled)  # type: ignore[no-any-return]
+
+    def _describe(self, feature: str) -> str:
+        return describe(feature)[0]
 
     def _layer_for(self, span: Span, own: Doc, is_blocked: Flags) -> Tagger:
         """That of the span's label, else the first that finds something there, else the first."""
@@ -215,7 +225,7 @@ class TaggerComponent(Component):
             overlaps = (found.starts < span.end) & (span.start < found.ends)
             return span.label_ in layer.labels, bool(overlaps.any())
 
-        return max(self._layers, key=suits)
+        return max(self._layers, key=suits) if self._layers[1:] else self._layers[0]
 
 
 def as_span(doc: Doc, at: Span | Token | int) -> Span:
