@@ -168,7 +168,7 @@ def test_the_filter_leads_to_a_mistake_that_is_put_in_words(browser, pages, kind
 
 def test_packed_features_open_as_plain_ones_do(browser, nlp, docs, tmp_path, monkeypatch):
     nlp.add_pipe("linclass_ner").fit(docs)
-    result, shown = review(nlp, [tagged(nlp, f"at <time>4 pm</time> {HOSTILE} é")]), []
+    result, shown = review(nlp, [tagged(nlp, "at <time>4 pm</time> é & <")]), []
     for is_packed in (False, True):
         if is_packed:
             size = len(result.to_html().encode())
