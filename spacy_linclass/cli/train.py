@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import Annotated
 
@@ -98,6 +99,10 @@ def train(
             raise ValueError("--tune needs data to choose on, and there is too little. Give --dev.")
     else:
         fit_pipeline(nlp, training, progress=True, components=names, resume=resume)
+    for chosen in (getattr(nlp.get_pipe(each), "chosen", {}) for each in names if not resume):
+        if chosen:
+            flags = " ".join(f"{key}={json.dumps(value)}" for key, value in chosen.items())
+            say(f"The length of the texts and the number of labels chose: {flags}.")
     warn_of_unknown_labels(nlp, held_out)
     on_dev = evaluate(nlp, held_out, components=names) if held_out else {}
     report = _report(scores_on(nlp, training, components=names), on_dev, before)

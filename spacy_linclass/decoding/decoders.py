@@ -8,21 +8,8 @@ import numpy as np
 
 from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.greedy import decode_greedily
-from spacy_linclass.decoding.probabilities import softmax
+from spacy_linclass.decoding.tags import step_probabilities
 from spacy_linclass.linear.arrays import Floats, Ids, Positions, Scores
-
-
-def step_probabilities(
-    scores: Floats, transitions: Floats, starts: Positions, tags: Ids, inverse_temperature: float
-) -> Floats:
-    """Each tag's softmax, given the tag before. That of O is not worked out."""
-    inside = np.flatnonzero(tags)
-    is_first = starts[np.searchsorted(starts, inside)] == inside
-    previous = np.where(is_first, len(transitions) - 1, tags[inside - 1])
-    shares = softmax(inverse_temperature * (scores[inside] + transitions[previous]))
-    probabilities = np.ones(len(tags), dtype=np.float32)
-    probabilities[inside] = shares[np.arange(len(inside)), tags[inside]]
-    return probabilities
 
 
 def marginal_probabilities(

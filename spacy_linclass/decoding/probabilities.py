@@ -22,8 +22,9 @@ class Calibration:
 
 
 def softmax(scores: Doubles) -> Doubles:
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+    odds: Doubles = np.exp(scores - np.maximum.reduce(scores, 1, keepdims=True))
+    odds /= np.add.reduce(odds, 1, keepdims=True)
+    return odds
 
 
 def sigmoid(scores: Doubles) -> Doubles:

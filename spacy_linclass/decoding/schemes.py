@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from spacy_linclass.decoding.spans import OUTSIDE, UNKNOWN, Spans
+from spacy_linclass.decoding.tags import add_penalties, spans_of
 from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions, Scores
 
 
@@ -60,11 +61,11 @@ class TagSet:
 
     def decode(self, tags: Ids) -> Spans:
         """The spans of a legal sequence of tags."""
-        inside = np.flatnonzero(tags)
-        begins = self._begins[tags[inside]]
-        # A span's last token is the one before the next beginning, among those that are inside.
-        starts, lasts = inside[begins], inside[np.concatenate([begins[1:], begins[:1]])]
-        return Spans(starts, lasts + 1, self._types[tags[starts]], np.ones(len(starts), np.float32))
+        return self.spans(tags, np.zeros(len(tags), bool), np.ones(len(tags), np.float32), False)
+
+    def spans(self, tags: Ids, is_space: Flags, shares: Floats, multiplies: bool) -> Spans:
+        """Without white space at their ends, and with confidences from their tokens' shares."""
+        return Spans(*spans_of(tags, self._begins, self._types, is_space, shares, multiplies))
 
     def transition_mask(self) -> Floats:
         """0 where a tag (column) may follow another (row), else -inf. The last row is the start."""
@@ -82,17 +83,7 @@ class TagSet:
         No entity touches a blocked token, or has white space at an edge. An entity stays open only
         where it can still end, so a decoder that never looks ahead meets no dead end.
         """
-        is_stop = np.append(is_blocked, True)
-        is_stop[starts] = True
-        # Most tokens may take any tag: those that are open, and neither white space nor before it.
-        is_blank = np.append(is_space, False) & ~is_stop
-        bound = np.flatnonzero(is_space | is_blocked | is_stop[1:] | is_blank[1:])
-        # The first token after each one that is not open white space decides whether it can go on.
-        last_blanks = np.append(np.flatnonzero(is_blank[:-1] & ~is_blank[1:]), 0)
-        run_ends = last_blanks[np.searchsorted(last_blanks[:-1], bound + 1)]
-        can_go_on = ~is_stop[np.where(is_blank[bound + 1], run_ends, bound) + 1]
-        situations = 4 * is_blocked[bound] + 2 * is_space[bound] + can_go_on
-        scores[bound] += self._penalties.take(situations, axis=0)
+        add_penalties(scores, self._penalties, is_space, is_blocked, starts)
         return scores
 
     def _allowed_by_situation(self) -> Flags:

@@ -61,10 +61,5 @@ class Spans:
         starts, ends = words[firsts[has_word]], words[stops[has_word] - 1] + 1
         return replace(self[has_word], starts=starts, ends=ends)
 
-    def with_confidences(self, probabilities: Floats, combine: np.ufunc) -> "Spans":
-        """From the probabilities of each span's tokens: their minimum, or their product."""
-        combined = combine.reduceat(probabilities[self.tokens()], starts_of(self.lengths)[:-1])
-        return replace(self, confidences=combined.clip(0, 1))
-
     def reach(self, threshold: float) -> Flags:
         return self.confidences.astype(np.float64) >= threshold

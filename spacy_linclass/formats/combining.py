@@ -8,16 +8,23 @@ from spacy_linclass.textcat.labels import true_labels
 
 Cats = dict[str, float]
 
+MOST_SPELLED_OUT, MAX_SPELLED_OUT = 2_000_000, 30_000_000
+"""Documents times labels: where each has one, and where it has several. Each takes 70 bytes."""
+
 
 def completed_cats(files: Sequence[Sequence[Record]]) -> Iterator[Cats]:
     """A label that a row does not name is false, unless the data is multi-label and the row's file
     says "false" elsewhere: then it is unknown."""
     by_file = [[record.cats for record in file if record.cats is not None] for file in files]
     everything = [cats for given in by_file for cats in given]
+    n_cells = len(everything) * len(_all_false(everything))
     for file, given in zip(files, by_file, strict=True):
         lists_true_only = all(len(true_labels(cats)) == len(cats) for cats in given)
-        if lists_true_only or _is_exclusive(everything):
+        if _is_exclusive(everything) and n_cells > MOST_SPELLED_OUT:
+            rest = {}  # one true label says it all
+        elif lists_true_only or _is_exclusive(everything):
             rest = _all_false(everything)
+            _check_size(len(everything), len(rest))
         else:
             rest = _all_false(given) if _is_exclusive(given) else {}
         yield from ({} if record.cats is None else rest | record.cats for record in file)
@@ -33,6 +40,14 @@ def warn_of_unmarked_fields(files: Mapping[str, Sequence[Record]]) -> None:
         if own and (lacking := sorted(set().union(*fields.values()) - own)):
             problem = f"no text marks {', '.join(lacking)}, so the tagger learns that there is none"
             warn(Place(name), DOUBTS, f"{problem} in them. --fields keeps only some labels")
+
+
+def _check_size(n_documents: int, n_labels: int) -> None:
+    if n_documents * n_labels > MAX_SPELLED_OUT:
+        raise ValueError(
+            f"{n_documents:,} multi-label documents by {n_labels:,} labels pass the limit "
+            f"of {MAX_SPELLED_OUT:,} values. Merge rare labels, or split them among components."
+        )
 
 
 def _is_exclusive(given: Sequence[Cats]) -> bool:

@@ -8,7 +8,7 @@ An instance of several rows shrinks the weights once for each.
 """
 
 from libc.math cimport fabsf, pow
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
 
 from spacy_linclass.linear.averaged_weights cimport AveragedWeights
 from spacy_linclass.linear.prefetch cimport prefetch
@@ -38,9 +38,11 @@ def correct_weights(
     double l2,
 ):
     """Take a step for each of `instances`, in that order, and return the sum of their losses."""
-    cdef RowReader rows = RowReader(problem.rows)
+    cdef RowReader rows = RowReader(problem.rows, problem.gold.shape[1], problem.support)
     cdef const int64_t[::1] starts = problem.starts
-    cdef const float[:, ::1] gold = problem.gold
+    cdef bint has_flags = problem.gold.dtype == bool
+    cdef const uint8_t[:, ::1] flags = problem.gold if has_flags else None
+    cdef const float[:, ::1] numbers = None if has_flags else problem.gold
     cdef const float[:, ::1] costs = problem.costs
     cdef const float[:, ::1] step_scales = problem.step_scales
     cdef Factors scales = Factors(NULL, 0, 0)
@@ -49,14 +51,15 @@ def correct_weights(
     given = np.float32(1) if problem.sample_weights is None else problem.sample_weights
     cdef const float[:, :] sample_weights = np.broadcast_to(given, problem.gold.shape)
     cdef bint has_costs = problem.costs is not None
-    cdef Py_ssize_t i, row, k, first, n_outputs = gold.shape[1]
+    cdef Py_ssize_t i, row, k, first, n_outputs = rows.n_outputs
     cdef double loss = 0
 
     picked = np.asarray(instances)
     longest = np.max(problem.starts[picked + 1] - problem.starts[picked], initial=1)
     cdef float[:, ::1] scores = np.empty((longest, n_outputs), dtype=np.float32)
     cdef float[:, ::1] answer = np.empty((longest, n_outputs), dtype=np.float32)
-    cdef Decision decision = Decision(Shape(0, n_outputs), &scores[0, 0], NULL, &answer[0, 0])
+    cdef float[:, ::1] gold = np.empty((longest, n_outputs), dtype=np.float32)
+    cdef Decision decision = Decision(Shape(0, n_outputs), &scores[0, 0], &gold[0, 0], &answer[0, 0])
 
     structure.reserve(longest, n_outputs)
 
@@ -67,14 +70,14 @@ def correct_weights(
                 prefetch(&starts[instances[i + 6]])
                 prefetch(&rows.starts[starts[instances[i + 4]]])
                 first = starts[instances[i + 2]]
-                prefetch(&gold[first, 0])
-                prefetch(&gold[first, n_outputs - 1])
+                prefetch(<const void*>&flags[first, 0] if has_flags else <const void*>&numbers[first, 0])
                 rows.prefetch_row(first)
                 rows.prefetch_weights(starts[instances[i + 1]], weights.direction)
             first = starts[instances[i]]
             decision.shape.n_rows = starts[instances[i] + 1] - first
-            decision.gold = &gold[first, 0]
             for row in range(decision.shape.n_rows):
+                for k in range(n_outputs):
+                    gold[row, k] = flags[first + row, k] if has_flags else numbers[first + row, k]
                 weights.score(rows, first + row, &scores[row, 0])
                 if has_costs:
                     for k in range(n_outputs):
@@ -82,7 +85,7 @@ def correct_weights(
             loss += rule.answer(structure, decision)
             weights.shrink(pow(1 - rate * l2, structure.n_inputs(decision.shape)))
             for row in range(decision.shape.n_rows):
-                if to_correction(&answer[row, 0], &gold[first + row, 0], n_outputs):
+                if to_correction(&answer[row, 0], &gold[row, 0], n_outputs):
                     for k in range(n_outputs):
                         answer[row, k] *= sample_weights[first + row, k]
                     weights.add(rows, first + row, &answer[row, 0], rate, scales)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spacy_linclass.linear.arrays import Floats, Ids, Positions, starts_of
 from spacy_linclass.linear.rows import Rows, stack_rows
+from spacy_linclass.linear.support import Support
 
 MULTICLASS = ("joint", "one_vs_all")
 INDEPENDENT = "independent"
@@ -20,8 +23,8 @@ class Problem:
     """Training data. An instance is a run of rows that is decided, and corrected, at once."""
 
     rows: Rows
-    gold: Floats
-    """For each row and output: 1 if it is right, else 0."""
+    gold: NDArray[Any]
+    """For each row and output, whether it is right; or, for a chain's moves, how often."""
     starts: Positions
     """The first row of each instance, and the end of the last."""
     costs: Floats | None = None
@@ -33,6 +36,8 @@ class Problem:
     """A factor on the steps of each feature, as a column; or of each weight, as a matrix."""
     transitions: Ids = field(default_factory=lambda: np.empty(0, dtype=np.int32))
     """The features that stand for the previous label."""
+    support: Support | None = None
+    """The weights that there are, if the model is sparse."""
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -8,7 +8,7 @@ the feature for that label, or penalising the weight less.
 
 import numpy as np
 
-from spacy_linclass.linear.arrays import Floats
+from spacy_linclass.linear.arrays import Flags, Floats
 from spacy_linclass.linear.products import add_transposed
 from spacy_linclass.linear.rows import Rows
 
@@ -22,10 +22,10 @@ FEW_DOCUMENTS = 50
 """The ratios of a label with fewer are mostly chance."""
 
 
-def count_presence(rows: Rows, gold: Floats, n_features: int) -> Floats:
+def count_presence(rows: Rows, gold: Flags | Floats, n_features: int) -> Floats:
     """In how many rows each feature stands: with each label, and in a last column at all."""
     counts = np.zeros((n_features, gold.shape[1] + 1), dtype=np.float32)
-    labelled = np.hstack([gold, np.ones((len(gold), 1), dtype=np.float32)])
+    labelled = np.hstack([gold, np.ones((len(gold), 1), dtype=bool)], dtype=np.float32)
     add_transposed(Rows(rows.starts, rows.features), labelled, counts)
     return counts
 

@@ -77,7 +77,7 @@ cdef class AveragedWeights:
         cdef Py_ssize_t k
         cdef float scale = self.scale
         rows.multiply(row, self.direction, scores)
-        for k in range(self.direction.shape[1]):
+        for k in range(rows.n_outputs):
             scores[k] *= scale
 
     cdef void add(

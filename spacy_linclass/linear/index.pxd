@@ -1,3 +1,4 @@
+cimport cython
 from libc.stdint cimport int32_t, uint64_t
 
 
@@ -6,11 +7,13 @@ cdef struct Cell:
     int32_t id  # -1 in a free cell
 
 
+@cython.final
 cdef class Index:
     cdef Cell[::1] cells
     cdef int shift  # 64 - log2(number of cells)
     cdef Py_ssize_t size
 
+    cdef int32_t add_one(self, uint64_t key) except -2
     cdef void allocate(self, int bits)
     cdef void enlarge(self)
 

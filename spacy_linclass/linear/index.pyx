@@ -1,6 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
 """A hash table that numbers 64-bit keys in the order of their arrival."""
 
+cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from spacy_linclass.linear.prefetch cimport prefetch
@@ -14,6 +15,7 @@ cdef enum:
 CELL = np.dtype([("key", np.uint64), ("id", np.int32)], align=True)
 
 
+@cython.final
 cdef class Index:
     """Open addressing with linear probing. Threads may share `find`, but `add` must run alone."""
 
@@ -59,20 +61,25 @@ cdef class Index:
         arrivals = np.empty(keys.shape[0], dtype=np.int64)
         cdef int32_t[::1] ids = result
         cdef int64_t[::1] first_seen = arrivals
-        cdef Py_ssize_t i, at, old_size = self.size
+        cdef Py_ssize_t i, size, old_size = self.size
         for i in range(keys.shape[0]):
             if i + LOOKAHEAD < keys.shape[0]:
                 prefetch(&self.cells[home(keys[i + LOOKAHEAD], self.shift)])
-            at = probe(&self.cells[0], self.shift, keys[i])
-            if self.cells[at].id < 0 and keys[i] != 0:
-                if 2 * self.size >= self.cells.shape[0]:
-                    self.enlarge()
-                    at = probe(&self.cells[0], self.shift, keys[i])
-                self.cells[at] = Cell(keys[i], self.size)
-                first_seen[self.size - old_size] = i
-                self.size += 1
-            ids[i] = self.cells[at].id
+            size = self.size
+            ids[i] = self.add_one(keys[i])
+            if self.size > size:
+                first_seen[size - old_size] = i
         return result, arrivals[: self.size - old_size]
+
+    cdef int32_t add_one(self, uint64_t key) except -2:
+        cdef Py_ssize_t at = probe(&self.cells[0], self.shift, key)
+        if self.cells[at].id < 0 and key != 0:
+            if 2 * self.size >= self.cells.shape[0]:
+                self.enlarge()
+                at = probe(&self.cells[0], self.shift, key)
+            self.cells[at] = Cell(key, self.size)
+            self.size += 1
+        return self.cells[at].id
 
     cdef void allocate(self, int bits):
         cells = np.zeros(<Py_ssize_t>1 << bits, dtype=CELL)

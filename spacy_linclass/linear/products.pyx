@@ -1,72 +1,27 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+# cython: cdivision=True
 """The two products of a linear model: rows times weights to score, and their transpose to learn."""
 
 cimport cython
 
+from spacy_linclass.linear.dense_product cimport AHEAD, WIDEST, multiply_row
 from spacy_linclass.linear.prefetch cimport prefetch
 
 import numpy as np
 
 cdef enum:
-    WIDEST = 40  # floats in ten of the sixteen vector registers
-    AHEAD = 8  # how many features ahead memory is asked for
-
-
-cdef inline void multiply_columns(
-    const int width, Row row, const float* weights, Py_ssize_t n_outputs, cython.floating* out
-) noexcept nogil:
-    cdef cython.floating sums[WIDEST]
-    cdef cython.floating value
-    cdef const float* line
-    cdef Py_ssize_t i, k
-    for k in range(width):
-        sums[k] = 0
-    for i in range(row.n):
-        line = weights + row.features[i] * n_outputs
-        value = row.values[i] if row.values else 1
-        if width == WIDEST and i + AHEAD < row.n:
-            for k in range(0, WIDEST + 16, 16):
-                prefetch(weights + row.features[i + AHEAD] * n_outputs + k)
-        for k in range(width):
-            sums[k] += value * line[k]
-    for k in range(width):
-        out[k] = sums[k]
-
-
-cdef inline int block_width(Py_ssize_t n_left, Py_ssize_t n_outputs, int widest) noexcept nogil:
-    if n_left > 16 and n_outputs >= widest:
-        return widest
-    if n_left > 4 and n_outputs >= 16:
-        return 16
-    return 4 if n_outputs >= 4 else 1
-
-
-cdef inline void multiply_row(
-    Row row, const float* weights, Py_ssize_t n_outputs, cython.floating* out
-) noexcept nogil:
-    """out = row · weights, in blocks of constant width, so that the sums stay in registers."""
-    cdef Py_ssize_t k = 0
-    cdef int width
-    # The last block may overlap the one before, which saves passes over the row.
-    while k < n_outputs:
-        width = block_width(n_outputs - k, n_outputs, WIDEST if cython.floating is float else 16)
-        k = min(k, n_outputs - width)
-        if width == WIDEST:
-            multiply_columns(WIDEST, row, weights + k, n_outputs, out + k)
-        elif width == 16:
-            multiply_columns(16, row, weights + k, n_outputs, out + k)
-        elif width == 4:
-            multiply_columns(4, row, weights + k, n_outputs, out + k)
-        else:
-            multiply_columns(1, row, weights + k, n_outputs, out + k)
-        k += width
+    FEW = 8  # outputs in a correction, up to which their cells are searched for
 
 
 @cython.final
 cdef class RowReader:
     """`Rows`, as the kernels see them. The caller answers for the feature ids being in range."""
 
-    def __init__(self, rows):
+    def __init__(self, rows, n_outputs=0, support=None):
+        """With a `Support`, a table of weights is one column that holds its cells."""
+        self.n_outputs, self.has_support = n_outputs, support is not None
+        if self.has_support:
+            self.cell_starts, self.cell_outputs = support.starts, support.outputs
         self.starts = rows.starts
         self.features = rows.features
         self.has_values = rows.values is not None
@@ -111,7 +66,21 @@ cdef class RowReader:
     cdef void multiply(
         self, Py_ssize_t row, const float[:, ::1] weights, float* out
     ) noexcept nogil:
-        multiply_row(self.read(row), &weights[0, 0], weights.shape[1], out)
+        if self.has_support:
+            self.scatter(self.read(row), &weights[0, 0], out)
+        else:
+            multiply_row(self.read(row), &weights[0, 0], self.n_outputs, out)
+
+    cdef void scatter(self, Row row, const float* cells, float* out) noexcept nogil:
+        cdef const int32_t* outputs = &self.cell_outputs[0]
+        cdef Py_ssize_t i, at
+        cdef float value
+        for at in range(self.n_outputs):
+            out[at] = 0
+        for i in range(row.n):
+            value = row.values[i] if row.values else 1
+            for at in range(self.cell_starts[row.features[i]], self.cell_starts[row.features[i] + 1]):
+                out[outputs[at]] += value * cells[at]
 
     cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil:
         cdef Py_ssize_t i
@@ -120,7 +89,7 @@ cdef class RowReader:
 
     cdef void prefetch_weights(self, Py_ssize_t row, const float[:, ::1] weights) noexcept nogil:
         cdef Py_ssize_t i
-        if weights.shape[1] >= WIDEST:
+        if self.has_support or self.n_outputs >= WIDEST:
             return  # these would not fit in the cache, so they are asked for as the sum goes
         for i in range(self.starts[row], self.starts[row + 1]):
             prefetch(&weights[self.features[i], 0])
@@ -139,6 +108,9 @@ cdef class RowReader:
         cdef float* cells = &matrix[0, 0]
         cdef float value, factor = 1
         cdef Row x = self.read(row)
+        if self.has_support:
+            self.add_to_cells(x, vector, scale, cells)
+            return
         # Most corrections touch two outputs, so only the runs that are not zero are written.
         while first < n_outputs:
             last = first
@@ -161,21 +133,59 @@ cdef class RowReader:
                     cells[feature * n_outputs + k] += value * vector[k] * factor
             first = last + 1
 
+    cdef void add_to_cells(
+        self, Row row, const float* vector, double scale, float* cells
+    ) noexcept nogil:
+        """What falls outside the support is lost."""
+        cdef const int32_t* outputs = &self.cell_outputs[0]
+        cdef int32_t touched[FEW + 1]
+        cdef Py_ssize_t i, j, at, start, stop, n_touched = 0
+        cdef float value
+        for at in range(self.n_outputs):
+            if vector[at] != 0 and n_touched <= FEW:
+                touched[n_touched] = at
+                n_touched += 1
+        for i in range(row.n):
+            value = scale * row.values[i] if row.values else scale
+            start, stop = self.cell_starts[row.features[i]], self.cell_starts[row.features[i] + 1]
+            if n_touched > FEW:
+                for at in range(start, stop):
+                    cells[at] += value * vector[outputs[at]]
+                continue
+            for j in range(n_touched):
+                at = start = first_not_below(touched[j], outputs, start, stop)
+                if at < stop and outputs[at] == touched[j]:
+                    cells[at] += value * vector[outputs[at]]
 
-def score(rows, const float[:, ::1] weights, dtype=np.float32):
+
+cdef inline Py_ssize_t first_not_below(
+    int32_t wanted, const int32_t* ordered, Py_ssize_t start, Py_ssize_t stop
+) noexcept nogil:
+    cdef Py_ssize_t middle
+    while start < stop:
+        middle = (start + stop) // 2
+        start, stop = (middle + 1, stop) if ordered[middle] < wanted else (start, middle)
+    return start
+
+
+def score(rows, const float[:, ::1] weights, dtype=np.float32, support=None):
     """rows · weights: a score for each row and output. Long rows need float64 for their sums."""
-    result = np.empty((len(rows), weights.shape[1]), dtype=dtype)
-    fill_scores(RowReader(rows), weights, result)
-    return result
-
-
-def fill_scores(RowReader rows, const float[:, ::1] weights, cython.floating[:, ::1] scores):
-    cdef Py_ssize_t row
+    cdef Py_ssize_t row, n_outputs = weights.shape[1] if support is None else support.n_outputs
+    cdef RowReader reader = RowReader(rows, n_outputs, support)
+    cdef bint is_double = dtype is not np.float32 and support is None
+    result = np.empty((len(rows), n_outputs), dtype=np.float64 if is_double else np.float32)
+    cdef float[:, ::1] floats = None if is_double else result
+    cdef double[:, ::1] doubles = result if is_double else None
+    cdef Py_ssize_t n_rows = len(result)
     with nogil:
-        for row in range(scores.shape[0]):
-            if row + 1 < scores.shape[0]:
-                rows.prefetch_weights(row + 1, weights)
-            multiply_row(rows.read(row), &weights[0, 0], weights.shape[1], &scores[row, 0])
+        for row in range(n_rows):
+            if row + 1 < n_rows:
+                reader.prefetch_weights(row + 1, weights)
+            if is_double:
+                multiply_row(reader.read(row), &weights[0, 0], n_outputs, &doubles[row, 0])
+            else:
+                reader.multiply(row, weights, &floats[row, 0])
+    return result.astype(dtype, copy=False)
 
 
 def add_transposed(rows, const float[:, ::1] vectors, float[:, ::1] matrix):

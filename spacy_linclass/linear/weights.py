@@ -11,6 +11,7 @@ from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.products import score
 from spacy_linclass.linear.rows import Rows
+from spacy_linclass.linear.support import Support, cell
 
 
 class Override(NamedTuple):
@@ -64,12 +65,68 @@ class Weights:
 
     def overridden(self, overrides: Iterable[Override]) -> "Weights":
         """Write into this matrix if it has all the features, and else into a longer copy."""
-        features, matrix, overrides = self.features, self.matrix, list(overrides)
-        new = {each.key: each.name for each in overrides if features.id_of(each.key) < 0}
-        if new:
-            keys = np.append(features.index.keys(), np.array(list(new), dtype=np.uint64))
-            features = FeatureTable(keys, [*features.names, *new.values()])
-            matrix = np.pad(matrix, ((0, len(new)), (0, 0)))
+        overrides = list(overrides)
+        features, matrix = self._features_with(overrides), self.matrix
+        if features is not self.features:
+            matrix = np.pad(matrix, ((0, len(features) - len(self.features)), (0, 0)))
         for each in overrides:
             matrix[features.id_of(each.key), each.output] = each.weight
         return Weights(features, matrix)
+
+    def _features_with(self, overrides: list[Override]) -> FeatureTable:
+        features = self.features
+        new = {each.key: each.name for each in overrides if features.id_of(each.key) < 0}
+        if not new:
+            return features
+        keys = np.append(features.index.keys(), np.array(list(new), dtype=np.uint64))
+        return FeatureTable(keys, [*features.names, *new.values()])
+
+
+@dataclass(frozen=True)
+class SparseWeights(Weights):
+    """The matrix is one column, with a weight for each cell of the support. All others are 0."""
+
+    support: Support
+
+    @property
+    def n_outputs(self) -> int:
+        return self.support.n_outputs
+
+    @property
+    def is_stale(self) -> bool:
+        return len(self.features) != self.support.n_features
+
+    def score(self, rows: Rows, dtype: DTypeLike = np.float32) -> NDArray[Any]:
+        return score(rows, self.matrix, dtype, self.support)
+
+    def row(self, features: int | Ids | Positions | list[int]) -> Floats:
+        ids = np.array(features, dtype=np.int32, ndmin=1)
+        return self.score(Rows(np.arange(len(ids) + 1), ids)).reshape(*np.shape(features), -1)
+
+    def strongest(
+        self, n: int, is_ranked: Flags, *, centred: bool
+    ) -> list[list[tuple[str, float]]]:
+        features, outputs, strengths = (
+            self.support.features,
+            self.support.outputs,
+            self.matrix[:, 0],
+        )
+        if centred:
+            means = np.bincount(features, strengths) / self.n_outputs
+            strengths = (strengths - means[features]).astype(np.float32)
+        helpful = np.flatnonzero(is_ranked[features] & (strengths > 0))
+        helpful = helpful[np.lexsort([-strengths[helpful], outputs[helpful]])]
+        by_output = np.split(helpful, outputs[helpful].searchsorted(np.arange(1, self.n_outputs)))
+        return [
+            [(self.features.names[features[at]], float(strengths[at])) for at in cells[:n]]
+            for cells in by_output
+        ]
+
+    def overridden(self, overrides: Iterable[Override]) -> "SparseWeights":
+        overrides = list(overrides)
+        features = self._features_with(overrides)
+        cells = np.array([cell(features.id_of(x.key), x.output) for x in overrides], np.int64)
+        support = self.support.extended(cells, len(features), self.n_outputs)
+        matrix = support.relaid(self.matrix, self.support)
+        matrix[support.cells.searchsorted(cells), 0] = [each.weight for each in overrides]
+        return SparseWeights(features, matrix, support)

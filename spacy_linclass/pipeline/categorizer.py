@@ -1,11 +1,12 @@
 """`linclass_textcat` and `linclass_textcat_multilabel`: the categorizer as a spaCy component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any, ClassVar, overload
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -13,6 +14,7 @@ from spacy.training import Example
 from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.display.verdicts import independent_verdict, label_verdict
 from spacy_linclass.features.tokens.batches import batches
+from spacy_linclass.features.tokens.word_keys import of_texts
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
@@ -25,6 +27,10 @@ from spacy_linclass.textcat.multi_label import MultiLabel
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.textcat.single_label import SingleLabel
 from spacy_linclass.textcat.task import Task
+
+CHARACTERS_PER_BATCH = 20_000
+SCORES_PER_BATCH = 1_000_000
+"""Documents times labels. Each takes 70 bytes in `doc.cats`."""
 
 
 class CategorizerComponent(Component):
@@ -55,10 +61,19 @@ class CategorizerComponent(Component):
     def _attributes(self) -> Sequence[str]:
         return [self.estimator.settings.attribute]
 
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The settings that the first corpus has decided otherwise than usual."""
+        return dict(self.estimator.chosen)
+
     def annotate(self, docs: Sequence[Doc]) -> None:
         if docs[0].cats and not self._has_warned:
             self._warn_of_shared_labels(docs[0])
         set_cats(docs, list(self.labels), self.estimator.predict(self._on_own_tokens(docs)))
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        most = 1 + SCORES_PER_BATCH // max(len(self.labels), 1)
+        return super().pipe(stream, batch_size=min(batch_size, most))
 
     def _warn_of_shared_labels(self, doc: Doc) -> None:
         nlp = self._hosts.of(doc)
@@ -94,6 +109,14 @@ class CategorizerComponent(Component):
             return self.confidence([docs])[0]
         parts = map(self._on_own_tokens, batches(docs))
         return [each for part in parts for each in self.estimator.confidence(part).tolist()]
+
+    def scores_of_texts(self, texts: list[str]) -> Doubles | None:
+        """`scores_of` without making Docs. None if the features or the tokens need them."""
+        self._require_training()
+        if not (self.estimator.vectorizer.reads_words_alone and self._own_tokens.are_ours):
+            return None
+        scores, parts = self.estimator.scores, batches(texts, max_tokens=CHARACTERS_PER_BATCH)
+        return np.concatenate([scores.of_words(of_texts(part)) for part in [*parts] or [[]]])
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:
         """`raw_scores` as a matrix, with a row for each Doc."""

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from operator import is_
 from typing import Any
 
@@ -41,6 +42,11 @@ class OwnTokens:
         self.hosts, self.rules = hosts, rules
         self._has_warned = False
         self.forget_pipelines()
+
+    @cached_property
+    def are_ours(self) -> bool:
+        """Whether they are those of our tokenizer, unchanged."""
+        return self.rules == rules_of(create_tokenizer()(self.hosts.main))
 
     def of_corpus(self, docs: Sequence[Doc]) -> "OwnTokens":
         """With the tokenizer that has cut these Docs, if it is known and can be saved."""

@@ -1,16 +1,23 @@
 """Which texts shaped a model, so that a score on them is not taken for one on new text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 
 def text_key(doc: Doc) -> int:
     """The same for texts that differ at most in case and white space."""
-    return get_string_id(" ".join(doc.text.casefold().split()))
+    return next(text_keys([doc]))
+
+
+def text_keys(docs: Iterable[Doc]) -> Iterator[int]:
+    # Importing the package must load nothing compiled.
+    from spacy_linclass.features.tokens.text_hash import hash_of_text
+
+    return map(hash_of_text, docs, repeat(dict[int, str]()))
 
 
 @dataclass(frozen=True)
@@ -22,7 +29,7 @@ class SeenTexts:
 
     def extended(self, training: Iterable[Doc], tuning: Iterable[Doc] = ()) -> "SeenTexts":
         return SeenTexts(
-            self.training.union(map(text_key, training)), self.tuning.union(map(text_key, tuning))
+            self.training.union(text_keys(training)), self.tuning.union(text_keys(tuning))
         )
 
     def to_dict(self) -> dict[str, bytes]:

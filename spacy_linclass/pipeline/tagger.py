@@ -36,7 +36,7 @@ class TaggerComponent(Component):
     """Learns from `doc.ents` or from a group of `doc.spans`, and writes there."""
 
     kind = "linclass_ner"
-    tokens_per_batch = 50_000  # it predicts without rows, and each batch costs half a millisecond
+    tokens_per_batch = 5000  # measured: its columns and scores then stay in the cache
 
     estimator: Tagger | LayeredTagger
 

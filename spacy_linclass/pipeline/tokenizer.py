@@ -10,8 +10,7 @@ from itertools import chain
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
-JOINERS = "\u00ad\u200c\u200d"
-"""The soft hyphen, and the zero-width marks that stand inside Persian and Indic words."""
+from spacy_linclass.features.tokens.marks import JOINERS
 
 CACHED_CHUNKS = 200_000
 """Runs between spaces whose tokens spaCy remembers. Its default is full after some pages."""

@@ -26,7 +26,8 @@ from spacy_linclass.pipeline.own_tokens import OwnTokens
 from spacy_linclass.pipeline.seen_texts import SeenTexts, text_key
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.tuning import Callback, alternatives
+from spacy_linclass.training.threads import Callback
+from spacy_linclass.training.tuning import alternatives
 
 C = TypeVar("C", bound="Trainable")
 

@@ -115,7 +115,8 @@ class TextClassifier:
             targets = Targets(sorted(pipe.labels), SINGLE if pipe.kind == EXCLUSIVE else LISTS)
         column_of = {label: column for column, label in enumerate(pipe.labels)}
         self.nlp_, self._component, self._targets = nlp, pipe, targets
-        self._columns = np.array([column_of[name] for name in targets.names])
+        is_in_order = targets.names == list(pipe.labels)
+        self._columns = None if is_in_order else [column_of[name] for name in targets.names]
         self.classes_: NDArray[Any] = np.array(targets.classes)
         return self
 
@@ -168,21 +169,27 @@ class TextClassifier:
         return [set(ours) == set(true) for ours, true in zip(found, gold, strict=True)]
 
     def _scores(self, texts: Any) -> NDArray[np.float64]:
-        docs = self._docs(texts)
-        return np.asarray(self._component.scores_of(docs)[:, self._columns])
+        pipe, texts = self._fitted(), _as_texts(texts)
+        are_strings = all(issubclass(kind, str) for kind in set(map(type, texts)))
+        scores = pipe.scores_of_texts(texts) if are_strings else None
+        scores = pipe.scores_of(self._docs(texts)) if scores is None else scores
+        return np.asarray(scores if self._columns is None else scores[:, self._columns])
 
-    def _docs(self, texts: Any) -> list[Doc]:
+    def _fitted(self) -> Any:
         if not hasattr(self, "nlp_"):
             raise ValueError("This TextClassifier is not fitted. Call fit(texts, labels) first.")
-        nlp, docs = self.nlp_, _as_docs(self.nlp_, texts)
-        needed = self._component.needs()
+        return self._component
+
+    def _docs(self, texts: Any) -> list[Doc]:
+        needed, nlp = self._fitted().needs(), self.nlp_
+        docs = _as_docs(nlp, texts)
         return list(nlp.pipe(docs, disable=set(nlp.pipe_names) - set(needed))) if needed else docs
 
     # Saving
 
     def to_disk(self, path: str | Path) -> None:
         """As a pipeline that `spacy.load` and the `linclass` command open too."""
-        self._docs([])
+        self._fitted()
         save_pipeline(self.nlp_, path)
 
     @classmethod

@@ -17,7 +17,7 @@ from spacy_linclass.features.tokens.gaps import Gaps
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags
-from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, Rival, Wanted
 from spacy_linclass.tagger.gold import GoldBatch
@@ -52,14 +52,14 @@ class ByBoundary(Method):
     def positions(self, tokens: Tokens) -> Tokens:
         return Gaps(tokens)
 
-    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
+    def problem(self, batch: GoldBatch, table: FeatureTable, number: Numbering) -> Problem:
         tokens, spans, is_known = batch
         types = boundary_types(spans, is_known, tokens.starts)[:, None, :]
         gold = (types == self._classes[:, None]).reshape(len(types), -1)
         is_unknown = np.tile(types[:, 0] == UNKNOWN, len(self._classes))
         is_edge = (types >= 0).any(axis=2)
         return Problem(
-            self.rows(tokens, table.add),
+            self.rows(tokens, number),
             gold.astype(np.float32),
             starts=np.arange(len(gold) + 1, dtype=np.int64),
             costs=np.where(is_unknown, np.float32(-np.inf), np.float32(0)),

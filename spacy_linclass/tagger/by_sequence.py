@@ -10,7 +10,7 @@ from spacy_linclass.decoding.spans import UNKNOWN
 from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.learners.problem import CHAIN, Problem
 from spacy_linclass.linear.arrays import Flags, Floats, Ids, Positions, one_hot, starts_of
-from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.rows import Rows, pick_rows, slice_rows, stack_rows
 from spacy_linclass.tagger.by_token import ByToken
 from spacy_linclass.tagger.gold import GoldBatch
@@ -29,10 +29,10 @@ class BySequence(ByToken):
         super().__init__(settings, labels, vectors)
         self.structure = CHAIN
 
-    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
+    def problem(self, batch: GoldBatch, table: FeatureTable, number: Numbering) -> Problem:
         tokens, spans, is_known = batch
         moves, move_mask = table.add(self.transition_rows()), self.tag_set.transition_mask()
-        token_rows = pick_rows(self.rows(tokens, table.add), is_known)
+        token_rows = pick_rows(self.rows(tokens, number), is_known)
         all_tags = self.tag_set.encode(spans, is_known)
         tags, starts = all_tags[is_known], _run_starts(all_tags, tokens.is_first)
         mask = np.zeros((len(tags), len(self.outputs)), dtype=np.float32)

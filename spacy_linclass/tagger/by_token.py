@@ -10,7 +10,7 @@ from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL
 from spacy_linclass.features.tokens.lexicon import ABSENT, START
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import one_hot
-from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
+from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows, Numbering
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.linear.rows import pick_rows
 from spacy_linclass.linear.weights import Weights
@@ -33,11 +33,11 @@ class ByToken(Method):
         self.outputs = self.tag_set.names
         self.structure = settings.multiclass
 
-    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
+    def problem(self, batch: GoldBatch, table: FeatureTable, number: Numbering) -> Problem:
         tokens, spans, is_known = batch
         tags = self.tag_set.encode(spans, is_known)
         names = tokens.lexicon.value_ids(self.tag_set.names)
-        rows = self.rows(tokens, table.add, np.where(is_known, names[tags * is_known], ABSENT))
+        rows = self.rows(tokens, number, np.where(is_known, names[tags * is_known], ABSENT))
         tags = tags[is_known]
         return Problem(
             pick_rows(rows, is_known),

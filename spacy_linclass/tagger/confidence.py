@@ -2,16 +2,16 @@
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from spacy.attrs import ORTH
 
-from spacy_linclass.decoding.probabilities import Calibration, sigmoid
+from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.decoding.spans import Spans
+from spacy_linclass.decoding.tags import log_odds, recalibrated
 from spacy_linclass.learners.checks import checked_number
-from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.tagger.gold import TaggedDoc
 from spacy_linclass.training.calibration import (
     calibration_from_dict,
@@ -39,14 +39,17 @@ class Confidence:
             return cls()
         right = gold.as_set()
         is_right = np.array([span in right for span in sorted(found.as_set())])
-        line = fit_sigmoid(_log_odds(found.confidences), is_right, np.ones(len(found)))
+        line = fit_sigmoid(
+            np.array([*map(log_odds, found.confidences)]), is_right, np.ones(len(found))
+        )
         return cls(line, float(is_right.sum() / (len(found) + len(gold))))
 
     def __call__(self, spans: Spans) -> Spans:
         if self.calibration is None:
             return spans
-        shares = sigmoid(self.calibration.logits(_log_odds(spans.confidences)))
-        return replace(spans, confidences=shares.astype(np.float32))
+        line = self.calibration
+        shares = recalibrated(spans.confidences, line.inverse_temperature, line.offset)
+        return Spans(spans.starts, spans.ends, spans.types, shares)
 
     def to_dict(self) -> dict[str, float] | None:
         line = self.calibration
@@ -76,8 +79,3 @@ def split(corpus: Sequence[TaggedDoc], seed: int) -> tuple[list[TaggedDoc], list
 
 def _checksum(tagged: TaggedDoc) -> int:
     return zlib.crc32(tagged.doc.to_array(ORTH).tobytes())
-
-
-def _log_odds(probabilities: Floats) -> Doubles:
-    shares = probabilities.astype(np.float64).clip(1e-6, 1 - 1e-6)
-    return np.asarray(np.log(shares / (1 - shares)))

@@ -14,7 +14,7 @@ from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.tagger.tagger import Tagger
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.tuning import Callback, no_callback
+from spacy_linclass.training.threads import Callback, no_callback
 
 
 def parted(layers: Sequence[Sequence[str]], corpus: Sequence[TaggedDoc]) -> list[list[str]]:

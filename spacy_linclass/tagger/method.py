@@ -51,8 +51,11 @@ class Method(ABC):
         return replace(rows, embeddings=embeddings(self.vectors, positions, number))
 
     @abstractmethod
-    def problem(self, batch: GoldBatch, table: FeatureTable) -> Problem:
-        """Encode gold spans, of which some token is known, and add their features to the table."""
+    def problem(self, batch: GoldBatch, table: FeatureTable, number: Numbering) -> Problem:
+        """Encode gold spans, of which some token is known.
+
+        `number` gives the tokens' features their ids. Those of new tags always join the table.
+        """
 
     def joined(self, parts: Sequence[Problem], n_features: int) -> Problem:
         return stack_problems(parts)

@@ -47,10 +47,7 @@ class TagDecoder(Decoder):
         tags = self._decode(scores, self._transitions, tokens.starts)
         moves = self._learned if self._doubts_forced_tags else self._transitions
         shares = self._probabilities(scores, moves, tokens.starts, tags, self._inverse_temperature)
-        spans = self._tag_set.decode(tags).trimmed(tokens.is_space)
-        return spans.with_confidences(
-            shares, np.multiply if self._doubts_forced_tags else np.minimum
-        )
+        return self._tag_set.spans(tags, tokens.is_space, shares, self._doubts_forced_tags)
 
     def _masked(self, scores: Scores, tokens: Tokens, is_blocked: Flags) -> Scores:
         return self._tag_set.forbid(scores, tokens.is_space, is_blocked, tokens.starts)

@@ -41,7 +41,8 @@ from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.training.estimator import NO_GOLD, Estimator
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import AUTO
-from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train, tune
+from spacy_linclass.training.threads import Callback, no_callback
+from spacy_linclass.training.tuning import Scorer, train, tune
 
 MOST_CELLS_TO_CALIBRATE = 10_000_000
 """Tokens times outputs, in `initialize`."""
@@ -116,7 +117,9 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
         if problems:
             problem, problems = self._joined(problems), []
             if dev:
-                self.model = tune(self.model, problem, settings.epochs, self._f1(dev), callback)
+                self.model = tune(
+                    self.model, problem, settings.epochs, self._f1(dev), settings.threads, callback
+                )
             else:
                 train(self.model, problem, settings.epochs, callback)
         if calibrates_on_dev:
@@ -158,9 +161,11 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     ) -> list[Problem]:
         """Encode the documents and their variants, a batch at a time, and add their features."""
         problems, everything = [], chain(docs, augmenter.variants(docs) if augmenter else ())
+        table = self.model.features
+        number = table.find if self.model.is_full(self.settings.max_features) else table.add
         for batch in map(self.gold_batch, batches(everything, length=TaggedDoc.n_tokens)):
             if batch.is_known.any() and self.labels:
-                problems.append(self.method.problem(batch, self.model.features))
+                problems.append(self.method.problem(batch, table, number))
                 self._longest_span = int(batch.spans.lengths.max(initial=self._longest_span))
         return problems
 
@@ -213,7 +218,8 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float) -> Spans:
         """The entities whose confidence reaches the threshold. None holds a blocked token."""
         spans = self.confidence(self.decoder.spans(tokens, is_blocked))
-        return spans[spans.reach(threshold)]
+        are_all_kept = min(spans.confidences.tolist(), default=1) >= threshold
+        return spans if are_all_kept else spans[spans.reach(threshold)]
 
     def explain(
         self, tokens: Tokens, is_blocked: Flags, threshold: float, at: Span | Doc

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Any
 
@@ -12,33 +13,31 @@ from spacy.tokens import Doc
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
-from spacy_linclass.features.attributes.names import checked_key
-from spacy_linclass.features.documents.counts import Counts
-from spacy_linclass.features.documents.pooled_vectors import embeddings, mean_of
 from spacy_linclass.learners.checks import MAX_SAMPLE_WEIGHT, checked_number
 from spacy_linclass.learners.naive_bayes import NEVER
 from spacy_linclass.learners.problem import INDEPENDENT, Problem
 from spacy_linclass.learners.ratios import count_presence
 from spacy_linclass.linear.arrays import Doubles, Floats
-from spacy_linclass.linear.embeddings import VECTOR, Embeddings
-from spacy_linclass.linear.feature_table import BIAS, FeatureTable, KeyedRows, Numbering
-from spacy_linclass.linear.index import Index
-from spacy_linclass.linear.limits import check_rows, check_table
-from spacy_linclass.linear.rows import Rows, pick_rows
+from spacy_linclass.linear.embeddings import VECTOR
+from spacy_linclass.linear.limits import DENSE_CELLS, check_table
+from spacy_linclass.linear.rows import pick_rows
+from spacy_linclass.linear.support import cells_that_meet
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.textcat.checks import checked
+from spacy_linclass.textcat.choices import chosen_for, left_open, reopened
 from spacy_linclass.textcat.confidence import confidences, evidence, usual_evidence
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
 from spacy_linclass.textcat.labels import MAX_LABELS
 from spacy_linclass.textcat.rehearsal import with_rehearsal
+from spacy_linclass.textcat.scores import DocumentScores
 from spacy_linclass.textcat.settings import (
     ENOUGH_STEPS,
     FEWEST_EPOCHS,
     MOST_EPOCHS,
     CategorizerSettings,
 )
-from spacy_linclass.textcat.statistics import Statistics, inverse_document_frequency
+from spacy_linclass.textcat.statistics import Statistics
 from spacy_linclass.textcat.task import Task
 from spacy_linclass.textcat.vectorizer import Vectorizer
 from spacy_linclass.training.calibration import (
@@ -47,10 +46,11 @@ from spacy_linclass.training.calibration import (
     calibration_to_dict,
 )
 from spacy_linclass.training.estimator import NO_GOLD, Estimator
-from spacy_linclass.training.holdout import held_out_scores
+from spacy_linclass.training.holdout import folds_to_hold_out, held_out_scores
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import AUTO
-from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train, tune
+from spacy_linclass.training.threads import Callback, Run, no_callback, results_of
+from spacy_linclass.training.tuning import Scorer, train, tune
 
 FEWEST_DEV_DOCS = 50
 FEWEST_TRAINING_DOCS = 200
@@ -64,19 +64,26 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     max_labels = MAX_LABELS
 
     def __init__(self, settings: CategorizerSettings, task: Task) -> None:
-        self.settings = settings = checked(settings)
         self.task = task
-        structure = settings.multiclass if task.is_exclusive else INDEPENDENT
-        self.model = Model(settings.learner, structure, settings.seed, drops_unused_features=False)
-        self.model.resize(0)
-        self._vectorizer = Vectorizer(settings)
-        self.vectors = self._vectorizer.vectors
+        self.chosen: dict[str, Any] = {}
+        """What the first corpus has decided otherwise than usual."""
+        self._given = settings
+        self._take(settings)
         self._statistics = Statistics()
         self._calibration = Calibration()
         self._usual_evidence = 0.0
+        self._scores: DocumentScores | None = None
+
+    def _take(self, settings: CategorizerSettings) -> None:
+        self.settings = settings = checked(settings)
+        structure = settings.multiclass if self.task.is_exclusive else INDEPENDENT
+        self.model = Model(settings.learner, structure, settings.seed, drops_unused_features=False)
+        self.model.resize(len(self.labels))
+        self.vectorizer = Vectorizer(settings)
+        self.vectors = self.vectorizer.vectors
 
     def untrained(self, settings: CategorizerSettings | None = None) -> "Categorizer":
-        return Categorizer(settings or self.settings, self.task)
+        return Categorizer(settings or self._given, self.task)
 
     @property
     def outputs(self) -> tuple[str, ...]:
@@ -110,19 +117,21 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
 
         self.task.check(dev)
         dev_docs, dev_gold = self._annotated(dev)
+        calibrates_on_dev = len(dev_docs) >= FEWEST_DEV_DOCS
+        runs: list[Run[Any]] = []
         if problem and dev:
-            self.model = tune(
-                self.model, problem, epochs, self._quality(dev_docs, dev_gold), callback
-            )
+            quality = self._quality(dev_docs, dev_gold)
+            self.model = tune(self.model, problem, epochs, quality, self.settings.threads, callback)
         elif problem:
-            train(self.model, problem, epochs, callback)
+            runs.append(partial(train, self.model, problem, epochs, callback))
+        if problem and is_new and not calibrates_on_dev:
+            self._calibrate_on_holdout(problem, gold, epochs, beside=runs)
+        else:
+            list(results_of(runs, threads=1))
 
-        if len(dev_docs) >= FEWEST_DEV_DOCS:
+        if calibrates_on_dev and self.settings.calibrate:
             self._calibrate(self.raw_scores(dev_docs), dev_gold)
-            if self.settings.calibrate:
-                self._usual_evidence = usual_evidence(self._evidence(dev_docs))
-        elif problem and is_new:
-            self._calibrate_on_holdout(problem, gold, epochs)
+            self._usual_evidence = usual_evidence(self._evidence(dev_docs))
         if dev_gold.is_true.any() and not self.task.is_exclusive:
             is_true, is_known = dev_gold.is_true, dev_gold.is_known
             threshold, _ = best_threshold(self.predict(dev_docs)[is_known], is_true[is_known])
@@ -159,36 +168,55 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         """Encode the documents, and add their features."""
         if not docs:
             return None
-        settings, table = self.settings, self.model.features
-        counts = self._vectorizer.count_and_admit(docs, table)
+        if takes_statistics and len(self.model.features) == 1:
+            self._choose_settings(docs)
+        settings, model, table = self.settings, self.model, self.model.features
+        if model.is_full(settings.max_features):
+            counts = self.vectorizer.count(docs, table.find)
+        else:
+            counts = self.vectorizer.count_and_admit(docs, table)
         if takes_statistics:
-            idf = inverse_document_frequency(counts.document_frequency(len(table)), len(docs))
-            self._statistics = Statistics(idf, self.task.balanced_weights(gold))
-            if counts.pools is not None:
-                self._statistics.mean_vectors = mean_of(counts.pools)
+            self._statistics = Statistics.of(counts, len(table), self.task.balanced_weights(gold))
         rows = counts.weighted(settings.weighting, self._statistics.idf)
-        rows = replace(rows, embeddings=self._embeddings(counts, table.add))
-        check_table(len(table), len(self.labels))
-        answers, scales = gold.is_true.astype(np.float32), None
-        if settings.log_count_ratios:
+        rows = replace(rows, embeddings=self._statistics.embeddings(counts, table.add))
+        if takes_statistics and self._needs_sparse_weights():
+            model.make_sparse()
+        scales = None
+        if model.support is not None:
+            model.admit(cells_that_meet(rows, gold.is_true))
+        elif settings.log_count_ratios:
+            check_table(len(table), len(self.labels))
             if takes_statistics:
-                self._statistics.presence = count_presence(rows, answers, len(table))
+                self._statistics.presence = count_presence(rows, gold.is_true, len(table))
             scales = self._statistics.step_scales(len(table), len(self.labels))
+        is_known = gold.is_known
         return Problem(
             rows,
-            answers,
+            gold.is_true,
             starts=np.arange(len(docs) + 1, dtype=np.int64),
-            costs=np.where(gold.is_known, np.float32(0), np.float32(-np.inf)),
+            costs=None
+            if is_known.all()
+            else np.where(is_known, np.float32(0), np.float32(-np.inf)),
             sample_weights=self._sample_weights(gold),
             step_scales=scales,
         )
 
+    def _choose_settings(self, docs: Sequence[Doc]) -> None:
+        self.chosen = chosen_for(docs, len(self.labels), self._given)
+        if self.chosen:
+            self._take(replace(self._given, **self.chosen))
+
+    def _needs_sparse_weights(self) -> bool:
+        """Naive Bayes smooths every cell, and word vectors stand with every label."""
+        is_possible = not (self.model.learner.counts_once or self.vectors)
+        return is_possible and len(self.model.features) * len(self.labels) > DENSE_CELLS
+
     def _annotated(self, given: Sequence[LabelledDoc]) -> tuple[list[Doc], Gold]:
         """The documents of which some label is known, and their gold."""
-        check_rows(len(given), len(self.labels))
         gold = self.task.gold(given, self.labels)
         is_kept = gold.is_known.sum(axis=1) > 0
-        return [each.doc for each in compress(given, is_kept)], gold[is_kept]
+        docs = [each.doc for each in compress(given, is_kept)]
+        return docs, gold if is_kept.all() else gold[is_kept]
 
     def _sample_weights(self, gold: Gold) -> Floats:
         setting = self.settings.class_weights
@@ -215,16 +243,34 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     def _quality(self, docs: Sequence[Doc], gold: Gold) -> Scorer:
         if not docs:
             raise ValueError("No dev example has one of the categorizer's labels.")
-        counts = self._vectorizer.count(docs, self.model.features.find)
+        counts = self.vectorizer.count(docs, self.model.features.find)
         sample_weights = self._sample_weights(gold)
-        return lambda weights: self.task.quality(self._score(counts, weights), gold, sample_weights)
 
-    def _calibrate_on_holdout(self, corpus: Problem, gold: Gold, epochs: int) -> None:
-        if not self.settings.calibrate or len(corpus) < FEWEST_FOR_EVIDENCE:
+        def quality(weights: Weights) -> float:
+            scores = DocumentScores(self.vectorizer, self._statistics, weights).of_counts(counts)
+            return self.task.quality(scores, gold, sample_weights)
+
+        return quality
+
+    def _calibrate_on_holdout(
+        self,
+        corpus: Problem,
+        gold: Gold,
+        epochs: int,
+        beside: Sequence[Run[Any]] = (),
+    ) -> None:
+        """Other runs may share the threads with those of the folds."""
+        settings, epochs = self.settings, int(self.model.tuned.get("epochs", epochs))
+        is_enough = settings.calibrate and len(corpus) >= FEWEST_FOR_EVIDENCE
+        folds = folds_to_hold_out(corpus, settings.seed) if is_enough else []
+        runs: list[Run[Any]] = [
+            partial(held_out_scores, self.model, corpus, epochs, fold) for fold in folds
+        ]
+        by_fold = list(results_of([*beside, *runs], settings.threads))[len(beside) :]
+        if not folds:
             return
-        epochs = int(self.model.tuned.get("epochs", epochs))
-        is_held_out, scores = held_out_scores(self.model, corpus, epochs)
-        rows = pick_rows(corpus.rows, is_held_out)
+        is_held_out, order = np.any(folds, axis=0), np.argsort(np.nonzero(folds)[1])
+        scores, rows = np.concatenate(by_fold)[order], pick_rows(corpus.rows, is_held_out)
         is_in_others = np.bincount(corpus.rows.features)[rows.features] > 1
         self._usual_evidence = usual_evidence(
             evidence(self.task.leads(scores), rows, is_in_others, self._statistics.idf)
@@ -235,7 +281,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     def _calibrate(self, scores: Doubles, gold: Gold) -> None:
         # Naive Bayes is certain about a class that it never saw, and no temperature can mend that.
         gold = replace(gold, is_known=gold.is_known & (np.abs(scores) < -NEVER / 2))
-        if self.settings.calibrate and (gold.is_true & gold.is_known).any():
+        if (gold.is_true & gold.is_known).any():
             self._calibration = self.task.calibrate(scores, gold, self._sample_weights(gold))
 
     # Prediction
@@ -248,52 +294,36 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         return self.task.probabilities(scores, self._calibration)
 
     def raw_scores(self, docs: Sequence[Doc]) -> Doubles:
-        weights = self.model.weights
-        if not docs:
-            return np.zeros((0, len(self.labels)))
-        return self._score(self._vectorizer.count(docs, weights.features.find), weights)
+        return self.scores.of_docs(docs)
+
+    @property
+    def scores(self) -> DocumentScores:
+        scores, weights = self._scores, self.model.weights
+        if scores is None or scores.weights is not weights:
+            scores = self._scores = DocumentScores(self.vectorizer, self._statistics, weights)
+        return scores
 
     def confidence(self, docs: Sequence[Doc]) -> Doubles:
         """The best label's probability, made less where the text is unlike the training texts."""
         return confidences(self.predict(docs), self._evidence(docs), self._usual_evidence)
 
     def _evidence(self, docs: Sequence[Doc]) -> Doubles:
-        weights, unknown = self.model.weights, Index()
-        n_known = len(weights.features)
-
-        def number(keyed: KeyedRows) -> Rows:
-            ids = weights.features.index.find(keyed.keys)
-            is_new = (ids < 0) & (keyed.keys != 0)
-            ids[is_new] = n_known + unknown.add(keyed.keys[is_new])[0]
-            return keyed.numbered(ids)
-
-        counts = self._vectorizer.count(docs, number)
-        rows = counts.weighted(self.settings.weighting, self._statistics.idf)
-        assert rows.values is not None
-        is_known = rows.features < n_known
-        known = Rows(
-            rows.starts,
-            rows.features * is_known,
-            rows.values * is_known,
-            self._embeddings(counts, weights.features.find),
-        )
-        return evidence(
-            self.task.leads(weights.score(known, np.float64)), rows, is_known, self._statistics.idf
-        )
+        scores, rows, is_known = self.scores.with_unknown(docs)
+        return evidence(self.task.leads(scores), rows, is_known, self._statistics.idf)
 
     def explain(self, doc: Doc, label: str | None) -> Explanation:
         """Why `label`, or else the best label, leads or trails its runner-up."""
         weights = self.model.weights
-        counts = self._vectorizer.count([doc], weights.features.find)
+        counts = self.vectorizer.count([doc], weights.features.find)
         by_word = []
         if self.vectors:
-            shares = self._vectorizer.vector_shares(doc)
+            shares = self.vectorizer.vector_shares(doc)
             by_word = pooled_words(doc, *shares, self._statistics.mean_vectors, weights)
         return explain_category(
             doc,
             counts.weighted(self.settings.weighting, self._statistics.idf),
-            self._score(counts, weights)[0],
-            self._vectorizer.words_behind(doc, weights.features),
+            self.scores.of_counts(counts)[0],
+            self.vectorizer.words_behind(doc, weights.features),
             by_word,
             weights,
             self.labels,
@@ -302,41 +332,11 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             attribute=self.settings.attribute,
         )
 
-    def _score(self, counts: Counts, weights: Weights) -> Doubles:
-        """The bias, plus each block's rows times the weights."""
-        # Rows of unit length give small sums, for which single precision is enough, and faster.
-        precision = np.float32 if self.settings.weighting == "tfidf" else np.float64
-        blocks = counts.weighted_blocks(self.settings.weighting, self._statistics.idf)
-        scores = np.tile(weights.row(0).astype(np.float64), (len(blocks[0]), 1))
-        blocks[0] = replace(blocks[0], embeddings=self._embeddings(counts, weights.features.find))
-        for block in blocks:
-            scores += weights.score(block, precision)
-        return scores
-
-    def _embeddings(self, counts: Counts, number: Numbering) -> Embeddings | None:
-        pools = counts.pools
-        return None if pools is None else embeddings(pools, self._statistics.mean_vectors, number)
-
     def features(self, doc: Doc) -> dict[str, float]:
-        """How often each feature occurs, by name."""
-        table = FeatureTable()
-        row = self._vectorizer.count([doc], table.add).weighted("counts", self._statistics.idf)
-        assert row.values is not None
-        cells = self._vectorizer.cell_counts(doc)
-        names = (table.names[feature] for feature in row.features[1:])
-        return dict(zip(names, row.values[1:].tolist(), strict=True)) | cells
+        return self.vectorizer.features(doc)
 
     def parse_feature(self, template: str, values: str) -> tuple[int, str]:
-        templates = self._vectorizer.templates
-        options = [kinds for name, kinds in templates if name == template]
-        if not options:
-            names = ", ".join(dict.fromkeys(f"{name}=" for name, _ in templates))
-            raise ValueError(
-                f"The categorizer has no features named {template!r}. It has {BIAS}, and those "
-                f"that start with {names}."
-            )
-        kinds = min(options, key=lambda option: abs(len(option) - len(values.split(" "))))
-        return checked_key(template, kinds, values), f"{template}={values}"
+        return self.vectorizer.parse_feature(template, values)
 
     # Saving
 
@@ -350,8 +350,12 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         content = super().to_dict()
         content["settings"]["has_extra_features"] = bool(self.settings.extra_features)
         content["statistics"] = self._statistics.to_dict()
+        content["chosen"], content["left_open"] = self.chosen, left_open(self._given)
         content["usual_evidence"] = self._usual_evidence
         return content | {"calibration": calibration_to_dict(self._calibration)}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_scores": None}  # which is a cache
 
     def restored(self, content: dict[str, Any]) -> "Categorizer":
         if content["settings"]["has_extra_features"] and not self.settings.extra_features:
@@ -361,4 +365,6 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         result._statistics = Statistics.from_dict(content["statistics"], *sizes)
         result._calibration = calibration_from_dict(content["calibration"])
         result._usual_evidence = checked_number("evidence", content.get("usual_evidence", 0), low=0)
+        result.chosen = dict(content.get("chosen", {}))
+        result._given = reopened(result.settings, content.get("left_open", ()))
         return result

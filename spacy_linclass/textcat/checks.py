@@ -7,13 +7,16 @@ from spacy_linclass.features.attributes.lists import is_resource
 from spacy_linclass.features.documents.weighting import WEIGHTINGS
 from spacy_linclass.learners.catalog import get_learner
 from spacy_linclass.learners.checks import check_choice, checked_count, checked_sample_weight
+from spacy_linclass.textcat.choices import USUAL
 from spacy_linclass.textcat.settings import LEARNER_DEFAULTS, CategorizerSettings
+from spacy_linclass.training.settings import AUTO
 
 MAX_NGRAM = 10
 
 
 def checked(given: CategorizerSettings) -> CategorizerSettings:
     """A copy in which nothing is AUTO. Textbook naive Bayes keeps raw counts."""
+    given = replace(given, **{k: v for k, v in USUAL.items() if getattr(given, k) is AUTO})
     learner = get_learner(given.learner, LEARNER_DEFAULTS)
     settings = replace(
         given,
@@ -22,7 +25,6 @@ def checked(given: CategorizerSettings) -> CategorizerSettings:
         char_ngrams=_checked_sizes("char_ngrams", given.char_ngrams),
         word_skips=checked_count("word_skips", given.word_skips, low=0, high=MAX_NGRAM),
         min_count=checked_count("min_count", given.min_count, low=1),
-        max_features=checked_count("max_features", given.max_features, low=2),
         class_weights=_checked_class_weights(given.class_weights),
         text_columns=_checked_names("text_columns", given.text_columns),
         feature_columns=_checked_names("feature_columns", given.feature_columns),

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
 
-from spacy_linclass.linear.arrays import Flags, Floats
+from spacy_linclass.linear.arrays import Flags, Floats, Positions
 from spacy_linclass.textcat.labels import TRUE_FROM
 
 NUMBER = (float, int, np.number, np.bool_)
@@ -30,23 +30,35 @@ class Gold:
 
     is_true: Flags
     is_known: Flags
+    """One column where the labels are exclusive: a true one makes all the others false."""
     weights: Floats
     """Each document's own, as a column."""
 
     @classmethod
-    def of(cls, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> "Gold":
+    def of(
+        cls, docs: Sequence[LabelledDoc], labels: Sequence[str], *, is_exclusive: bool
+    ) -> "Gold":
         """A label missing from `cats` is unknown. One missing from `labels` is ignored."""
-        values = np.full((len(docs), len(labels) + 1), np.nan, dtype=np.float32)
-        column_of = defaultdict(lambda: len(labels), zip(labels, count()))
+        column_of = defaultdict(lambda: -1, zip(labels, count()))
         cats = [each.cats for each in docs]
         rows = np.arange(len(cats)).repeat([len(each) for each in cats])
-        columns = [column_of[label] for each in cats for label in each]
-        values[rows, columns] = np.array([v for each in cats for v in each.values()], np.float32)
-        values = values[:, :-1]
-        weights = np.array([each.weight for each in docs], dtype=np.float32)[:, None]
-        return cls(values >= TRUE_FROM, ~np.isnan(values), weights)
+        columns = np.fromiter(map(column_of.__getitem__, chain(*cats)), np.intp, len(rows))
+        values = np.array([value for each in cats for value in each.values()], np.float32)
 
-    def __getitem__(self, rows: Flags) -> "Gold":
+        def flags(is_set: Flags) -> Flags:
+            matrix, is_set = np.zeros((len(docs), len(labels)), dtype=bool), is_set & (columns >= 0)
+            matrix[rows[is_set], columns[is_set]] = True
+            return matrix
+
+        is_true = flags(values >= TRUE_FROM)
+        is_known = is_true.any(axis=1, keepdims=True) if is_exclusive else flags(~np.isnan(values))
+        return cls(
+            is_true,
+            np.asarray(is_known),
+            np.array([x.weight for x in docs], np.float32).reshape(-1, 1),
+        )
+
+    def __getitem__(self, rows: Flags | Positions) -> "Gold":
         return Gold(self.is_true[rows], self.is_known[rows], self.weights[rows])
 
 

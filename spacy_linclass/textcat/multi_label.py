@@ -19,9 +19,6 @@ class MultiLabel(Task):
     def check(self, docs: Sequence[LabelledDoc]) -> None:
         check_values(docs)
 
-    def gold(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> Gold:
-        return Gold.of(docs, labels)
-
     def require_two_classes(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> None:
         gold = self.gold(docs, labels)
         answers = set(gold.is_true[gold.is_known].tolist())
@@ -39,6 +36,8 @@ class MultiLabel(Task):
         return np.where(n_true * n_false > 0, n_false / np.maximum(n_true, 1), 1).astype(np.float32)
 
     def sample_weights(self, gold: Gold, class_weights: Floats) -> Floats:
+        if (class_weights == 1).all():
+            return np.ones((len(gold.is_true), 1), dtype=np.float32)
         return np.where(gold.is_true, class_weights, np.float32(1))
 
     def probabilities(self, scores: Doubles, calibration: Calibration) -> Doubles:
@@ -50,9 +49,8 @@ class MultiLabel(Task):
 
     def calibrate(self, scores: Doubles, gold: Gold, sample_weights: Floats) -> Calibration:
         known = gold.is_known
-        return fit_sigmoid(
-            scores[known], gold.is_true[known], sample_weights[known].astype(np.float64)
-        )
+        weights = np.broadcast_to(sample_weights, known.shape)[known].astype(np.float64)
+        return fit_sigmoid(scores[known], gold.is_true[known], weights)
 
     def quality(self, scores: Doubles, gold: Gold, sample_weights: Floats) -> float:
         """Micro-averaged F1 at the best threshold."""

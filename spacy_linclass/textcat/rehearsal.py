@@ -25,7 +25,7 @@ def with_rehearsal(
     """Add rows for those labels of the first corpus that no row of the problem has."""
     presence = statistics.presence[:, :-1]
     n_first = presence.shape[1]
-    absent = np.flatnonzero((presence[0] > 0) & (problem.gold.sum(axis=0)[:n_first] == 0))
+    absent = np.flatnonzero((presence[0] > 0) & (problem.gold[:, :n_first].sum(axis=0) == 0))
     if not len(absent):
         return problem
     labels = absent.repeat(ROWS_PER_LABEL)
@@ -40,7 +40,8 @@ def with_rehearsal(
         gold[:, :n_first][model.weights.score(rows)[:, :n_first] > 0] = 1
     assert problem.sample_weights is not None
     weights = np.ones((len(rows), problem.sample_weights.shape[1]), dtype=np.float32)
-    rehearsal = Problem(rows, gold, np.arange(len(rows) + 1), np.zeros_like(gold), weights)
+    costs = None if problem.costs is None else np.zeros_like(gold)
+    rehearsal = Problem(rows, gold, np.arange(len(rows) + 1), costs, weights)
     return replace(stack_problems([problem, rehearsal]), step_scales=problem.step_scales)
 
 

@@ -4,7 +4,7 @@ This file imports nothing compiled: the factories read it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from spacy_linclass.training.settings import AUTO, Settings, added
@@ -15,13 +15,12 @@ class CategorizerSettings(Settings):
     """docs/categorizers.md describes each."""
 
     attribute: str = "lower"
-    word_ngrams: list[int] = field(default_factory=lambda: [1, 2])
-    word_skips: int = 1
-    char_ngrams: list[int] = field(default_factory=lambda: [1, 5])
+    word_ngrams: list[int] = AUTO
+    word_skips: int = AUTO
+    char_ngrams: list[int] = AUTO
     extra_features: Callable[..., Any] | None = None
     weighting: str = AUTO
-    min_count: int = 1
-    max_features: int = 1_000_000
+    min_count: int = AUTO
     log_count_ratios: bool = AUTO
     class_weights: str | dict[str, float] | None = None
     calibrate: bool = True

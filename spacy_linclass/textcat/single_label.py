@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -38,13 +37,8 @@ class SingleLabel(Task):
                 stacklevel=2,
             )
 
-    def gold(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> Gold:
-        gold = Gold.of(docs, labels)
-        has_label = gold.is_true.any(axis=1, keepdims=True)
-        return replace(gold, is_known=has_label.repeat(len(labels), axis=1))
-
     def require_two_classes(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> None:
-        numbers, columns = np.nonzero(self.gold(docs, labels).is_true)
+        numbers, columns = np.divmod(np.flatnonzero(self.gold(docs, labels).is_true), len(labels))
         if len(set(columns)) == 1:
             raise ValueError(
                 f"{describe(docs, numbers[0])} has the label "

@@ -5,8 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from spacy_linclass.features.documents.counts import Counts
+from spacy_linclass.features.documents.pooled_vectors import embeddings, mean_of
 from spacy_linclass.learners.ratios import step_scales
 from spacy_linclass.linear.arrays import Floats, Positions, with_room
+from spacy_linclass.linear.embeddings import Embeddings
+from spacy_linclass.linear.feature_table import Numbering
 from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
 
 LARGEST_IDF = 100
@@ -32,12 +36,23 @@ class Statistics:
     def __post_init__(self) -> None:
         self._scales: Floats | None = None
 
+    @classmethod
+    def of(cls, counts: Counts, n_features: int, balanced_weights: Floats) -> "Statistics":
+        n_documents = len([*counts.counted, *counts.valued][0])
+        idf = inverse_document_frequency(counts.document_frequency(n_features), n_documents)
+        if counts.pools is None:
+            return cls(idf, balanced_weights)
+        return cls(idf, balanced_weights, mean_vectors=mean_of(counts.pools))
+
     def step_scales(self, n_features: int, n_labels: int) -> Floats:
         scales = self._scales
         if scales is None or scales.shape[1] > n_labels:  # as after a failed fit with new labels
             scales = step_scales(self.presence, cautious=bool(len(self.mean_vectors)))
         self._scales = with_room(scales, n_features, n_labels, fill=1)
         return self._scales
+
+    def embeddings(self, counts: Counts, number: Numbering) -> Embeddings | None:
+        return None if counts.pools is None else embeddings(counts.pools, self.mean_vectors, number)
 
     def to_dict(self) -> dict[str, Any]:
         arrays = {each.name: getattr(self, each.name) for each in fields(self)}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.linear.arrays import Doubles, Floats
+from spacy_linclass.linear.limits import check_rows
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
 
 
@@ -17,8 +18,9 @@ class Task(ABC):
     def check(self, docs: Sequence[LabelledDoc]) -> None:
         """Refuse gold that makes no sense."""
 
-    @abstractmethod
-    def gold(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> Gold: ...
+    def gold(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> Gold:
+        check_rows(len(docs), len(labels), one_label=self.is_exclusive)
+        return Gold.of(docs, labels, is_exclusive=self.is_exclusive)
 
     @abstractmethod
     def require_two_classes(self, docs: Sequence[LabelledDoc], labels: Sequence[str]) -> None: ...

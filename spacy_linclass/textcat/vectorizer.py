@@ -9,17 +9,19 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_linclass.features.attributes.attribute import Values
+from spacy_linclass.features.attributes.names import checked_key
 from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.documents.characters import CharacterNgrams
 from spacy_linclass.features.documents.columns import ColumnFeatures
 from spacy_linclass.features.documents.counts import Counts, count_blocks
 from spacy_linclass.features.documents.extras import EXTRA
+from spacy_linclass.features.documents.fused import FusedNgrams
 from spacy_linclass.features.documents.ngrams import WordNgrams
 from spacy_linclass.features.documents.pooled_vectors import pooled, word_shares
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.features.tokens.tokens import TokenReader
 from spacy_linclass.linear.arrays import Floats
-from spacy_linclass.linear.feature_table import FeatureTable, Numbering, renumber
+from spacy_linclass.linear.feature_table import BIAS, FeatureTable, Numbering, renumber
 from spacy_linclass.linear.rows import stack_rows
 from spacy_linclass.textcat.cells import cells_of
 from spacy_linclass.textcat.settings import CELL_IN_NAIVE_BAYES, CELL_IN_TFIDF, CategorizerSettings
@@ -29,27 +31,51 @@ class Vectorizer:
     """Counts each document's features, in blocks."""
 
     def __init__(self, settings: CategorizerSettings) -> None:
+        self.weighting = settings.weighting
+        self.reads_words_alone = settings.attribute == "lower" and not (
+            settings.extra_features or settings.vectors or settings.feature_columns
+        )
         self._reader = TokenReader()
         self._extractor = settings.extra_features
         self.vectors = WordVectors() if settings.vectors else None
         self._min_count = settings.min_count
-        self._max_features = settings.max_features
-        self._has_warned = False
         self._ngrams: list[WordNgrams | CharacterNgrams] = []
         if settings.word_ngrams or settings.word_skips:
             sizes = _sizes(settings.word_ngrams)
             self._ngrams.append(WordNgrams(settings.attribute, sizes, settings.word_skips))
         if settings.char_ngrams:
             self._ngrams.append(CharacterNgrams(_sizes(settings.char_ngrams)))
-        self.templates = [template for block in self._ngrams for template in block.templates]
+        self._templates = [template for block in self._ngrams for template in block.templates]
         """Each name that stands before an =, with the kinds of the values after it."""
-        self.templates += [(EXTRA, [Values.ANY])] if self._extractor else []
+        self._templates += [(EXTRA, [Values.ANY])] if self._extractor else []
         self._feature_columns = settings.feature_columns
         self._has_missed_cells = False
         self._columns = ColumnFeatures(
-            settings.feature_columns, _cell_value(settings), dict(self.templates)
+            settings.feature_columns, _cell_value(settings), dict(self._templates)
         )
-        self.templates += self._columns.templates
+        self._templates += self._columns.templates
+
+    def features(self, doc: Doc) -> dict[str, float]:
+        """How often each feature occurs, by name."""
+        table = FeatureTable()
+        row = self.count([doc], table.add).weighted("counts", np.ones(1, dtype=np.float32))
+        assert row.values is not None
+        keyed = self._columns([cells_of(doc)])  # each occurs once, whatever value the learner sees
+        cells = dict.fromkeys(keyed.names_at(np.arange(len(keyed.keys))), 1.0)
+        names = (table.names[feature] for feature in row.features[1:])
+        return dict(zip(names, row.values[1:].tolist(), strict=True)) | cells
+
+    def parse_feature(self, template: str, values: str) -> tuple[int, str]:
+        templates = self._templates
+        options = [kinds for name, kinds in templates if name == template]
+        if not options:
+            names = ", ".join(dict.fromkeys(f"{name}=" for name, _ in templates))
+            raise ValueError(
+                f"The categorizer has no features named {template!r}. It has {BIAS}, and those "
+                f"that start with {names}."
+            )
+        kinds = min(options, key=lambda option: abs(len(option) - len(values.split(" "))))
+        return checked_key(template, kinds, values), f"{template}={values}"
 
     def words_behind(self, doc: Doc, table: FeatureTable) -> dict[int, list[int]]:
         """For each feature of a single document, the tokens of all its occurrences."""
@@ -60,6 +86,12 @@ class Vectorizer:
             for feature, read in zip(table.index.find(keys).tolist(), origins, strict=True):
                 words[feature] += read
         return words
+
+    def fused(self, table: FeatureTable, idf: Floats) -> FusedNgrams:
+        """The faster way to the rows, if the features read the words alone."""
+        shapes = [shape for x in self._ngrams if isinstance(x, WordNgrams) for shape in x.shapes]
+        characters = next((x for x in self._ngrams if isinstance(x, CharacterNgrams)), None)
+        return FusedNgrams(table, idf, self.weighting, shapes, characters)
 
     def vector_shares(self, doc: Doc) -> tuple[list[int], Floats]:
         """The tokens of a single document that have a vector, and their parts of its pools."""
@@ -79,11 +111,6 @@ class Vectorizer:
             np.concatenate(pools) if pools else None,
         )
 
-    def cell_counts(self, doc: Doc) -> dict[str, float]:
-        """Each cell occurs once, whatever value the learner sees."""
-        row = self._columns([cells_of(doc)])
-        return dict.fromkeys(row.names_at(np.arange(len(row.keys))), 1.0)
-
     def _cells(self, docs: Sequence[Doc]) -> list[dict[str, str]]:
         rows = list(map(cells_of, docs))
         missing = [name for name in self._feature_columns if any(name not in row for row in rows)]
@@ -98,15 +125,6 @@ class Vectorizer:
 
     def count_and_admit(self, docs: Sequence[Doc], table: FeatureTable) -> Counts:
         """Count, and add to the table the features that stand in `min_count` of these documents."""
-        if len(table) >= self._max_features:
-            if not self._has_warned:
-                self._has_warned = True
-                warnings.warn(
-                    f"The model has {len(table):,} features and takes no new ones, so that memory "
-                    "stays bounded. Raise `max_features` to let it grow.",
-                    stacklevel=2,
-                )
-            return self.count(docs, table.find)
         if self._min_count == 1:
             return self.count(docs, table.add)
         candidates = FeatureTable()

@@ -17,7 +17,7 @@ from spacy_linclass.linear.limits import MAX_WEIGHT
 from spacy_linclass.linear.weights import Override
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import Settings
-from spacy_linclass.training.tuning import Callback, no_callback
+from spacy_linclass.training.threads import Callback, no_callback
 
 E = TypeVar("E", bound="Estimator[Any, Any]")
 S = TypeVar("S", bound=Settings)
@@ -26,7 +26,7 @@ D = TypeVar("D")
 
 NO_GOLD = "None of the examples has a gold label for this component."
 
-NOT_STORED = {"epochs", "max_features", "extra_features"}
+NOT_STORED = {"epochs", "max_features", "extra_features", "threads"}
 """All other settings shape the weights, so they are saved with them and win on loading."""
 
 

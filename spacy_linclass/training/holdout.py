@@ -11,6 +11,7 @@ from spacy_linclass.learners.ratios import count_presence, step_scales
 from spacy_linclass.linear.arrays import Doubles, Flags, Positions
 from spacy_linclass.linear.rows import Rows, pick_rows
 from spacy_linclass.training.model import Model
+from spacy_linclass.training.threads import Callback
 from spacy_linclass.training.tuning import train
 
 N_FOLDS = 5
@@ -18,31 +19,31 @@ ENOUGH_ROWS = 1000
 """One fold of a large corpus is enough. A small one is cross-validated, which is cheap."""
 FEWEST_ROWS = 50
 """Fewer different rows are too few to fit a curve to, so then each copy counts as a row."""
+MOST_SCORES = 10_000_000
+"""Rows times outputs, in one fold."""
 
 
-def held_out_scores(model: Model, problem: Problem, epochs: int) -> tuple[Flags, Doubles]:
-    """Return which rows were held out, and their scores. Each row is an instance of its own.
-
-    Equal rows share a fold, or the scores would be those of rows that the model knows.
-    """
+def folds_to_hold_out(problem: Problem, seed: int) -> list[Flags]:
+    """Each row is an instance of its own. Equal rows share a fold, or the scores would be those of
+    rows that the model knows."""
     groups = _groups(problem.rows)
-    n_groups = int(groups.max()) + 1
-    fold_of = np.random.default_rng(model.seed).permutation(n_groups)[groups] % N_FOLDS
+    n_groups, n_parts = int(groups.max()) + 1, max(N_FOLDS, problem.gold.size // MOST_SCORES)
+    fold_of = np.random.default_rng(seed).permutation(n_groups)[groups] % n_parts
     n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / n_groups))
+    return [fold_of == fold for fold in range(n_folds)]
+
+
+def held_out_scores(
+    model: Model, problem: Problem, epochs: int, fold: Flags, callback: Callback
+) -> Doubles:
+    rest = _pick(problem, ~fold)
+    if problem.step_scales is not None:
+        # The ratios come from the labels, so they must not see the held-out ones.
+        presence = count_presence(rest.rows, rest.gold, len(model.features))
+        rest = replace(rest, step_scales=step_scales(presence, cautious=bool(rest.rows.embeddings)))
     epochs = min(epochs, model.learner.epochs_to_settle)
-    scores = np.zeros(problem.gold.shape)
-    for fold in range(n_folds):
-        held_out = fold_of == fold
-        rest = _pick(problem, ~held_out)
-        if problem.step_scales is not None:
-            # The ratios come from the labels, so they must not see the held-out ones.
-            presence = count_presence(rest.rows, rest.gold, len(model.features))
-            rest = replace(
-                rest, step_scales=step_scales(presence, cautious=bool(rest.rows.embeddings))
-            )
-        weights = train(model.untrained(model.learner), rest, epochs).weights
-        scores[held_out] = weights.score(pick_rows(problem.rows, held_out), np.float64)
-    return fold_of < n_folds, scores[fold_of < n_folds]
+    weights = train(model.untrained(model.learner), rest, epochs, callback).weights
+    return weights.score(pick_rows(problem.rows, fold), np.float64)
 
 
 def _groups(rows: Rows) -> Positions:

@@ -1,8 +1,10 @@
 """A linear model in training."""
 
 import math
+import warnings
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,8 @@ from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable
 from spacy_linclass.linear.limits import MAX_WEIGHT, check_table
 from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
-from spacy_linclass.linear.weights import Override, Weights
+from spacy_linclass.linear.support import Support
+from spacy_linclass.linear.weights import Override, SparseWeights, Weights
 from spacy_linclass.training.compaction import CANNOT_LEARN, FrozenTrainer, without_smallest
 
 DIVERGED = (
@@ -41,6 +44,9 @@ class Model:
         """What was chosen on dev."""
         self._drops_unused_features = drops_unused_features
         self._n_outputs = 0
+        self._has_warned = False
+        self.support: Support | None = None
+        """Which weights there are, if the model is sparse."""
         self._overrides: dict[tuple[int, int], Override] = {}
         self._weights: Weights | None = None
 
@@ -56,27 +62,82 @@ class Model:
         if self.is_compact:
             raise ValueError(CANNOT_LEARN)
 
+    def is_full(self, max_features: int) -> bool:
+        """Whether to take no new features. The first corpus has no such limit."""
+        is_full = self.is_trained and len(self.features) >= max_features
+        if is_full and not self._has_warned:
+            self._has_warned = True
+            warnings.warn(
+                f"The model has {len(self.features):,} features and takes no new ones, so that "
+                "memory stays bounded. Raise `max_features` to let it grow.",
+                stacklevel=2,
+            )
+        return is_full
+
     def untrained(self, learner: Learner) -> "Model":
         """A model that shares these features, and starts from nothing with `learner`."""
         model = Model(
             learner, self._structure, self.seed, drops_unused_features=self._drops_unused_features
         )
-        model.features = self.features
+        model.features, model.support = self.features, self.support
         return model
 
     def learn(self, problem: Problem) -> float:
         self.resize(problem.gold.shape[1])
         self.is_trained = True
-        loss = self.trainer.learn(problem)
+        loss = self.trainer.learn(replace(problem, support=self.support))
         if not math.isfinite(loss):
             raise ValueError(DIVERGED)
         return loss
 
     def resize(self, n_outputs: int) -> None:
-        check_table(len(self.features), n_outputs)
-        self.trainer.resize(len(self.features), n_outputs)
-        self._n_outputs = n_outputs
-        self._weights = None
+        self._n_outputs, self._weights = n_outputs, None
+        self._make_room()
+
+    def make_sparse(self) -> None:
+        """Before training: keep weights only for the cells that `admit` is given."""
+        self.trainer, self.support = (
+            self.learner.trainer(self._structure, self.seed),
+            Support.empty(),
+        )
+
+    def admit(self, cells: Positions) -> None:
+        assert self.support is not None
+        old, self.support = (
+            self.support,
+            self.support.extended(cells, len(self.features), self._n_outputs),
+        )
+        state = self.trainer.state()
+        if len(old) < len(self.support) and any(table.size for table in state.tables.values()):
+            tables = {name: self.support.relaid(x, old) for name, x in state.tables.items()}
+            self.trainer.restore(replace(state, tables=tables))
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return (
+            (len(self.features), self._n_outputs)
+            if self.support is None
+            else (len(self.support), 1)
+        )
+
+    def _make_room(self) -> None:
+        support = self.support
+        if support is not None and (support.n_features, support.n_outputs) != (
+            len(self.features),
+            self._n_outputs,
+        ):
+            self.admit(np.zeros(0, dtype=np.int64))
+        check_table(*self._shape)
+        self.trainer.resize(*self._shape)
+
+    def _as_weights(self, features: FeatureTable, matrix: Floats) -> Weights:
+        support = self.support
+        weights = (
+            Weights(features, matrix)
+            if support is None
+            else SparseWeights(features, matrix, support)
+        )
+        return weights.overridden(self._overrides.values())
 
     @property
     def weights(self) -> Weights:
@@ -84,8 +145,7 @@ class Model:
         if weights is None or weights.is_stale:
             matrix = self._learned()
             features, kept = self._without_unused([matrix])
-            weights = Weights(features, matrix[kept]).overridden(self._overrides.values())
-            self._weights = weights
+            weights = self._weights = self._as_weights(features, matrix[kept])
         return weights
 
     def override(self, override: Override) -> None:
@@ -101,9 +161,9 @@ class Model:
             name == BIAS or is_exact(name) or key in overridden
             for key, name in zip(keys, self.features.names, strict=True)
         ]
-        matrix = without_smallest(
-            self._learned(), np.array(exact), share, centred=self.outputs_compete
-        )
+        matrix, is_dense = self._learned(), self.support is None
+        by_row = np.array(exact)[slice(None) if self.support is None else self.support.features]
+        matrix = without_smallest(matrix, by_row, share, centred=self.outputs_compete and is_dense)
         model = copy(self)
         model.features, kept = self._without_unused([matrix])
         model.trainer, model._weights = FrozenTrainer(matrix[kept]), None
@@ -117,6 +177,7 @@ class Model:
             "is_compact": self.is_compact,
             "keys": features.index.keys().astype("<u8").tobytes(),
             "names": features.names,
+            "support": None if self.support is None else self.support.cells.astype("<i8").tobytes(),
             "weights": pack_matrix(matrix[kept]),
             "tables": {name: pack_matrix(table[kept]) for name, table in state.tables.items()},
             "scalars": state.scalars,
@@ -127,26 +188,29 @@ class Model:
         """Take over what `to_dict` returned, checking all that a kernel will rely on."""
         keys = np.frombuffer(content["keys"], dtype="<u8").astype(np.uint64)
         self.features = FeatureTable(keys, list(map(str, content["names"])))
-        shape = len(self.features), n_outputs
-        matrix = unpack_matrix(content["weights"], *shape)
+        self._n_outputs = n_outputs
+        if content.get("support") is not None:
+            cells = np.frombuffer(content["support"], dtype="<i8").astype(np.int64)
+            self.support = Support(cells, len(self.features), n_outputs)
+            if self._drops_unused_features or not self.support.is_sound():
+                raise ValueError("its sparse weights do not match its features and labels")
+        matrix = unpack_matrix(content["weights"], *self._shape)
         if not _is_bounded(matrix):
             raise ValueError(f"it has a weight above {MAX_WEIGHT:g}")
         if content["is_compact"]:
             self.trainer = FrozenTrainer(matrix.copy())
-        tables = {name: unpack_matrix(table, *shape) for name, table in content["tables"].items()}
+        tables = {name: unpack_matrix(x, *self._shape) for name, x in content["tables"].items()}
         self.trainer.restore(TrainingState(tables, content["scalars"]))
         self.is_trained = bool(content["is_trained"])
-        self._n_outputs = n_outputs
         for key, name, output, weight in content["patches"]:
             weight = checked_number("weight", weight, low=-MAX_WEIGHT, high=MAX_WEIGHT)
             self._overrides[key, output] = Override(
                 key, str(name), range(n_outputs)[output], weight
             )
-        self._weights = Weights(self.features, matrix).overridden(self._overrides.values())
+        self._weights = self._as_weights(self.features, matrix)
 
     def _learned(self) -> Floats:
-        check_table(len(self.features), self._n_outputs)
-        self.trainer.resize(len(self.features), self._n_outputs)
+        self._make_room()
         with np.errstate(all="ignore"):
             matrix = self.trainer.weights()
         if not _is_bounded(matrix):

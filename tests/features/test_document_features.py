@@ -3,7 +3,7 @@ import pytest
 import spacy
 from sklearn.feature_extraction.text import TfidfTransformer
 
-from spacy_linclass.features.documents.weighting import WEIGHTINGS
+from spacy_linclass.features.documents.weighting import WEIGHTINGS, weighted
 from spacy_linclass.learners.ratios import FLOOR, count_presence, step_scales
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.textcat.statistics import inverse_document_frequency
@@ -53,8 +53,10 @@ def test_the_weightings():
         "binary": x > 0,
         "tfidf": TfidfTransformer(sublinear_tf=True).fit_transform(x).toarray(),
     }
-    for name, weighting in WEIGHTINGS.items():
-        np.testing.assert_allclose(dense(weighting(sparse(x), idf), 12), expected[name], atol=1e-6)
+    for name in WEIGHTINGS:
+        np.testing.assert_allclose(
+            dense(weighted(sparse(x), name, idf), 12), expected[name], atol=1e-6
+        )
 
 
 @pytest.mark.parametrize(("cautious", "doubt"), [(False, 0), (True, 0.8)])

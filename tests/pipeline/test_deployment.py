@@ -88,7 +88,7 @@ def test_a_table_past_the_limit_is_refused_with_advice(nlp, docs, factory, monke
     with pytest.raises(ValueError, match=r"features by \d outputs.*limit is 500.*fewer features"):
         pipe.fit(docs[:3])
     with pytest.raises(ValueError, match=r"documents or tokens by.*smaller batches"):
-        pipe.fit(docs * 3)
+        pipe.fit(docs * 6)
     monkeypatch.undo()
     assert pipe.to_bytes() == saved
 

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from spacy_linclass.features.tokens.tokens import Column
+import numpy as np
+
+from spacy_linclass.features.tokens.tokens import Column, Tokens
+from spacy_linclass.linear.arrays import Ids
 
 
 class Values(Enum):
@@ -12,6 +15,18 @@ class Values(Enum):
     ANY = "any text"
     LOWER_CASE = "in lower case"
     FLAG = "True or False"
+
+
+@dataclass(frozen=True)
+class Family:
+    """Attributes that are computed together, since each call costs more than a short text."""
+
+    names: tuple[str, ...]
+    columns: Column
+    """Gives a matrix, with a row for each of the names."""
+
+    def row(self, number: int, tokens: Tokens) -> Ids:
+        return np.asarray(tokens.shared(self.columns)[number])
 
 
 @dataclass(frozen=True)
@@ -24,3 +39,4 @@ class Attribute:
     """Whether the value is another token's `lower`, so that an explanation should shade that."""
     needs_annotation: bool = False
     """Whether it reads more of a Doc than its words and spaces."""
+    family: Family | None = None

@@ -1,15 +1,16 @@
 """Every token attribute, by the name that templates use."""
 
+from collections.abc import Sequence
 from functools import cache, partial
+from typing import Any
 
+import numpy as np
+
+from spacy_linclass.features.attributes import document, layout, past_markup, times
 from spacy_linclass.features.attributes.annotations import ANNOTATIONS, EXTENSION_PREFIX, extension
-from spacy_linclass.features.attributes.attribute import Attribute, Values
-from spacy_linclass.features.attributes.document import DOCUMENT
-from spacy_linclass.features.attributes.layout import LAYOUT
+from spacy_linclass.features.attributes.attribute import Attribute, Family, Values
 from spacy_linclass.features.attributes.lists import is_resource, resource
-from spacy_linclass.features.attributes.past_markup import PAST_MARKUP
-from spacy_linclass.features.attributes.times import TIMES
-from spacy_linclass.features.tokens.tokens import Tokens
+from spacy_linclass.features.tokens.tokens import Column, Tokens
 from spacy_linclass.features.tokens.words import (
     AFFIX,
     FLAGS,
@@ -17,8 +18,56 @@ from spacy_linclass.features.tokens.words import (
     WORD_ATTRIBUTES,
     word_function,
 )
+from spacy_linclass.linear.arrays import Ids
 
-COMPUTED = ANNOTATIONS | LAYOUT | PAST_MARKUP | DOCUMENT | TIMES
+NOT_WORDS = {
+    "mentions": Values.ANY,
+    "seen_in_lower": Values.FLAG,
+    "timeid": Values.FLAG,
+    "clock": Values.ANY,
+}
+"""The values of the other members of a family are words in lower case."""
+
+
+def _members(module: Any, *, is_another_word: bool) -> dict[str, Attribute]:
+    family = Family(module.NAMES, module.columns)
+    return {
+        name: Attribute(
+            partial(family.row, number),
+            NOT_WORDS.get(name, Values.LOWER_CASE),
+            is_another_word,
+            family=family,
+        )
+        for number, name in enumerate(family.names)
+    }
+
+
+def _trailing_space(tokens: Tokens) -> Ids:
+    return tokens.of_flags(tokens.stored("SPACY"))
+
+
+COMPUTED = (
+    ANNOTATIONS
+    | {"trailing_space": Attribute(_trailing_space, Values.FLAG)}
+    | _members(layout, is_another_word=True)
+    | _members(past_markup, is_another_word=True)
+    | _members(document, is_another_word=False)
+    | _members(times, is_another_word=False)
+)
+
+
+def families_of(names: Sequence[str]) -> list[Family]:
+    """Those that give these attributes. All attributes of the word alone make one."""
+    of_words = tuple(name for name in names if word_function(name))
+    families = [Family(of_words, partial(Tokens.of_several, names=of_words))] if of_words else []
+    for name in (name for name in names if name not in of_words):
+        attribute = get_attribute(name)
+        families.append(attribute.family or Family((name,), partial(_as_matrix, attribute.column)))
+    return list(dict.fromkeys(families))
+
+
+def _as_matrix(column: Column, tokens: Tokens) -> Ids:
+    return np.asarray(column(tokens)[None], dtype=np.int32)
 
 
 @cache

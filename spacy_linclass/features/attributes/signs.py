@@ -3,10 +3,6 @@
 import re
 import unicodedata
 
-from spacy_linclass.features.tokens.scans import take
-from spacy_linclass.features.tokens.tokens import Tokens
-from spacy_linclass.linear.arrays import Ids
-
 MARKUP, COLON, OTHER = "*", ":", "_"
 
 MONTHS = "january february march april may june july august september october november december"
@@ -29,17 +25,10 @@ WHOLE_TIME = re.compile(r"[0-2]?[0-9]([:.h][0-5][0-9]([ap]m)?|[ap]m)")
 MARKUP_SIGNS = frozenset('*_#>|`[]"“”~=•·\\')
 
 
-def signs(tokens: Tokens) -> Ids:
-    """Each token's sign, as its code."""
-    types = tokens.types()
-    return take(tokens.lexicon.table(signs, _codes), types)
-
-
-def _codes(words: list[str]) -> list[int]:
-    return [ord(SIGN_OF.get(word) or _sign(word)) for word in map(str.lower, words)]
-
-
-def _sign(word: str) -> str:
+def sign_of(word: str) -> str:
+    word = word.lower()
+    if word in SIGN_OF:
+        return SIGN_OF[word]
     if word[:1].isalpha():
         return OTHER
     if word[:1].isdigit():

@@ -30,17 +30,21 @@ class CharacterNgrams:
         word_ids, doc_starts = tokens.without_spaces(tokens.of_words("lower"))
         # Plus one, since an index takes 0 for "nothing".
         types, firsts = Index(capacity=len(word_ids) // 8).add(word_ids.astype(np.uint64) + 1)
-        rows = number(self._of_words(word_ids[firsts], tokens.lexicon.values))
+        rows = number(self._of_values(word_ids[firsts], tokens.lexicon.values))
         return chain_rows(rows, types, doc_starts)
 
     def origins(self, tokens):
         """Each key of a single document, with the token that it was made from."""
         positions = np.flatnonzero(~tokens.is_space)
-        keyed = self._of_words(tokens.of_words("lower")[positions], tokens.lexicon.values)
+        keyed = self._of_values(tokens.of_words("lower")[positions], tokens.lexicon.values)
         return keyed.keys, positions.repeat(np.diff(keyed.starts))[:, None].tolist()
 
-    def _of_words(self, word_ids, list values):
-        words = [f"<{values[word]}>" for word in word_ids.tolist()]
+    def _of_values(self, word_ids, list values):
+        return self.of_words([values[word] for word in word_ids.tolist()])
+
+    def of_words(self, list bare):
+        """A row for each word."""
+        words = [f"<{word}>" for word in bare]
         text, word_starts = "".join(words), starts_of(list(map(len, words)))
         shortest, n_sizes = self._sizes.start, len(self._sizes)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from spacy_linclass.features.documents.extras import Extractor, extra_features
-from spacy_linclass.features.documents.weighting import WEIGHTINGS
+from spacy_linclass.features.documents.weighting import weighted
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Floats, Positions
 from spacy_linclass.linear.feature_table import Numbering
@@ -35,7 +35,7 @@ class Counts:
 
     def weighted_blocks(self, weighting: str, idf: Floats) -> list[Rows]:
         """Each block is weighted alone, so that many characters do not drown few words."""
-        return [WEIGHTINGS[weighting](block, idf) for block in self.counted] + self.valued
+        return [weighted(block, weighting, idf) for block in self.counted] + self.valued
 
     def weighted(self, weighting: str, idf: Floats) -> Rows:
         return side_by_side(self.weighted_blocks(weighting, idf))

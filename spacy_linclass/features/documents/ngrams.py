@@ -22,6 +22,8 @@ class WordNgrams:
         self._attribute = get_attribute(attribute)
         shapes = [(attribute, list(range(size))) for size in sizes]
         shapes += [(f"{attribute}/skip{n}", [0, n + 1]) for n in range(1, max_skip + 1)]
+        self.shapes = shapes
+        """Each template's name, with the offsets of its words."""
         self._slots = [
             Slot(name, tuple((WORDS_AND_EDGES if at[1:] else WORDS, i) for i in at), False)
             for name, at in shapes

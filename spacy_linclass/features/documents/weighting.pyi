@@ -1,8 +1,6 @@
-from collections.abc import Callable
-
 from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.rows import Rows
 
-WEIGHTINGS: dict[str, Callable[[Rows, Floats], Rows]]
+WEIGHTINGS: tuple[str, ...]
 
-def tfidf(counts: Rows, idf: Floats) -> Rows: ...
+def weighted(counted: Rows, weighting: str, idf: Floats) -> Rows: ...

@@ -1,43 +1,66 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
 # cython: cdivision=True
-"""From counts to the values that a learner sees."""
+"""From counts to the values that a learner sees. Each function overwrites the counts of one row."""
 
 from libc.math cimport logf, sqrt
 from libc.stdint cimport int32_t, int64_t
 
-import numpy as np
-
 from spacy_linclass.linear.rows import Rows
 
+WEIGHTINGS = ("counts", "binary", "tfidf")
 
-def tfidf(counts, const float[::1] idf):
-    """(1 + log count) · idf, with each row then scaled to length 1.
+cdef float SUBLINEAR[64]
+for count in range(1, 64):
+    SUBLINEAR[count] = 1 + logf(count)
+
+
+cdef void tfidf(
+    const int32_t* features, float* values, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
+) noexcept nogil:
+    """(1 + log count) · idf, with the row then scaled to length 1.
 
     A feature that arrived after `idf` was taken gets its last entry.
     """
-    cdef const int64_t[::1] starts = counts.starts
-    cdef const int32_t[::1] features = counts.features
-    result = Rows(counts.starts, counts.features, counts.values.copy())
+    cdef double squared_length = 0
+    cdef Py_ssize_t i
+    for i in range(n):
+        values[i] = SUBLINEAR[<int>values[i]] if values[i] < 64 else 1 + logf(values[i])
+        values[i] *= idf[min(features[i], n_idf - 1)]
+        squared_length += values[i] * values[i]
+    cdef float scale = 1 / sqrt(squared_length)
+    for i in range(n):
+        values[i] *= scale
+
+
+cdef void binary(
+    const int32_t* features, float* values, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        values[i] = 1
+
+
+cdef void counts(
+    const int32_t* features, float* values, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
+) noexcept nogil:
+    pass
+
+
+cdef Weigh weighting_named(str name) except NULL:
+    cdef Weigh[3] functions = [counts, binary, tfidf]
+    return functions[<Py_ssize_t>WEIGHTINGS.index(name)]
+
+
+def weighted(counted, str weighting, const float[::1] idf):
+    cdef Weigh weigh = weighting_named(weighting)
+    cdef const int64_t[::1] starts = counted.starts
+    cdef const int32_t[::1] features = counted.features
+    result = Rows(counted.starts, counted.features, counted.values.copy())
     cdef float[::1] values = result.values
-    cdef Py_ssize_t row, i, last = idf.shape[0] - 1
-    cdef double squared_length
-    cdef float scale
+    cdef Py_ssize_t row, start, n
     with nogil:
         for row in range(starts.shape[0] - 1):
-            squared_length = 0
-            for i in range(starts[row], starts[row + 1]):
-                if values[i] > 1:
-                    values[i] = 1 + logf(values[i])
-                values[i] *= idf[min(features[i], last)]
-                squared_length += values[i] * values[i]
-            scale = 1 / sqrt(squared_length)
-            for i in range(starts[row], starts[row + 1]):
-                values[i] *= scale
+            start, n = starts[row], starts[row + 1] - starts[row]
+            if n:
+                weigh(&features[start], &values[start], n, &idf[0], idf.shape[0])
     return result
-
-
-WEIGHTINGS = {
-    "counts": lambda counts, idf: counts,
-    "binary": lambda counts, idf: Rows(counts.starts, counts.features, np.ones_like(counts.values)),
-    "tfidf": tfidf,
-}

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_linclass.features.attributes.catalog import get_attribute
+from spacy_linclass.features.attributes.catalog import families_of
 from spacy_linclass.features.templates.keys import SlotKeys
 from spacy_linclass.features.templates.parsing import LABEL, PREVIOUS_LABEL, Template
-from spacy_linclass.features.tokens.lexicon import ABSENT
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Ids
 from spacy_linclass.linear.feature_table import BIAS, KeyedRows
@@ -29,8 +28,9 @@ class CompiledTemplates:
     """The attributes that some templates read, as numbered columns, and their slots."""
 
     def __init__(self, templates: Sequence[Template]) -> None:
-        names = (term.attribute for template in templates for term in template.terms)
-        self.attributes = list(dict.fromkeys(names))
+        names = dict.fromkeys(term.attribute for template in templates for term in template.terms)
+        self._families = families_of([name for name in names if name != LABEL])
+        self.attributes = [*(name for family in self._families for name in family.names), LABEL]
         slots = [Slot(BIAS, (), True)]
         for template in templates:
             columns = [self.attributes.index(term.attribute) for term in template.terms]
@@ -43,12 +43,12 @@ class CompiledTemplates:
         """The bias, and then those that read the text. The previous label is the decoder's part."""
         self._keys, self._keys_with_label = SlotKeys(self.slots), SlotKeys(slots)
 
-    def columns(self, tokens: Tokens, labels: Ids | None = None) -> list[Ids]:
-        labels = np.full(len(tokens), ABSENT, dtype=np.int32) if labels is None else labels
-        return [
-            labels if name == LABEL else tokens.shared(get_attribute(name).column)
-            for name in self.attributes
-        ]
+    def columns(self, tokens: Tokens, labels: Ids | None = None) -> Ids:
+        """Attributes by tokens. The last attribute, the label, is there only if it is given."""
+        parts = [tokens.shared(family.columns) for family in self._families]
+        if labels is not None:
+            parts.append(labels[None])
+        return np.concatenate(parts or [np.zeros((0, len(tokens)), np.int32)], dtype=np.int32)
 
     def rows(self, tokens: Tokens, labels: Ids | None = None) -> KeyedRows:
         """A row for each token, with a key for each slot.
@@ -56,7 +56,7 @@ class CompiledTemplates:
         In training, `labels` holds the gold tags' value ids, and `label[-1]` gets a key too.
         """
         keys = self._keys if labels is None else self._keys_with_label
-        columns = np.array(self.columns(tokens, labels), dtype=np.int32)
+        columns = self.columns(tokens, labels)
         return KeyedRows(
             np.arange(len(tokens) + 1, dtype=np.int64) * len(keys),
             keys.keys(columns, tokens.starts, tokens.lexicon.hashes),

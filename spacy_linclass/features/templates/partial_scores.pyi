@@ -18,9 +18,10 @@ class PartialScores:
     def look_up(self, hashes: Hashes, block_of_value: Ids, start: int, stop: int) -> None: ...
     def score(
         self,
-        columns: list[Ids],
+        columns: Ids,
         starts: Positions,
         hashes: Hashes,
         block_of_value: Ids,
         scores: Floats,
+        first_column: int,
     ) -> None: ...

@@ -8,8 +8,14 @@ from spacy_linclass.features.tokens.columns cimport ABSENT, value_at
 from spacy_linclass.linear.hashing cimport EMPTY, with_template, with_value
 from spacy_linclass.linear.index cimport Cell, Index, home, probe
 from spacy_linclass.linear.prefetch cimport prefetch
+from spacy_linclass.linear.simd cimport with_avx2, with_avx512
+from spacy_linclass.linear.buffers cimport floats_of, hashes_of, ids_of, positions_of
 
 import numpy as np
+
+from spacy_linclass.linear import simd
+
+cdef int PROCESSOR_LANES = simd.LANES
 
 cdef enum:
     CHUNK = 128  # tokens that are scored together, so that their cache misses overlap
@@ -35,8 +41,8 @@ cdef struct Read:
 
 
 cdef struct Text:
-    const int32_t** columns
-    Py_ssize_t start, stop
+    const int32_t* columns
+    Py_ssize_t n_tokens, start, stop
     const uint64_t* hashes
 
 
@@ -48,29 +54,66 @@ cdef inline int32_t value_read(
     return value_at(column, token, text.start, text.stop) if sees_edges else ABSENT
 
 
+cdef struct Chunk:
+    # At a read, token i takes the row `rows[read]` of the block `blocks[places[read] + i]`.
+    const int32_t* blocks
+    const int64_t* places
+    const float** rows
+    Py_ssize_t n_reads
+    const float* bias
+    Py_ssize_t width
+    Py_ssize_t n_tokens
+    float* out
+    Py_ssize_t out_step
+
+
 cdef inline void add_rows(
-    const int n_lanes,
-    const int32_t* blocks,
-    const int64_t* places,
-    const float** rows,
-    Py_ssize_t n_reads,
-    Py_ssize_t width,
-    Py_ssize_t column,
-    const float* bias,
-    float* out,
+    const int n_tokens, const int n_lanes, Chunk chunk, Py_ssize_t token, Py_ssize_t column
 ) noexcept nogil:
-    """A constant number of lanes lets the sums stay in registers."""
-    cdef float sums[4 * LANES]
+    """Constant sizes let the sums stay in registers."""
+    cdef float sums[4][4 * LANES]
     cdef const float* row
-    cdef Py_ssize_t read, k
-    for k in range(n_lanes):
-        sums[k] = bias[column + k]
-    for read in range(n_reads):
-        row = rows[read] + blocks[places[read]] * width + column
+    cdef Py_ssize_t read, i, k
+    for i in range(n_tokens):
         for k in range(n_lanes):
-            sums[k] += row[k]
-    for k in range(n_lanes):
-        out[column + k] = sums[k]
+            sums[i][k] = chunk.bias[column + k]
+    for read in range(chunk.n_reads):
+        for i in range(n_tokens):
+            row = chunk.rows[read] + chunk.blocks[chunk.places[read] + token + i] * chunk.width
+            for k in range(n_lanes):
+                sums[i][k] += row[column + k]
+    for i in range(n_tokens):
+        for k in range(n_lanes):
+            chunk.out[(token + i) * chunk.out_step + column + k] = sums[i][k]
+
+
+cdef inline void add_columns(const int n_tokens, Chunk chunk, Py_ssize_t token) noexcept nogil:
+    cdef Py_ssize_t column = 0
+    while column + 4 * LANES <= chunk.width:
+        add_rows(n_tokens, 4 * LANES, chunk, token, column)
+        column += 4 * LANES
+    while column < chunk.width:
+        add_rows(n_tokens, LANES, chunk, token, column)
+        column += LANES
+
+
+cdef inline void add_up(const int together, Chunk chunk) noexcept nogil:
+    """Each sum waits for its last addition, so those of several tokens run side by side."""
+    cdef Py_ssize_t token = 0
+    while token + together <= chunk.n_tokens:
+        add_columns(together, chunk, token)
+        token += together
+    while token < chunk.n_tokens:
+        add_columns(1, chunk, token)
+        token += 1
+
+
+cdef with_avx2 add_up_8(Chunk chunk) noexcept nogil:
+    add_up(4, chunk)
+
+
+cdef with_avx512 add_up_16(Chunk chunk) noexcept nogil:
+    add_up(4, chunk)
 
 
 @cython.final
@@ -87,6 +130,8 @@ cdef class PartialScores:
     cdef const int32_t[::1] block_starts
     cdef const float[:, ::1] weights
     cdef Py_ssize_t reach
+    cdef int64_t[::1] places
+    cdef size_t[::1] rows  # the addresses of `Chunk`
 
     def __init__(self, patterns, terms, reads, index, block_starts, weights):
         self.patterns = np.array(patterns, dtype="u8, i4, i4, i4, i4, i4, i4")
@@ -94,6 +139,11 @@ cdef class PartialScores:
         self.reads = np.array(reads, dtype="i4, i4, i4")
         self.index, self.block_starts, self.weights = index, block_starts, weights
         self.reach = max((abs(offset) for _, offset, _ in reads), default=0)
+        self.places, self.rows = np.zeros(len(reads) + 1, "i8"), np.zeros(len(reads) + 1, np.uintp)
+        cdef Py_ssize_t i, p, offset, row
+        for i, (p, offset, row) in enumerate(reads):
+            self.places[i] = p * (CHUNK + 2 * self.reach) + offset - self.patterns[p].first_offset
+            self.rows[i] = <size_t>&self.weights[row, 0]
 
     def look_up(self, const uint64_t[::1] hashes, int32_t[:, ::1] block_of_value, start, stop):
         """For the patterns of one term, write the blocks of the values from `start` to `stop`."""
@@ -107,55 +157,38 @@ cdef class PartialScores:
                     n = min(CHUNK, keys.shape[0] - i)
                     self.find(p, &keys[i], n, &block_of_value[p, first + i])
 
-    def score(
-        self,
-        list columns,
-        const int64_t[::1] starts,
-        const uint64_t[::1] hashes,
-        const int32_t[:, ::1] block_of_value,
-        float[:, :] scores,
-    ):
-        """Write the scores of the documents that begin at `starts`. Their rows are unbroken."""
-        cdef Py_ssize_t n_reads = self.reads.shape[0], span = CHUNK + 2 * self.reach
-        cdef int32_t[:, ::1] blocks = np.empty((self.patterns.shape[0] + 1, span), dtype=np.int32)
-        cdef uint64_t[::1] keys = np.empty(span, dtype=np.uint64)
-        cdef int64_t[::1] places = np.empty(n_reads + 1, dtype=np.int64)
-        cdef size_t[::1] addresses = np.empty(n_reads + 1, dtype=np.uintp)
-        cdef const float** rows = <const float**>&addresses[0]
-        cdef Py_ssize_t i, doc, first, n, p
-        for i in range(n_reads):
-            p = self.reads[i].pattern
-            places[i] = p * span + self.reads[i].offset - self.patterns[p].first_offset
-            rows[i] = &self.weights[self.reads[i].row, 0]
-
-        cdef size_t[::1] firsts = np.empty(len(columns) + 1, dtype=np.uintp)
-        cdef Text text = Text(<const int32_t**>&firsts[0], 0, 0, &hashes[0])
-        cdef const int32_t[::1] column
-        for i, column in enumerate(columns):
-            text.columns[i] = &column[0] if column.shape[0] else NULL
+    def score(self, columns, starts, hashes, block_of_value, scores, Py_ssize_t first_column):
+        """Write the scores of the documents that begin at `starts`, from this column on."""
+        cdef Py_ssize_t doc, first, n, p, span = CHUNK + 2 * self.reach
+        cdef Py_ssize_t n_documents = len(starts) - 1, n_values = block_of_value.shape[1]
+        # Two rows for the keys of one pattern, and then a row for each pattern.
+        scratch = np.empty((self.patterns.shape[0] + 2, span), np.int32)
+        cdef uint64_t* keys = <uint64_t*>ids_of(scratch)
+        cdef int32_t* blocks = <int32_t*>keys + 2 * span
+        cdef const int32_t* known = ids_of(block_of_value)
+        cdef const int64_t* edges = positions_of(starts)
+        cdef float* out = floats_of(scores) + first_column
+        cdef Text text = Text(ids_of(columns), columns.shape[1], 0, 0, hashes_of(hashes))
+        cdef Chunk chunk = Chunk(
+            blocks, &self.places[0], <const float**>&self.rows[0], self.reads.shape[0],
+            &self.weights[0, 0], self.weights.shape[1], 0, NULL, scores.shape[1],
+        )
         with nogil:
-            for doc in range(starts.shape[0] - 1):
-                first = text.start = starts[doc]
-                text.stop = starts[doc + 1]
+            for doc in range(n_documents):
+                first = text.start = edges[doc]
+                text.stop = edges[doc + 1]
                 while first < text.stop:
                     n = min(CHUNK, text.stop - first)
                     for p in range(self.patterns.shape[0]):
-                        self.read(p, text, first, n, &block_of_value[p, 0], &keys[0], &blocks[p, 0])
-                    for i in range(n):
-                        self.add_up(&blocks[0, i], &places[0], rows, &scores[first + i, 0])
+                        self.read(p, text, first, n, known + p * n_values, keys, blocks + p * span)
+                    chunk.n_tokens, chunk.out = n, out + first * chunk.out_step
+                    if PROCESSOR_LANES >= 16:
+                        add_up_16(chunk)
+                    elif PROCESSOR_LANES >= 8:
+                        add_up_8(chunk)
+                    else:
+                        add_up(2, chunk)
                     first += n
-
-    cdef inline void add_up(
-        self, const int32_t* blocks, const int64_t* places, const float** rows, float* out
-    ) noexcept nogil:
-        cdef Py_ssize_t k = 0, width = self.weights.shape[1], n = self.reads.shape[0]
-        cdef const float* bias = &self.weights[0, 0]
-        while k + 4 * LANES <= width:
-            add_rows(4 * LANES, blocks, places, rows, n, width, k, bias, out)
-            k += 4 * LANES
-        while k < width:
-            add_rows(LANES, blocks, places, rows, n, width, k, bias, out)
-            k += LANES
 
     cdef inline void read(
         self,
@@ -174,15 +207,18 @@ cdef class PartialScores:
         cdef int32_t value
         n += pattern.last_offset - pattern.first_offset
         for term in range(pattern.n_terms):
-            column = text.columns[self.terms[pattern.first_term + term].column]
+            column = text.columns + text.n_tokens * self.terms[pattern.first_term + term].column
             place = first + pattern.first_offset + self.terms[pattern.first_term + term].offset
+            if place < text.start or place + n > text.stop:
+                for i in range(n):
+                    blocks[i] = value_read(column, place + i, text, pattern.sees_edges)
+                column, place = blocks, 0
             if pattern.n_terms == 1:
                 for i in range(n):
-                    value = value_read(column, place + i, text, pattern.sees_edges)
-                    blocks[i] = block_of_value[value]
+                    blocks[i] = block_of_value[column[place + i]]
                 continue
             for i in range(n):
-                value = value_read(column, place + i, text, pattern.sees_edges)
+                value = column[place + i]
                 keys[i] = keys[i] if term else EMPTY
                 keys[i] = with_value(keys[i], text.hashes[value] * (value != ABSENT))
         if pattern.n_terms > 1:

@@ -76,9 +76,8 @@ class TokenScores:
     def __call__(self, tokens: Tokens) -> Floats:
         columns = self._templates.columns(tokens)
         known, hashes = self._blocks_of_values(tokens.lexicon), tokens.lexicon.hashes
-        scores = np.empty((len(tokens), self._n_skipped + self._width), dtype=np.float32)
-        scores[:, 0] = 0
-        self._kernel.score(columns, tokens.starts, hashes, known, scores[:, self._n_skipped :])
+        scores = np.zeros((columns.shape[1], self._n_skipped + self._width), np.float32)
+        self._kernel.score(columns, tokens.starts, hashes, known, scores, self._n_skipped)
         return np.ascontiguousarray(scores[:, : self._n_outputs])
 
     def _blocks_of_values(self, lexicon: Lexicon) -> Ids:

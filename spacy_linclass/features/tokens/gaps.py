@@ -18,4 +18,4 @@ class Gaps(Tokens):
         self._tokens = tokens
 
     def shared(self, column: Column) -> NDArray[Any]:
-        return np.insert(self._tokens.shared(column), self._tokens.starts[1:], AFTER_END)
+        return np.insert(self._tokens.shared(column), self._tokens.starts[1:], AFTER_END, axis=-1)

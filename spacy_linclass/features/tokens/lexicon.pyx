@@ -1,10 +1,12 @@
 # cython: language_level=3
 """A cache of word types and attribute values, so that Python works per type and not per token."""
 
-from libc.stdint cimport uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
 from spacy_linclass.features.tokens cimport columns
 from spacy_linclass.linear.hashing cimport hash_text
+from spacy_linclass.linear.index cimport Index
+from spacy_linclass.linear.buffers cimport hashes_of, ids_of
 
 from threading import RLock
 
@@ -12,7 +14,6 @@ import numpy as np
 
 from spacy_linclass.features.tokens.words import plain, word_function
 from spacy_linclass.linear.arrays import with_room
-from spacy_linclass.linear.index import Index
 
 ABSENT, BEFORE_START, AFTER_END = columns.ABSENT, columns.BEFORE_START, columns.AFTER_END
 FALSE, TRUE = columns.FALSE, columns.TRUE
@@ -20,6 +21,8 @@ START, END = "<start>", "<end>"
 
 # Types plus values. The owner replaces a full lexicon, which bounds memory on endless streams.
 CAPACITY = 300_000
+
+NOTHING_DONE = None, -1
 
 
 cdef flag_ids(list flags):
@@ -32,15 +35,15 @@ cdef class Lexicon:
     cdef readonly list values
     cdef readonly object hashes
     cdef object value_index
-    cdef object types
+    cdef Index types
     cdef list words
-    cdef dict attributes
+    cdef dict attributes, constants
     cdef object lock
 
     def __init__(self):
         self.values, self.value_index = [], Index()
         self.hashes = np.zeros(0, dtype=np.uint64)
-        self.types, self.words, self.attributes = Index(), [], {}
+        self.types, self.words, self.attributes, self.constants = Index(), [], {}, {}
         self.lock = RLock()
         self.value_ids(["", START, END, "False", "True"])
 
@@ -69,33 +72,57 @@ cdef class Lexicon:
 
     def type_ids(self, string_ids, strings_at):
         """Number spaCy's string ids. `strings_at` spells out those at some positions."""
-        # The empty string has the id 0, which an index takes for "nothing".
-        keys = ~string_ids
+        result = np.empty(len(string_ids), np.int32)
+        cdef const uint64_t* keys = hashes_of(string_ids)
+        cdef int32_t* types = ids_of(result)
+        cdef list firsts = []
+        cdef Py_ssize_t i
         with self.lock:
-            types = self.types.find(keys)
-            missing = np.flatnonzero(types < 0)
-            if len(missing):
-                firsts = missing[Index().add(keys[missing])[1]]
-                self.words += [plain(text) for text in strings_at(firsts)]
-                types[missing] = self.types.add(keys[missing])[0]
-            return types
+            try:
+                for i in range(len(result)):
+                    # The empty string has the id 0, which an index takes for "nothing".
+                    types[i] = self.types.add_one(~keys[i])
+                    if types[i] == len(self.words) + len(firsts):
+                        firsts.append(i)
+                if firsts:
+                    self.words += [plain(text) for text in strings_at(np.array(firsts))]
+            except BaseException:  # such as Ctrl-C, which must not leave a type without its word
+                self.types = Index(self.types.keys()[: len(self.words)])
+                raise
+        return result
+
+    def constant_ids(self, tuple values):
+        """`value_ids`, remembered."""
+        if values not in self.constants:
+            self.constants[values] = self.value_ids(values)
+        return self.constants[values]
 
     def attribute(self, name):
         """For each type, the id of its value for one of the attributes in `words`."""
+        return self.table(name, None)
 
-        def value_ids(words):
-            values = word_function(name)(words)
-            return flag_ids(values) if type(values[0]) is bool else self.value_ids(values)
+    def several(self, tuple names):
+        """Types by attributes."""
+        return self.table(names, None)
 
-        return self.table(name, value_ids)
-
-    def table(self, key, numbers_of):
+    cpdef table(self, key, numbers_of):
         """A number for each type, kept under `key`. `numbers_of` gives them for a list of words."""
-        with self.lock:
-            table, n_done = self.attributes.get(key) or (np.zeros(0, dtype=np.int32), 0)
-            n_types = len(self.words)
-            if n_done < n_types:
-                table = with_room(table, n_types)
-                table[n_done:n_types] = numbers_of(self.words[n_done:])
-                self.attributes[key] = table, n_types
+        table, n_done = self.attributes.get(key, NOTHING_DONE)
+        if n_done == len(self.words):
             return table
+        with self.lock:
+            table, n_done = self.attributes.get(key, NOTHING_DONE)
+            words = self.words[max(n_done, 0) :]
+            numbers = numbers_of(words) if numbers_of else self.numbers(key, words)
+            shape = np.shape(numbers)[1:]
+            table = with_room(np.zeros((0, *shape), np.int32) if n_done < 0 else table, len(self.words), *shape)
+            table[len(self.words) - len(words) : len(self.words)] = numbers
+            self.attributes[key] = table, len(self.words)
+            return table
+
+    cdef numbers(self, key, list words):
+        if isinstance(key, tuple):
+            first, stop = len(self.words) - len(words), len(self.words)
+            return np.stack([self.attribute(name)[first:stop] for name in key], axis=1)
+        values = word_function(key)(words)
+        return flag_ids(values) if values and type(values[0]) is bool else self.value_ids(values)

@@ -3,47 +3,48 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from spacy_linclass.features.tokens.columns cimport ABSENT, AFTER_END, BEFORE_START
+from spacy_linclass.features.tokens.columns cimport ABSENT, AFTER_END, BEFORE_START, TRUE
+from spacy_linclass.linear.buffers cimport flags_of, ids_of, positions_of
 
 import numpy as np
 
 
-def take(const int32_t[::1] table, const int32_t[::1] ids):
+def take(table, ids):
     """table[ids]. The caller answers for the ids being in range."""
-    result = np.empty(ids.shape[0], dtype=np.int32)
-    cdef int32_t[::1] out = result
-    cdef Py_ssize_t i
-    for i in range(ids.shape[0]):
-        out[i] = table[ids[i]]
+    return take_rows(table, ids).reshape(-1)
+
+
+def take_rows(table, ids):
+    """table[ids].T"""
+    cdef Py_ssize_t i, k, n = len(ids), width = table.shape[1] if table.ndim > 1 else 1
+    result = np.empty((width, n), np.int32)
+    cdef const int32_t* cells = ids_of(table)
+    cdef const int32_t* rows = ids_of(ids)
+    cdef int32_t* out = ids_of(result)
+    for i in range(n):
+        for k in range(width):
+            out[k * n + i] = cells[rows[i] * width + k]
     return result
 
 
-def take_where(const uint8_t[::1] fires, const int32_t[::1] table, const int32_t[::1] ids):
-    """table[ids] where it fires, and ABSENT elsewhere."""
-    result = np.empty(ids.shape[0], dtype=np.int32)
-    cdef int32_t[::1] out = result
+def are_true(table, ids):
+    """table[ids] == TRUE"""
+    result = np.empty(len(ids), bool)
+    cdef const int32_t* cells = ids_of(table)
+    cdef const int32_t* rows = ids_of(ids)
+    cdef uint8_t* out = flags_of(result)
     cdef Py_ssize_t i
-    for i in range(ids.shape[0]):
-        out[i] = ABSENT + (table[ids[i]] - ABSENT) * fires[i]
+    for i in range(len(ids)):
+        out[i] = cells[rows[i]] == TRUE
     return result
 
 
-def nearest(
-    const int64_t[::1] starts, const uint8_t[::1] is_marked, const int32_t[::1] values, int side
-):
-    """For each token, the value of the nearest marked token in its document: to its left if `side`
-    is -1, to its right if it is 1, and to its left or itself if it is 0."""
-    result = np.empty(values.shape[0], dtype=np.int32)
-    cdef int32_t[::1] out = result
-    cdef Py_ssize_t doc, i, token
-    cdef int32_t before, value
-    for doc in range(starts.shape[0] - 1):
-        value = AFTER_END if side > 0 else BEFORE_START
-        for i in range(starts[doc + 1] - starts[doc]):
-            token = starts[doc + 1] - 1 - i if side > 0 else starts[doc] + i
-            before = value
-            value += (values[token] - value) * is_marked[token]
-            out[token] = before if side else value
+def starts_of_documents(docs):
+    result = np.zeros(len(docs) + 1, np.int64)
+    cdef int64_t* starts = positions_of(result)
+    cdef Py_ssize_t i
+    for i in range(len(result) - 1):
+        starts[i + 1] = starts[i] + len(docs[i])
     return result
 
 
@@ -79,21 +80,4 @@ def framed(const int64_t[::1] starts, const uint8_t[::1] is_skipped, const int32
             n += not is_skipped[token]
         columns[0, n], columns[1, n] = ABSENT, AFTER_END
         new_starts[doc + 1] = n = n + 1
-    return result
-
-
-def first_occurrences(const int64_t[::1] starts, const int32_t[::1] values):
-    """For each token, the position of the first token of its document with the same value."""
-    result = np.empty(values.shape[0], dtype=np.int32)
-    cdef int32_t[::1] firsts = result
-    # A small hash table of positions. One before the document's start is free.
-    longest = int(np.diff(starts).max(initial=1))
-    cdef int32_t[::1] seen = np.full(4 << longest.bit_length(), -1, dtype=np.int32)
-    cdef Py_ssize_t doc, token, at, mask = seen.shape[0] - 1
-    for doc in range(starts.shape[0] - 1):
-        for token in range(starts[doc], starts[doc + 1]):
-            at = (values[token] * 0x9E3779B97F4A7C15ULL >> 32) & mask
-            while seen[at] >= starts[doc] and values[seen[at]] != values[token]:
-                at = (at + 1) & mask
-            seen[at] = firsts[token] = seen[at] if seen[at] >= starts[doc] else token
     return result

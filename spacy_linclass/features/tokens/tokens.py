@@ -10,11 +10,13 @@ from spacy.attrs import IDS
 from spacy.tokens import Doc
 
 from spacy_linclass.features.tokens.lexicon import FALSE, TRUE, Lexicon
-from spacy_linclass.features.tokens.scans import take
+from spacy_linclass.features.tokens.scans import are_true, starts_of_documents, take, take_rows
 from spacy_linclass.linear.arrays import Flags, Hashes, Ids, Positions, starts_of
 
 Column = Callable[["Tokens"], NDArray[Any]]
 """Computes something for every token. An attribute is a column of value ids."""
+
+FLAG_IDS = np.array([FALSE, TRUE], dtype=np.int32)
 
 
 class Tokens:
@@ -30,7 +32,7 @@ class Tokens:
         self.resources = resources
         self.docs = docs
         self.lexicon = lexicon
-        self.starts = starts_of([len(doc) for doc in docs])
+        self.starts = starts_of_documents(docs)
         self._computed: dict[object, NDArray[Any]] = {}
         self._stored: dict[str, Hashes] = {}
         self._flags: dict[str, Flags] = {}
@@ -53,9 +55,12 @@ class Tokens:
     def load(self, *names: str) -> None:
         """Several columns in one visit to the Docs cost less than one at a time."""
         columns: Any = [IDS[name] for name in names]
-        table = np.concatenate([doc.to_array(columns) for doc in self.docs])
-        by_column = np.ascontiguousarray(table.reshape(-1, len(names)).T)
-        self._stored.update(zip(names, by_column, strict=True))
+        tables: Any = [doc.to_array(columns) for doc in self.docs]
+        table = (
+            (np.concatenate(tables) if tables[1:] else tables[0]).reshape(-1, len(names)).T.copy()
+        )
+        for number, name in enumerate(names):
+            self._stored[name] = table[number]
 
     def of_words(self, name: str, stored: str = "ORTH") -> Ids:
         """One of the attributes in `words`, of the text or of another stored column of strings."""
@@ -63,6 +68,11 @@ class Tokens:
             types = self.types(stored)
             self._computed[stored, name] = take(self.lexicon.attribute(name), types)
         return self._computed[stored, name]
+
+    def of_several(self, names: tuple[str, ...]) -> Ids:
+        """`of_words` for each of the names, as the rows of a matrix."""
+        types = self.types()
+        return take_rows(self.lexicon.several(names), types)
 
     def types(self, stored: str = "ORTH") -> Ids:
         """The number that the lexicon gives each token's word."""
@@ -74,11 +84,12 @@ class Tokens:
         return self._computed[stored]
 
     def of_flags(self, flags: Flags | Hashes) -> Ids:
-        return np.add(flags, FALSE, dtype=np.int32, casting="unsafe")
+        return FLAG_IDS.take(flags.astype(bool))
 
     def where(self, flag: str) -> Flags:
         if flag not in self._flags:
-            self._flags[flag] = np.equal(self.of_words(flag), TRUE)
+            types = self.types()
+            self._flags[flag] = are_true(self.lexicon.attribute(flag), types)
         return self._flags[flag]
 
     @property

@@ -1,0 +1,16 @@
+from spacy_linclass.features.documents.characters import CharacterNgrams
+from spacy_linclass.features.tokens.word_keys import WordKeys
+from spacy_linclass.linear.arrays import Floats
+from spacy_linclass.linear.feature_table import FeatureTable
+from spacy_linclass.linear.rows import Rows
+
+class FusedNgrams:
+    def __init__(
+        self,
+        table: FeatureTable,
+        idf: Floats,
+        weighting: str,
+        shapes: list[tuple[str, list[int]]],
+        characters: CharacterNgrams | None,
+    ) -> None: ...
+    def __call__(self, given: WordKeys) -> Rows: ...

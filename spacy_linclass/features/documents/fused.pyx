@@ -1,0 +1,185 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+"""The weighted n-grams of new documents in one pass, for prediction.
+
+`Counts` gives the same rows, but through a dozen arrays and calls. Those take most of the time on
+one short text, and it cuts up each word anew in every batch.
+"""
+
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint64_t
+
+from spacy_linclass.features.documents.weighting cimport Weigh, weighting_named
+from spacy_linclass.features.tokens.word_keys cimport WordKeys
+from spacy_linclass.linear.hashing cimport EMPTY, hash_text, with_template, with_value
+from spacy_linclass.linear.index cimport Cell, Index, home, probe
+from spacy_linclass.linear.prefetch cimport prefetch
+from spacy_linclass.linear.buffers cimport floats_of, ids_of, positions_of
+
+from threading import Lock
+
+import numpy as np
+
+from spacy_linclass.features.tokens.lexicon import CAPACITY, END, START
+from spacy_linclass.features.tokens.words import plain, word_function
+from spacy_linclass.linear.arrays import with_room
+from spacy_linclass.linear.rows import Rows
+
+cdef uint64_t BEFORE_START = hash_text(START), AFTER_END = hash_text(END)
+
+
+cdef struct Row:
+    # The block that is being counted starts at `first`, and ends the row for now.
+    int32_t* features
+    float* values
+    int32_t* places  # for each feature of the model, where in the rows it was last put
+    int32_t first, n
+
+
+cdef inline void count(Row* row, int32_t feature) noexcept nogil:
+    # Without a branch, since no processor can guess whether an n-gram is a repeat.
+    cdef int32_t place = row.places[feature]
+    cdef int32_t is_new = place < row.first
+    place += (row.n - place) & -is_new
+    row.values[row.n] = 0
+    row.features[place], row.places[feature] = feature, place
+    row.values[place] += 1
+    row.n += is_new
+
+
+@cython.final
+cdef class FusedNgrams:
+    """Keeps, for each word type, the hash of its lower case and its known character n-grams."""
+
+    cdef object table, characters, lock
+    cdef Index features
+    cdef const float[::1] idf
+    cdef Weigh weigh
+    cdef const uint64_t[::1] name_keys
+    cdef const int32_t[:, ::1] shapes
+    cdef int32_t[::1] places
+    cdef uint64_t[::1] words, keys
+
+    cdef Index types
+    cdef uint64_t[::1] hashes  # 0 for white space
+    cdef int64_t[::1] gram_starts
+    cdef int32_t[::1] grams
+
+    def __init__(self, table, idf, weighting, list shapes, characters):
+        """`shapes` is that of `WordNgrams`. The offsets of a template are evenly spaced."""
+        self.table, self.features, self.characters = table, table.index, characters
+        self.idf, self.weigh, self.lock = idf, weighting_named(weighting), Lock()
+        self.name_keys = np.array([hash_text(name) for name, _ in shapes], dtype=np.uint64)
+        steps = [(len(at), at[1] if at[1:] else 1) for _, at in shapes]
+        self.shapes = np.array(steps, dtype=np.int32).reshape(-1, 2)
+        self.places = np.full(len(table), -1, dtype=np.int32)
+        self.words = self.keys = np.zeros(0, dtype=np.uint64)
+        self.forget_types()
+
+    def __call__(self, WordKeys given):
+        """A row for each document: the bias, the word n-grams and the character n-grams."""
+        with self.lock:
+            if self.types.size > CAPACITY:
+                self.forget_types()
+            types = self.type_ids(given)
+            return self.rows(given.starts, len(given), ids_of(types))
+
+    cdef forget_types(self):
+        self.types, self.hashes = Index(), np.zeros(0, dtype=np.uint64)
+        self.gram_starts, self.grams = np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int32)
+
+    cdef type_ids(self, WordKeys given):
+        result = np.empty(given.starts[len(given)], np.int32)
+        cdef int32_t* ids = ids_of(result)
+        cdef Py_ssize_t document, i, n_old = self.types.size
+        cdef list new = []
+        try:
+            for document in range(len(given)):
+                for i in range(given.starts[document], given.starts[document + 1]):
+                    ids[i] = self.types.add_one(~given.keys[i])  # an index takes 0 for "nothing"
+                    if ids[i] == n_old + len(new):
+                        new.append(given.spelled(document, i))
+            if new:
+                self.describe(new, n_old)
+        except BaseException:  # such as Ctrl-C, which must not leave a type half known
+            self.forget_types()
+            raise
+        return result
+
+    cdef describe(self, list new, Py_ssize_t first):
+        cdef list words = word_function("lower")([plain(word) for word in new])
+        spaces = word_function("is_space")(words)
+        stop, n_grams = first + len(words), self.gram_starts[first]
+        hashes = with_room(np.asarray(self.hashes), stop)
+        hashes[first:stop] = [0 if space else hash_text(word) for word, space in zip(words, spaces)]
+        starts = with_room(np.asarray(self.gram_starts), stop + 1)
+        if self.characters:
+            known = self.table.find(self.characters.of_words(words))
+            starts[first : stop + 1] = n_grams + known.starts
+            grams = with_room(np.asarray(self.grams), starts[stop])
+            grams[n_grams : starts[stop]] = known.features
+            self.grams = grams
+        self.hashes, self.gram_starts = hashes, starts
+
+    cdef rows(self, const int64_t* starts, Py_ssize_t n_documents, const int32_t* types):
+        cdef Py_ssize_t document, i, j, n_words, longest = 0
+        cdef Py_ssize_t n_shapes = self.shapes.shape[0], size = 1
+        for document in range(n_documents):
+            n_words = starts[document + 1] - starts[document]
+            size, longest = size + 1 + (n_words + 2) * n_shapes, max(longest, n_words + 2)
+        for i in range(starts[n_documents]):
+            size += self.gram_starts[types[i] + 1] - self.gram_starts[types[i]]
+        if longest > self.words.shape[0]:
+            self.words = np.empty(2 * longest, dtype=np.uint64)
+            self.keys = np.empty(2 * longest * n_shapes + 1, dtype=np.uint64)
+        arrays = np.zeros(n_documents + 1, np.int64), np.empty(size, np.int32), np.empty(size, "f")
+        cdef int64_t* row_starts = positions_of(arrays[0])
+        cdef Row row = Row(ids_of(arrays[1]), floats_of(arrays[2]), &self.places[0], 0, 0)
+        cdef const int32_t* grams = &self.grams[0] if self.grams.shape[0] else NULL
+        with nogil:
+            for document in range(n_documents):
+                row.features[row.n], row.values[row.n] = 0, 1
+                row.first = row.n = row.n + 1
+                n_words = 0
+                for i in range(starts[document], starts[document + 1]):
+                    self.words[1 + n_words] = self.hashes[types[i]]
+                    n_words += self.hashes[types[i]] != 0
+                self.count_words(&row, n_words)
+                self.end_block(&row)
+                for i in range(starts[document], starts[document + 1]):
+                    if self.hashes[types[i]]:
+                        for j in range(self.gram_starts[types[i]], self.gram_starts[types[i] + 1]):
+                            count(&row, grams[j])
+                self.end_block(&row)
+                row_starts[document + 1] = row.n
+            for i in range(row.n):
+                row.places[row.features[i]] = -1
+        return Rows(arrays[0], arrays[1][: row.n], arrays[2][: row.n])
+
+    cdef inline void count_words(self, Row* row, Py_ssize_t n_words) noexcept nogil:
+        cdef const Cell* cells = &self.features.cells[0]
+        cdef int shift = self.features.shift
+        cdef uint64_t* words = &self.words[0]
+        cdef uint64_t* keys = &self.keys[0]
+        cdef Py_ssize_t first, shape, term, n_terms, step, n = 0
+        cdef int32_t feature
+        cdef uint64_t key
+        words[0], words[n_words + 1] = BEFORE_START, AFTER_END
+        for shape in range(self.shapes.shape[0]):
+            n_terms, step = self.shapes[shape, 0], self.shapes[shape, 1]
+            # An edge alone is no feature.
+            for first in range(n_terms == 1, n_words + 2 - max((n_terms - 1) * step, 1)):
+                key = EMPTY
+                for term in range(n_terms):
+                    key = with_value(key, words[first + term * step])
+                keys[n] = with_template(key, self.name_keys[shape])
+                prefetch(&cells[home(keys[n], shift)])
+                n += 1
+        for first in range(n):
+            feature = cells[probe(cells, shift, keys[first])].id
+            if feature >= 0:
+                count(row, feature)
+
+    cdef inline void end_block(self, Row* row) noexcept nogil:
+        cdef Py_ssize_t first = row.first, n = row.n - row.first
+        self.weigh(row.features + first, row.values + first, n, &self.idf[0], self.idf.shape[0])
+        row.first = row.n

@@ -1,0 +1,90 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+"""The words of some documents as keys, from Docs or straight from strings.
+
+Making a Doc takes longer than categorizing it, so `of_texts` cuts strings as our tokenizer would.
+"""
+
+from libc.stdint cimport int64_t, uint64_t
+
+from spacy_linclass.linear.hashing cimport EMPTY, end_text, extend
+from spacy_linclass.linear.buffers cimport hashes_of, positions_of
+
+from unicodedata import category
+
+import numpy as np
+from spacy.attrs import ORTH
+
+from spacy_linclass.features.tokens.marks import JOINERS
+
+
+cdef class WordKeys:
+    """Document i has the words `keys[starts[i]:starts[i + 1]]`. Equal words have equal keys."""
+
+    def __init__(self, list documents, keys, offsets=None):
+        starts = np.zeros(len(documents) + 1, np.int64)
+        self.documents, self.arrays = documents, (starts, keys, offsets)
+        self.starts, self.keys = positions_of(starts), hashes_of(keys)
+        self.offsets = NULL if offsets is None else positions_of(offsets)
+
+    def __len__(self):
+        return len(self.documents)
+
+    cdef str spelled(self, Py_ssize_t document, Py_ssize_t word):
+        if not self.offsets:
+            return self.documents[document].vocab.strings[self.keys[word]]
+        cdef str text = self.documents[document]
+        return text[self.offsets[word] : token_end(text, self.offsets[word])]
+
+
+def of_docs(list docs):
+    cdef list arrays = [doc.to_array(ORTH) for doc in docs]
+    cdef WordKeys words = WordKeys(docs, arrays[0] if len(docs) == 1 else np.concatenate(arrays))
+    cdef Py_ssize_t i
+    for i in range(len(docs)):
+        words.starts[i + 1] = words.starts[i] + len(arrays[i])
+    return words
+
+
+def of_texts(list texts):
+    """White space is left out."""
+    texts = [each if type(each) is str else str.__str__(each) for each in texts]
+    most = sum(map(len, texts))
+    cdef WordKeys words = WordKeys(texts, np.empty(most, np.uint64), np.empty(most, np.int64))
+    cdef Py_ssize_t document, start, end, i, n = 0
+    cdef uint64_t key
+    cdef str text
+    for document in range(len(texts)):
+        text, start = texts[document], 0
+        while start < len(text):
+            if text[start].isspace():
+                start += 1
+                continue
+            key, end = EMPTY, token_end(text, start)
+            for i in range(start, end):
+                key = extend(key, <Py_UCS4>text[i])
+            words.keys[n], words.offsets[n] = end_text(key, end - start), start
+            n, start = n + 1, end
+        words.starts[document + 1] = n
+    return words
+
+
+cdef inline Py_ssize_t token_end(str text, Py_ssize_t start) except -1:
+    """A run of letters and marks; or a run of digits, or any one character, and then marks."""
+    cdef Py_ssize_t end = start + 1, n = len(text)
+    cdef bint is_word = is_letter(text[start])
+    if text[start].isdecimal():
+        while end < n and text[end].isdecimal():
+            end += 1
+    while end < n and ((is_word and is_letter(text[end])) or is_mark(text[end])):
+        end += 1
+    return end
+
+
+cdef inline bint is_letter(Py_UCS4 character) noexcept:
+    if character < 128:
+        return <unsigned>((<unsigned>character | 32) - ord("a")) < 26
+    return character.isalnum() and not character.isdecimal()
+
+
+cdef inline bint is_mark(Py_UCS4 character) except -1:
+    return character >= 128 and (category(character)[0] == "M" or character in <str>JOINERS)

@@ -1,0 +1,19 @@
+# A function with one of these return types is compiled, with all that it calls, for processors
+# with wider vector registers. Only `simd.LANES` says whether it may be run.
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__) && defined(__x86_64__)
+    #define linclass_avx2 __attribute__((target("avx2"), flatten)) void
+    #define linclass_avx512 __attribute__((target("avx512f,avx512vl"), flatten)) void
+    #define linclass_lanes() \
+        (__builtin_cpu_supports("avx512vl") ? 16 : __builtin_cpu_supports("avx2") ? 8 : 4)
+    #else
+    #define linclass_avx2 void
+    #define linclass_avx512 void
+    #define linclass_lanes() 4
+    #endif
+    """
+    ctypedef void with_avx2 "linclass_avx2"
+    ctypedef void with_avx512 "linclass_avx512"
+    int lanes_of_processor "linclass_lanes"()

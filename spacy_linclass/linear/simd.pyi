@@ -1,0 +1,1 @@
+LANES: int
