@@ -17,10 +17,11 @@ from spacy.tokens import Doc
 
 from benchmarks.benchmark_textcat import docs_of
 from benchmarks.data import data_folder
-from benchmarks.streams import predict_on_stream, train_on_stream
+from benchmarks.streams import predict_on_stream, train_on_many_labels, train_on_stream
 from benchmarks.tagging_speed import CRF, seconds_to_tag, trained
 from benchmarks.text_sets import banking77
 from benchmarks.timings import timed
+from benchmarks.training_threads import threads_table
 from scripts.exact_spans import SpanScores, found_in, gold_in
 from scripts.seminars import in_folds, load_corpus, outside_fold
 from scripts.tables import output_argument, percent, save, show
@@ -109,6 +110,15 @@ def stream_table() -> Table:
     return show("Training the categorizer on a stream", rows)
 
 
+def many_labels_table() -> Table:
+    rows = [
+        {"documents": n_docs, "labels": n_labels}
+        | in_new_process(train_on_many_labels, n_docs, n_labels)
+        for n_docs, n_labels in ((10_000, 1000), (45_000, 9000))
+    ]
+    return show("Training the categorizer on many labels", rows)
+
+
 def compaction_table(texts: list[TaggedText], model: Path) -> Table:
     """Also saves the compact default tagger as `model`."""
     rows = []
@@ -168,9 +178,9 @@ def parallel_table(texts: list[TaggedText], model: Path) -> Table:
 
 
 def benchmark(output: Path) -> None:
-    data = data_folder("cmu-seminars", "banking77")
+    data = data_folder("cmu-seminars", "banking77", "goemotions")
     texts = load_corpus(str(data / "cmu-seminars")).announcements
-    results: dict[str, Any] = {"streams": stream_table()}
+    results: dict[str, Any] = {"streams": stream_table(), "labels": many_labels_table()}
     with tempfile.TemporaryDirectory() as folder:
         results["compaction"] = compaction_table(texts, Path(folder))
         peaks = in_new_process(predict_on_stream, Path(folder), 800_000)
@@ -180,6 +190,7 @@ def benchmark(output: Path) -> None:
         results["prediction"] = show("Tagging a stream inside memory zones", rows)
         results["parallel"] = parallel_table(texts, Path(folder))
     results["growth"] = growth_table(texts, data)
+    results["threads"] = show("Training on two threads", threads_table(data, texts))
     save(results, output)
 
 

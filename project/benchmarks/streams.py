@@ -15,7 +15,7 @@ from spacy.cli.train import train
 from spacy.language import Language
 from spacy.training import Example
 
-from spacy_linclass import blank_pipeline
+from spacy_linclass import TextClassifier, blank_pipeline
 
 VOCABULARY = 50_000
 WORDS_PER_TEXT = 12
@@ -83,6 +83,15 @@ def train_on_stream(n_docs: int, n_labels: int, config: dict[str, Any]) -> dict[
             outcome = f"refused: {str(error)[:45]}..."
     seconds = round(time.process_time() - start)
     return {"peak MB": peak_megabytes(), "seconds": seconds, "outcome": outcome}
+
+
+def train_on_many_labels(n_docs: int, n_labels: int) -> dict[str, Any]:
+    """`fit` with the defaults, and then the accuracy on new texts."""
+    texts, labels = zip(*islice(invented_rows(n_labels), n_docs + 1000), strict=True)
+    start = time.process_time()
+    model = TextClassifier().fit(texts[:n_docs], labels[:n_docs])
+    seconds, accuracy = time.process_time() - start, model.score(texts[n_docs:], labels[n_docs:])
+    return {"peak MB": peak_megabytes(), "seconds": round(seconds), "accuracy": 100 * accuracy}
 
 
 def predict_on_stream(model: Path, n_docs: int, n_readings: int = 4) -> list[int]:

@@ -1,6 +1,7 @@
 """Readers for the public text categorization sets. docs/development.md says where to get them."""
 
 import csv
+import tarfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -88,6 +89,20 @@ def goemotions(data: Path) -> TextSet:
         return [(text, [names[int(n)] for n in numbers.split(",")]) for text, numbers, _ in rows]
 
     return TextSet(read("train"), read("test"), read("dev"))
+
+
+def reuters(data: Path) -> TextSet:
+    with tarfile.open(data / "reuters" / "reuters.tar.gz") as archive:
+        files = ((member.name, archive.extractfile(member)) for member in archive)
+        texts = {
+            name.removeprefix("reuters/"): f.read().decode("latin-1") for name, f in files if f
+        }
+    listed = [line.split() for line in texts["cats.txt"].splitlines()]
+
+    def read(split: str) -> list[Row]:
+        return [(texts[name], labels) for name, *labels in listed if name.startswith(split)]
+
+    return TextSet(read("training"), read("test"))
 
 
 TEXT_SETS: dict[str, Callable[[Path], TextSet]] = {

@@ -13,7 +13,7 @@ from benchmarks.text_peers import fast_text_model, linear_svc_model, spaced
 from benchmarks.text_sets import TextSet, texts_of
 from benchmarks.timings import Timings, timed
 from scripts.tables import percent
-from spacy_linclass import blank_pipeline
+from spacy_linclass import TextClassifier, blank_pipeline
 
 BATCH_SIZES = (64, 256, 1000, 4000)
 BAG_OF_WORDS = {
@@ -55,12 +55,14 @@ def time_from_text(data: TextSet, timings: Timings) -> list[dict[str, Any]]:
         len(texts),
     )
     try:
-        fast_text = fast_text_model(data)
+        fast_text, split = fast_text_model(data), list(map(spaced, texts))
+        model = TextClassifier().fit(texts_of(data.train), [x for _, (x,) in data.train])
+        model.predict(["a"])  # the first call lays out the weights, which is part of training
         timings.add_new_and_known(
-            "Raw Banking77 text to cats",
-            "fastText",
-            partial(seconds_from_text, trained(data), texts),
-            lambda: timed(lambda: fast_text.predict(list(map(spaced, texts))))[1],
+            "Raw Banking77 text to labels, TextClassifier",
+            "fastText, given split text",
+            lambda: timed(partial(model.predict, texts))[1],
+            lambda: timed(partial(fast_text.predict, split))[1],
             len(texts),
         )
     except RuntimeError as error:  # it sometimes diverges
