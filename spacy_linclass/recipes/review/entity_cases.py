@@ -50,7 +50,7 @@ def entity_cases(
             (found.label,) if found else (),
             confidence,
             _suspicion(kind, confidence, _agreement(document, gold, found, phrases)),
-            partial(explained_span, nlp, doc, span if kind != Kind.WRONG_EDGES else found or span),
+            partial(explained_span, nlp, doc, span),
             gold,
             found,
             line_of(document, span),
