@@ -13,11 +13,13 @@ from contextlib import suppress
 from functools import cache
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 
 from spacy_linclass import DEFAULT_TEMPLATES, ReadOptions, read_docs
 from spacy_linclass.linear import model_file
+from spacy_linclass.linear.limits import DENSE_LABELS
 from tests.toy import CATEGORIZERS, LEARNERS, PROBE, TAGGERS, blank, examples_of, toy_docs
 
 SAMPLES = {
@@ -111,8 +113,10 @@ def saved_models():
     models += [(factory, {"learner": name}) for factory in CATEGORIZERS for name in LEARNERS]
     models += [(factory, {"vectors": True}) for factory in ("linclass_ner", *CATEGORIZERS)]
     files = []
-    for factory, config in models:
-        pipe = nlp.create_pipe(factory, config=config).fit(docs)
+    cases = [*((*each, DENSE_LABELS) for each in models), *((x, {}, 0) for x in CATEGORIZERS)]
+    for factory, config, sparse_from in cases:
+        with patch("spacy_linclass.textcat.categorizer.DENSE_LABELS", sparse_from):
+            pipe = nlp.create_pipe(factory, config=config).fit(docs)
         pipe.set_weight("bias", pipe.outputs[0], 1)
         files += [(factory, pipe.to_bytes()), (factory, pipe.compact().to_bytes())]
     return files
@@ -153,9 +157,26 @@ def exercise(pipe):
         assert all(0 <= share <= 1 for share in shares), shares
         repr(pipe.explain(doc))
     repr(pipe.top_features())
+    if hasattr(pipe, "confidence"):
+        assert 0 <= pipe.confidence(toy()[0].make_doc(PROBE)) <= 1
 
 
-TARGETS = (data_file, templates, model)
+@cache
+def trained():
+    nlp, docs = toy()
+    return [nlp.create_pipe(factory).fit(docs) for factory in ("linclass_ner", "linclass_textcat")]
+
+
+def texts(rng):
+    given = [
+        spoiled(rng.choice(["", PROBE, "1 - 2 pm " * 20]), rng) for _ in range(rng.randint(1, 4))
+    ]
+    for pipe in trained():
+        list(pipe.pipe(map(toy()[0].make_doc, given)))
+    assert np.isfinite(trained()[1].scores_of_texts(given)).all()
+
+
+TARGETS = (data_file, templates, model, texts)
 
 
 def fuzz(target, seed):

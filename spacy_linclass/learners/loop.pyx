@@ -59,7 +59,9 @@ def correct_weights(
     cdef float[:, ::1] scores = np.empty((longest, n_outputs), dtype=np.float32)
     cdef float[:, ::1] answer = np.empty((longest, n_outputs), dtype=np.float32)
     cdef float[:, ::1] gold = np.empty((longest, n_outputs), dtype=np.float32)
-    cdef Decision decision = Decision(Shape(0, n_outputs), &scores[0, 0], &gold[0, 0], &answer[0, 0])
+    cdef Decision decision = Decision(
+        Shape(0, n_outputs), &scores[0, 0], &gold[0, 0], &answer[0, 0]
+    )
 
     structure.reserve(longest, n_outputs)
 
@@ -70,7 +72,7 @@ def correct_weights(
                 prefetch(&starts[instances[i + 6]])
                 prefetch(&rows.starts[starts[instances[i + 4]]])
                 first = starts[instances[i + 2]]
-                prefetch(<const void*>&flags[first, 0] if has_flags else <const void*>&numbers[first, 0])
+                prefetch(<void*>&flags[first, 0] if has_flags else <void*>&numbers[first, 0])
                 rows.prefetch_row(first)
                 rows.prefetch_weights(starts[instances[i + 1]], weights.direction)
             first = starts[instances[i]]

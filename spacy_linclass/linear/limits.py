@@ -3,8 +3,8 @@
 MAX_CELLS = 250_000_000
 """In one table of features, or of training rows, by outputs: 1 GB. Training holds about six."""
 
-DENSE_CELLS = 80_000_000
-"""A categorizer whose table would be larger keeps sparse weights, where its learner allows it."""
+DENSE_CELLS, DENSE_LABELS = 80_000_000, 1000
+"""From either on, a categorizer keeps sparse weights, where its learner allows it."""
 
 MAX_WEIGHT = 1e9
 """Far above any trained weight or feature's value, and low enough that no score overflows."""

@@ -73,13 +73,13 @@ cdef class RowReader:
 
     cdef void scatter(self, Row row, const float* cells, float* out) noexcept nogil:
         cdef const int32_t* outputs = &self.cell_outputs[0]
-        cdef Py_ssize_t i, at
+        cdef Py_ssize_t i, at, feature
         cdef float value
         for at in range(self.n_outputs):
             out[at] = 0
         for i in range(row.n):
-            value = row.values[i] if row.values else 1
-            for at in range(self.cell_starts[row.features[i]], self.cell_starts[row.features[i] + 1]):
+            feature, value = row.features[i], row.values[i] if row.values else 1
+            for at in range(self.cell_starts[feature], self.cell_starts[feature + 1]):
                 out[outputs[at]] += value * cells[at]
 
     cdef void prefetch_row(self, Py_ssize_t row) noexcept nogil:

@@ -46,7 +46,8 @@ class Support:
 
     def is_sound(self) -> bool:
         return bool(
-            (np.diff(self.cells, prepend=-1) > 0).all()
+            len(self)
+            and (np.diff(self.cells, prepend=-1) > 0).all()
             and self.cells.max(initial=0) >> OUTPUT_BITS < self.n_features
             and self.outputs.max(initial=-1) < self.n_outputs
         )

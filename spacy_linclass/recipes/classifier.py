@@ -24,6 +24,9 @@ from spacy_linclass.textcat.labels import SAMPLE_WEIGHT
 TARGETS = "linclass_classes"
 """In `nlp.meta`."""
 
+SCORES_AT_ONCE = 50_000
+"""Texts times classes, in `predict`."""
+
 FEWEST_TO_TUNE = 250
 """Multi-label texts. On fewer, a tuned threshold is worse than 0.5."""
 
@@ -124,11 +127,13 @@ class TextClassifier:
 
     def predict(self, texts: Any) -> Any:
         """A label for each text; or several, in the form that the training labels had."""
-        scores = self._scores(texts)
+        pipe, texts = self._fitted(), _as_texts(texts)
+        step = 1 + SCORES_AT_ONCE // len(self.classes_)
+        parts = (self._scores(texts[i : i + step]) for i in range(0, len(texts) or 1, step))
         if self._targets.form == SINGLE:
-            return self.classes_[scores.argmax(axis=1)]
-        pipe = self._component
-        return self._targets.answers(pipe.estimator.probabilities(scores) >= pipe.threshold)
+            return self.classes_[np.concatenate([scores.argmax(axis=1) for scores in parts])]
+        is_true = [pipe.estimator.probabilities(scores) >= pipe.threshold for scores in parts]
+        return self._targets.answers(np.concatenate(is_true))
 
     def predict_proba(self, texts: Any) -> NDArray[np.float64]:
         """Texts by `classes_`: the numbers of `doc.cats`."""

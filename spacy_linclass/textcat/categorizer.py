@@ -13,18 +13,19 @@ from spacy.tokens import Doc
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
-from spacy_linclass.learners.checks import MAX_SAMPLE_WEIGHT, checked_number
+from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.learners.naive_bayes import NEVER
 from spacy_linclass.learners.problem import INDEPENDENT, Problem
 from spacy_linclass.learners.ratios import count_presence
 from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.linear.embeddings import VECTOR
-from spacy_linclass.linear.limits import DENSE_CELLS, check_table
+from spacy_linclass.linear.limits import DENSE_CELLS, DENSE_LABELS, check_table
 from spacy_linclass.linear.rows import pick_rows
 from spacy_linclass.linear.support import cells_that_meet
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.textcat.checks import checked
 from spacy_linclass.textcat.choices import chosen_for, left_open, reopened
+from spacy_linclass.textcat.class_weights import class_weights, warn_of_strangers
 from spacy_linclass.textcat.confidence import confidences, evidence, usual_evidence
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
@@ -189,17 +190,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             if takes_statistics:
                 self._statistics.presence = count_presence(rows, gold.is_true, len(table))
             scales = self._statistics.step_scales(len(table), len(self.labels))
-        is_known = gold.is_known
-        return Problem(
-            rows,
-            gold.is_true,
-            starts=np.arange(len(docs) + 1, dtype=np.int64),
-            costs=None
-            if is_known.all()
-            else np.where(is_known, np.float32(0), np.float32(-np.inf)),
-            sample_weights=self._sample_weights(gold),
-            step_scales=scales,
-        )
+        starts = np.arange(len(docs) + 1, dtype=np.int64)
+        return Problem(rows, gold.is_true, starts, gold.costs(), self._sample_weights(gold), scales)
 
     def _choose_settings(self, docs: Sequence[Doc]) -> None:
         self.chosen = chosen_for(docs, len(self.labels), self._given)
@@ -209,7 +201,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     def _needs_sparse_weights(self) -> bool:
         """Naive Bayes smooths every cell, and word vectors stand with every label."""
         is_possible = not (self.model.learner.counts_once or self.vectors)
-        return is_possible and len(self.model.features) * len(self.labels) > DENSE_CELLS
+        n_cells = len(self.model.features) * len(self.labels)
+        return is_possible and (n_cells >= DENSE_CELLS or len(self.labels) >= DENSE_LABELS)
 
     def _annotated(self, given: Sequence[LabelledDoc]) -> tuple[list[Doc], Gold]:
         """The documents of which some label is known, and their gold."""
@@ -219,26 +212,16 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         return docs, gold if is_kept.all() else gold[is_kept]
 
     def _sample_weights(self, gold: Gold) -> Floats:
-        setting = self.settings.class_weights
-        weights = np.ones(len(self.labels), dtype=np.float32)
-        if isinstance(setting, dict):
-            weights[:] = [setting.get(label, 1) for label in self.labels]
-        elif setting == "balanced":
-            balanced = self._statistics.balanced_weights
-            weights[: len(balanced)] = np.minimum(balanced, MAX_SAMPLE_WEIGHT)
+        by_class = class_weights(self.settings.class_weights, self.labels, self._statistics)
         # Counts add up, but the other learners minimise a mean, for which only shares matter.
         unit = 1 if self.model.learner.counts_once else gold.weights.mean()
-        return np.asarray(self.task.sample_weights(gold, weights) * (gold.weights / unit))
+        return np.asarray(self.task.sample_weights(gold, by_class) * (gold.weights / unit))
 
     def _check_corpus(self, corpus: Sequence[LabelledDoc]) -> None:
         self.task.require_two_classes(corpus, self.labels)
         if len(self.model.features) == 1 < self.settings.min_count:
             warnings.warn("No feature reaches `min_count`, so all texts score alike.", stacklevel=2)
-        weights = self.settings.class_weights
-        if isinstance(weights, dict) and (strangers := sorted(set(weights) - set(self.labels))):
-            warnings.warn(
-                f"`class_weights` names labels that the data lacks: {strangers}.", stacklevel=2
-            )
+        warn_of_strangers(self.settings.class_weights, self.labels)
 
     def _quality(self, docs: Sequence[Doc], gold: Gold) -> Scorer:
         if not docs:

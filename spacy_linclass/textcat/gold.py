@@ -58,6 +58,12 @@ class Gold:
             np.array([x.weight for x in docs], np.float32).reshape(-1, 1),
         )
 
+    def costs(self) -> Floats | None:
+        """Nothing is learned of a label that is unknown."""
+        if self.is_known.all():
+            return None
+        return np.where(self.is_known, np.float32(0), np.float32(-np.inf))
+
     def __getitem__(self, rows: Flags | Positions) -> "Gold":
         return Gold(self.is_true[rows], self.is_known[rows], self.weights[rows])
 

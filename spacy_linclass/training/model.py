@@ -96,36 +96,27 @@ class Model:
 
     def make_sparse(self) -> None:
         """Before training: keep weights only for the cells that `admit` is given."""
-        self.trainer, self.support = (
-            self.learner.trainer(self._structure, self.seed),
-            Support.empty(),
-        )
+        self.trainer = self.learner.trainer(self._structure, self.seed)
+        self.support = Support.empty()
 
     def admit(self, cells: Positions) -> None:
-        assert self.support is not None
-        old, self.support = (
-            self.support,
-            self.support.extended(cells, len(self.features), self._n_outputs),
-        )
-        state = self.trainer.state()
-        if len(old) < len(self.support) and any(table.size for table in state.tables.values()):
-            tables = {name: self.support.relaid(x, old) for name, x in state.tables.items()}
+        """Extend the support to these cells, and to all the present features and outputs."""
+        old, state = self.support, self.trainer.state()
+        assert old is not None
+        new = self.support = old.extended(cells, len(self.features), self._n_outputs)
+        if len(old) < len(new) and any(table.size for table in state.tables.values()):
+            tables = {name: new.relaid(table, old) for name, table in state.tables.items()}
             self.trainer.restore(replace(state, tables=tables))
 
     @property
     def _shape(self) -> tuple[int, int]:
-        return (
-            (len(self.features), self._n_outputs)
-            if self.support is None
-            else (len(self.support), 1)
-        )
+        """Of each of the trainer's tables."""
+        if self.support is None:
+            return len(self.features), self._n_outputs
+        return len(self.support), 1
 
     def _make_room(self) -> None:
-        support = self.support
-        if support is not None and (support.n_features, support.n_outputs) != (
-            len(self.features),
-            self._n_outputs,
-        ):
+        if self.support is not None:
             self.admit(np.zeros(0, dtype=np.int64))
         check_table(*self._shape)
         self.trainer.resize(*self._shape)
@@ -192,7 +183,8 @@ class Model:
         if content.get("support") is not None:
             cells = np.frombuffer(content["support"], dtype="<i8").astype(np.int64)
             self.support = Support(cells, len(self.features), n_outputs)
-            if self._drops_unused_features or not self.support.is_sound():
+            may_be_sparse = not (self._drops_unused_features or self.learner.counts_once)
+            if not (may_be_sparse and self.support.is_sound()):
                 raise ValueError("its sparse weights do not match its features and labels")
         matrix = unpack_matrix(content["weights"], *self._shape)
         if not _is_bounded(matrix):

@@ -19,11 +19,12 @@ cdef class Kinds:
     def __init__(self, tokens):
         starts, types, lower = tokens.starts, tokens.types(), tokens.of_words("lower")
         kinds = take(tokens.lexicon.table(Kinds, kinds_of), types)
-        self.arrays, self.n_documents, self.n_tokens = (starts, lower, kinds), len(starts) - 1, len(kinds)
+        self.arrays = starts, lower, kinds
+        self.n_documents, self.n_tokens = len(starts) - 1, len(kinds)
         self.starts, self.lower, self.kinds = positions_of(starts), ids_of(lower), ids_of(kinds)
 
 
-def kinds_of(list words):
+def kinds_of(key, list words):
     signs = np.array([ord(sign_of(word)) for word in words], dtype=np.int32)
     kinds = signs << SIGN_SHIFT
     for bit, name in enumerate(FLAGS):

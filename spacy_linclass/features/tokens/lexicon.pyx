@@ -22,8 +22,6 @@ START, END = "<start>", "<end>"
 # Types plus values. The owner replaces a full lexicon, which bounds memory on endless streams.
 CAPACITY = 300_000
 
-NOTHING_DONE = None, -1
-
 
 cdef flag_ids(list flags):
     return np.frombuffer(bytes(flags), dtype=np.uint8) + FALSE
@@ -94,35 +92,34 @@ cdef class Lexicon:
     def constant_ids(self, tuple values):
         """`value_ids`, remembered."""
         if values not in self.constants:
-            self.constants[values] = self.value_ids(values)
+            self.constants.setdefault(values, self.value_ids(values))  # a kernel may point into it
         return self.constants[values]
 
     def attribute(self, name):
         """For each type, the id of its value for one of the attributes in `words`."""
-        return self.table(name, None)
+        return self.table(name, self.ids_of_attribute)
 
     def several(self, tuple names):
         """Types by attributes."""
-        return self.table(names, None)
+        return self.table(names, self.ids_of_attributes)
 
     cpdef table(self, key, numbers_of):
-        """A number for each type, kept under `key`. `numbers_of` gives them for a list of words."""
-        table, n_done = self.attributes.get(key, NOTHING_DONE)
+        """A row for each type, kept under `key`. `numbers_of(key, words)` gives the new rows."""
+        table, n_done = self.attributes.get(key, (None, -1))
         if n_done == len(self.words):
             return table
         with self.lock:
-            table, n_done = self.attributes.get(key, NOTHING_DONE)
-            words = self.words[max(n_done, 0) :]
-            numbers = numbers_of(words) if numbers_of else self.numbers(key, words)
-            shape = np.shape(numbers)[1:]
-            table = with_room(np.zeros((0, *shape), np.int32) if n_done < 0 else table, len(self.words), *shape)
-            table[len(self.words) - len(words) : len(self.words)] = numbers
-            self.attributes[key] = table, len(self.words)
+            table, n_done = self.attributes.get(key, (None, 0))
+            n_types, new = len(self.words), np.asarray(numbers_of(key, self.words[n_done:]), "i4")
+            table = new if table is None else with_room(table, n_types, *new.shape[1:])
+            table[n_done:n_types] = new
+            self.attributes[key] = table, n_types
             return table
 
-    cdef numbers(self, key, list words):
-        if isinstance(key, tuple):
-            first, stop = len(self.words) - len(words), len(self.words)
-            return np.stack([self.attribute(name)[first:stop] for name in key], axis=1)
-        values = word_function(key)(words)
+    def ids_of_attribute(self, name, list words):
+        values = word_function(name)(words)
         return flag_ids(values) if values and type(values[0]) is bool else self.value_ids(values)
+
+    def ids_of_attributes(self, names, list words):
+        new = slice(len(self.words) - len(words), len(self.words))
+        return np.stack([self.attribute(name)[new] for name in names], axis=1)
