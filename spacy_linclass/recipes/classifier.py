@@ -28,7 +28,7 @@ SCORES_AT_ONCE = 50_000
 """Texts times classes, in `predict`."""
 
 FEWEST_TO_TUNE = 250
-"""Multi-label texts. On fewer, a tuned threshold is worse than 0.5."""
+"""Multi-label texts. A fifth of fewer is too little to choose a threshold on."""
 
 
 def _defaults() -> dict[str, Any]:
@@ -60,7 +60,11 @@ class TextClassifier:
 
     def set_params(self, **settings: Any) -> "TextClassifier":
         """`learner__l2` is a setting of the learner."""
-        of_learner = {k[9:]: settings.pop(k) for k in list(settings) if k.startswith("learner__")}
+        of_learner = {
+            k.removeprefix("learner__"): settings.pop(k)
+            for k in list(settings)
+            if k.startswith("learner__")
+        }
         if of_learner:
             learner = settings.get("learner", vars(self)["learner"])
             named = {"name": learner} if isinstance(learner, str) else learner

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_linclass import read_docs
+from spacy_linclass import read_docs, review
 from spacy_linclass.formats import combining
 from spacy_linclass.learners.catalog import LEARNERS
 from spacy_linclass.linear.products import score
@@ -180,3 +180,15 @@ def test_an_error_in_one_run_stops_the_others():
 
     with pytest.raises(ZeroDivisionError):
         list(results_of([lambda _: 1 / 0, endless], threads=2))
+
+
+def test_a_review_takes_the_features_and_the_sparseness_of_its_judges(
+    long_docs, always_sparse, monkeypatch
+):
+    fitted, fit = [], categorizer.Categorizer.fit
+    monkeypatch.setattr(
+        categorizer.Categorizer, "fit", lambda self, *x: fit(self, *x) or fitted.append(self)
+    )
+    assert review(blank(), long_docs).findings[0].suspects
+    second = [each.settings for each in fitted if each.settings.learner.name != "svm"]
+    assert {(each.learner.name, bool(each.char_ngrams)) for each in second} == {("logistic", False)}

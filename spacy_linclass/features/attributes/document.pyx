@@ -22,6 +22,11 @@ NAMES = (
 )
 COUNTS = ("0", "1", "2", "3", "many")
 
+# After the attributes come three rows to work in: each token's first mention and, at that mention,
+# how many there are and whether one is in lower case.
+cdef enum:
+    FIRST_HEADING = 3, MENTIONS, SEEN_IN_LOWER, FIRST, COUNT, ANY_LOWER, N_ROWS
+
 cdef int MANY = len(COUNTS) - 1
 cdef int[3] IN_LAYOUT = [layout.NAMES.index(name.removeprefix("first_")) for name in NAMES[:3]]
 cdef int HEADING = past_markup.NAMES.index("heading")
@@ -32,13 +37,12 @@ def columns(tokens):
     cdef const int32_t* of_layout = ids_of(tokens.shared(layout.columns))
     cdef const int32_t* of_markup = ids_of(tokens.shared(past_markup.columns))
     cdef const int32_t* count_ids = ids_of(tokens.lexicon.constant_ids(COUNTS))
-    result = np.zeros((len(NAMES) + 3, text.n_tokens), np.int32)
+    result = np.zeros((N_ROWS, text.n_tokens), np.int32)
     cdef int32_t* out = ids_of(result)
     cdef Py_ssize_t n = text.n_tokens
-    # The three spare rows: each token's first mention, and there its count and any lower case.
-    cdef int32_t* firsts = out + 6 * n
-    cdef int32_t* counts = out + 7 * n
-    cdef int32_t* is_lower = out + 8 * n
+    cdef int32_t* firsts = out + FIRST * n
+    cdef int32_t* counts = out + COUNT * n
+    cdef int32_t* is_lower = out + ANY_LOWER * n
     cdef Py_ssize_t t, i, first
     find_first_mentions(text, firsts)
     for t in range(text.n_tokens):
@@ -47,11 +51,11 @@ def columns(tokens):
     for t in range(text.n_tokens):
         if text.kinds[t] & COULD_BE_NAME:
             first = firsts[t]
-            for i in range(3):
+            for i in range(FIRST_HEADING):
                 out[i * n + t] = pick(first < t, of_layout[IN_LAYOUT[i] * n + first], ABSENT)
-            out[3 * n + t] = pick(first < t, of_markup[HEADING * n + first], ABSENT)
-            out[4 * n + t] = count_ids[min(counts[first], MANY)]
-            out[5 * n + t] = FALSE + is_lower[first]
+            out[FIRST_HEADING * n + t] = pick(first < t, of_markup[HEADING * n + first], ABSENT)
+            out[MENTIONS * n + t] = count_ids[min(counts[first], MANY)]
+            out[SEEN_IN_LOWER * n + t] = FALSE + is_lower[first]
     return result[: len(NAMES)]
 
 

@@ -6,7 +6,6 @@ from math import ceil
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.display.cutoffs import cutoffs
@@ -40,7 +39,6 @@ def of_single_labels(
     scores: Scores,
     verdicts: Sequence[Verdicts],
     documents: Documents,
-    nlp: Language,
     seed: int,
 ) -> Findings:
     labels = list(scores.per_label)
@@ -49,7 +47,7 @@ def of_single_labels(
     is_gold = np.eye(len(labels), dtype=bool)[[column_of[row.gold[0]] for row in rows]]
     if verdicts[1:]:
         docs = [LabelledDoc(row.bare, dict.fromkeys(row.gold, 1.0)) for row in rows]
-        pipe: Any = nlp.get_pipe(name)
+        pipe: Any = verdicts[0].nlp.get_pipe(name)  # whose features the data has chosen
         matrix = with_second_opinions(
             matrix, is_gold, docs, labels, pipe.estimator, len(verdicts), seed
         )

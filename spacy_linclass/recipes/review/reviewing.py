@@ -157,7 +157,7 @@ def _findings(
     result = [of_entities(scores["ents"], verdicts, documents)] if "ents" in scores else []
     for name, threshold in ((x.name, x.threshold) for x in questions_of(nlp) if x.name in scores):
         if threshold is None:
-            result.append(of_single_labels(name, scores[name], verdicts, documents, nlp, seed))
+            result.append(of_single_labels(name, scores[name], verdicts, documents, seed))
         else:
             result.append(of_several_labels(name, scores[name], verdicts, documents))
     return result

@@ -64,12 +64,14 @@ def with_second_opinions(
     suspect = suspicions(first, is_gold)
     is_trusted = suspect <= max(np.quantile(suspect, 1 - DISTRUSTED_SHARE), 0.5)
     row_of = {each.doc: row for row, each in enumerate(docs)}
-    others = [np.zeros_like(first) for _ in SECOND_OPINIONS]
+    is_dense = categorizer.model.support is None  # as naive Bayes must be
+    opinions = [each for each in SECOND_OPINIONS if is_dense or each["learner"] != "naive_bayes"]
+    others = [np.zeros_like(first) for _ in opinions]
     for rest, fold in in_folds(list(row_of), folds, seed + 1):
         trusted = [docs[row] for row in map(row_of.__getitem__, rest) if is_trusted[row]]
         if len({label for each in trusted for label in each.cats}) < 2:
             continue
-        for scores, settings in zip(others, SECOND_OPINIONS, strict=True):
+        for scores, settings in zip(others, opinions, strict=True):
             judge = categorizer.untrained(
                 replace(categorizer.settings, **COMMON_SETTINGS, **settings)
             )
