@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import spacy
 
-from spacy_linclass import DEFAULT_TEMPLATES, blank_pipeline, read_inline
+from spacy_linclass import DEFAULT_TEMPLATES, blank_pipeline, doc_from_row, read_inline
 from spacy_linclass.linear.model_file import VERSION
 from tests.toy import ROOT, toy_docs
 
@@ -74,6 +74,24 @@ def test_every_kind_of_model_that_the_first_release_saved_with_its_defaults():
     for _, pipe in nlp.pipeline:
         before = pipe.to_bytes()
         assert pipe.fit(toy_docs(nlp, 20)[12:], resume=True).to_bytes() != before
+
+
+def answers_to_rows(nlp, rows):
+    result = {}
+    for number, row in enumerate(rows):
+        doc = nlp(doc_from_row(nlp, row))
+        found = {f"{x.label_} {x.text}": x._.confidence for x in doc.spans["sc"]} | doc.cats
+        found |= {name: nlp.get_pipe(name).confidence(doc) for name in ("sparse", "long")}
+        result |= {f"{number} {key}": value for key, value in found.items()}
+    return result
+
+
+def test_nested_spans_sparse_weights_columns_and_chosen_settings_of_format_2():
+    folder = HERE / "format-2-options"
+    expected = json.loads((folder / "predictions.json").read_text("utf-8"))
+    nlp = spacy.load(folder / "pipeline")
+    assert answers_to_rows(nlp, expected["rows"]) == pytest.approx(expected["numbers"], abs=1e-4)
+    assert nlp.get_pipe("sparse").model.support and nlp.get_pipe("long").chosen
 
 
 def sample_docs(nlp):
