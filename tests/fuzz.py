@@ -190,6 +190,12 @@ def fuzz(target, seed):
 
 if __name__ == "__main__":
     deadline, findings = time.monotonic() + float(sys.argv[1]), set()
+
+    def in_a_kernel(error):  # which cannot raise
+        findings.add(str(error.object))
+        sys.__unraisablehook__(error)
+
+    sys.unraisablehook = in_a_kernel
     for seed in count(int(sys.argv[2]) if sys.argv[2:] else 0):
         for target in TARGETS:
             try:

@@ -100,7 +100,8 @@ class SparseWeights(Weights):
         return score(rows, self.matrix, dtype, self.support)
 
     def row(self, features: int | Ids | Positions | list[int]) -> Floats:
-        ids = np.array(features, dtype=np.int32, ndmin=1)
+        # -1 is the last feature, as in a dense matrix. The kernel checks no bounds.
+        ids = np.array(features, dtype=np.int32, ndmin=1) % np.int32(self.support.n_features)
         return self.score(Rows(np.arange(len(ids) + 1), ids)).reshape(*np.shape(features), -1)
 
     def strongest(

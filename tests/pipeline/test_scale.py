@@ -65,6 +65,10 @@ def test_a_sparse_model_does_all_that_a_dense_one_does(
     assert {"lower=opera", "lower=poetry"} & set(dict(pipe.top_features(40)["arts"]))
     assert pipe.get_weight("lower=opera", "sport") == 0 < pipe.get_weight("lower=opera", "arts")
 
+    weights = pipe.model.weights
+    assert weights.row([-1]).any()
+    assert weights.row([-1]).tolist() == weights.row([len(weights.features) - 1]).tolist()
+
     pipe.set_weight("lower=opera", "science", 0.5)
     pipe.set_weight("lower=unseen", "sport", 50)
     nlp.to_disk(tmp_path)
