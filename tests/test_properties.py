@@ -158,4 +158,5 @@ def test_the_scores_of_prediction_are_the_rows_times_the_weights(nlp, decoder, s
 
 @pytest.mark.parametrize("target", fuzz.TARGETS)
 def test_spoiled_input_is_read_or_refused_and_nothing_else(target):
-    assert {fuzz.fuzz(target, seed) for seed in range(200)} == {True, False}
+    expected = {True} if target is fuzz.texts else {True, False}  # no text may be refused
+    assert {fuzz.fuzz(target, seed) for seed in range(200)} == expected
