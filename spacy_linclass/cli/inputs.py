@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy_linclass.cli.messages import counted, say, say_ignored, sum_up_warnings
 from spacy_linclass.cli.options import DataFlags, InputFlags
 from spacy_linclass.cli.unused_columns import unused_columns
+from spacy_linclass.display.tables import first_few
 from spacy_linclass.formats.catalog import recognise
 from spacy_linclass.formats.columns import named
 from spacy_linclass.formats.dataset import Origin, as_docs, read_unlabelled
@@ -91,5 +92,4 @@ def _shown(doc: Doc) -> str:
 
 
 def _listed(labels: set[str]) -> str:
-    names = ", ".join(sorted(labels)[:LABELS_NAMED]) + ", ..." * (len(labels) > LABELS_NAMED)
-    return f"{counted(len(labels), 'label')} ({names})"
+    return f"{counted(len(labels), 'label')} ({first_few(labels, LABELS_NAMED)})"

@@ -1,6 +1,6 @@
 """Tables in which users' text stays text: nothing in it is markup, or moves a terminal's cursor."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from spacy_linclass.display.html import render
 from spacy_linclass.display.words import visible as visible
@@ -20,3 +20,9 @@ def text_table(header: Row, rows: Sequence[Row], aligns: str) -> str:
 def html_table(header: Row, rows: Sequence[Row], aligns: str) -> str:
     header, *cells = (list(map(visible, row)) for row in (header, *rows))
     return str(render("table", header=header, rows=cells, aligns=aligns))
+
+
+def first_few(names: Iterable[str], most: int = 5) -> str:
+    """In sorted order, for a message. Dots stand for the rest."""
+    ordered = sorted(names)
+    return ", ".join(ordered[:most]) + ", ..." * (len(ordered) > most)

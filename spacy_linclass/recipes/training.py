@@ -13,13 +13,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.display.tables import first_few
 from spacy_linclass.formats.gold_spans import all_spans, labels_of
 from spacy_linclass.formats.mentions import lost_mentions
 from spacy_linclass.pipeline.seen_texts import text_key
 from spacy_linclass.recipes.setup import FACTORIES, MULTILABEL, TAGGER
 from spacy_linclass.textcat.labels import true_labels
 
-LABELS_NAMED = 5
 DEV_SHARE = 0.2
 FEWEST_TO_SPLIT = 10
 """Different texts."""
@@ -130,11 +130,11 @@ def warn_of_replacement(pipes: Mapping[str, Any], docs: Sequence[Doc]) -> None:
     labels = labels_of(*docs).union(*(doc.cats for doc in docs))
     labels |= {label for doc in docs for _, _, label in lost_mentions(doc)}
     for name, pipe in pipes.items():
-        if pipe.model.is_trained and (lost := sorted(set(pipe.labels) - labels)):
-            shown = ", ".join(lost[:LABELS_NAMED]) + ", ..." * (len(lost) > LABELS_NAMED)
+        if pipe.model.is_trained and (lost := set(pipe.labels) - labels):
             warnings.warn(
                 f"Training replaces the weights of {name!r}, which has labels that this data "
-                f"lacks ({shown}). To keep it as it is, name only the others in `components`.",
+                f"lacks ({first_few(lost)}). To keep it as it is, name only the others in "
+                "`components`.",
                 ReplacementWarning,
                 stacklevel=3,
             )

@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from spacy_linclass.display.review import Document, Findings
 from spacy_linclass.display.scores import Scores
+from spacy_linclass.display.tables import first_few
 from spacy_linclass.formats.gold_spans import is_annotated, labels_of
 from spacy_linclass.formats.provenance import provenance_of
 from spacy_linclass.pipeline.seen_texts import text_key
@@ -29,7 +30,7 @@ from spacy_linclass.recipes.review.label_sheet import LabelSheet
 from spacy_linclass.recipes.review.result import Review
 from spacy_linclass.recipes.scored_spans import SpanReader
 from spacy_linclass.recipes.setup import FACTORIES, add_components
-from spacy_linclass.recipes.training import LABELS_NAMED, in_folds, our_components, taught_by
+from spacy_linclass.recipes.training import in_folds, our_components, taught_by
 
 FOLDS = 5
 FEWEST_TO_TRUST = 100
@@ -119,9 +120,8 @@ def _by_the_model(
         )
     else:
         notes += dict.fromkeys(each.leak for each in scores.values() if each.leak)
-    if unknown := sorted(labels_of(*docs) - known_labels(nlp)):
-        shown = ", ".join(unknown[:LABELS_NAMED]) + ", ..." * (len(unknown) > LABELS_NAMED)
-        notes.append(f"The model does not know {shown}, so it always misses there.")
+    if unknown := labels_of(*docs) - known_labels(nlp):
+        notes.append(f"The model does not know {first_few(unknown)}, so it always misses there.")
     return _findings(nlp, scores, verdicts, documents, seed=0), notes
 
 
