@@ -21,11 +21,5 @@ class Calibration:
         return self.inverse_temperature * scores + self.offset
 
 
-def softmax(scores: Doubles) -> Doubles:
-    odds: Doubles = np.exp(scores - np.maximum.reduce(scores, 1, keepdims=True))
-    odds /= np.add.reduce(odds, 1, keepdims=True)
-    return odds
-
-
 def sigmoid(scores: Doubles) -> Doubles:
     return np.asarray(np.exp(-np.logaddexp(0, -scores)))

@@ -28,6 +28,10 @@ cdef inline float* floats_of(array) except? NULL:
     return <float*>start_of(array, 4)
 
 
+cdef inline double* doubles_of(array) except? NULL:
+    return <double*>start_of(array, 8)
+
+
 cdef inline int64_t* positions_of(array) except? NULL:
     return <int64_t*>start_of(array, 8)
 

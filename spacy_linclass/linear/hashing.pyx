@@ -20,6 +20,17 @@ def feature_key(str template, *values):
     return with_template(key, hash_text(template))
 
 
+def feature_keys(str template, const uint64_t[::1] values):
+    """`feature_key` for each of several values, which are given by their hashes."""
+    result = np.empty(values.shape[0], dtype=np.uint64)
+    cdef uint64_t[::1] keys = result
+    cdef uint64_t template_hash = hash_text(template)
+    cdef Py_ssize_t i
+    for i in range(values.shape[0]):
+        keys[i] = with_template(with_value(EMPTY, values[i]), template_hash)
+    return result
+
+
 def swap_template(const uint64_t[::1] keys, str old, str new):
     """The keys that the same values have under another template. `with_template` undoes itself."""
     result = np.empty(keys.shape[0], dtype=np.uint64)

@@ -4,6 +4,7 @@
 
 cimport cython
 
+from spacy_linclass.linear.buffers cimport start_of
 from spacy_linclass.linear.dense_product cimport AHEAD, WIDEST, multiply_row
 from spacy_linclass.linear.prefetch cimport prefetch
 
@@ -174,18 +175,19 @@ def score(rows, const float[:, ::1] weights, dtype=np.float32, support=None):
     cdef RowReader reader = RowReader(rows, n_outputs, support)
     cdef bint is_double = dtype is not np.float32 and support is None
     result = np.empty((len(rows), n_outputs), dtype=np.float64 if is_double else np.float32)
-    cdef float[:, ::1] floats = None if is_double else result
-    cdef double[:, ::1] doubles = result if is_double else None
+    cdef void* out = start_of(result, sizeof(double) if is_double else sizeof(float))
+    cdef double* doubles
     cdef Py_ssize_t n_rows = len(result)
     with nogil:
         for row in range(n_rows):
             if row + 1 < n_rows:
                 reader.prefetch_weights(row + 1, weights)
             if is_double:
-                multiply_row(reader.read(row), &weights[0, 0], n_outputs, &doubles[row, 0])
+                doubles = <double*>out + row * n_outputs
+                multiply_row(reader.read(row), &weights[0, 0], n_outputs, doubles)
             else:
-                reader.multiply(row, weights, &floats[row, 0])
-    return result.astype(dtype, copy=False)
+                reader.multiply(row, weights, <float*>out + row * n_outputs)
+    return result if is_double or dtype is np.float32 else result.astype(dtype)
 
 
 def add_transposed(rows, const float[:, ::1] vectors, float[:, ::1] matrix):

@@ -13,7 +13,22 @@ cdef extern from *:
     #define linclass_avx512 void
     #define linclass_lanes() 4
     #endif
+
+    #if defined(__GNUC__)
+    #define linclass_vector(n) __attribute__((vector_size(4 * n), aligned(4), may_alias))
+    #else
+    #define linclass_vector(n)
+    #endif
+    typedef float linclass_floats4 linclass_vector(4);
+    typedef float linclass_floats8 linclass_vector(8);
+    typedef float linclass_floats16 linclass_vector(16);
     """
+    # So many floats, which add as one. A compiler that has no such types gets a single float.
+    # Cython is told of three kinds of number only so that it keeps them apart.
+    ctypedef float Floats4 "linclass_floats4"
+    ctypedef double Floats8 "linclass_floats8"
+    ctypedef long double Floats16 "linclass_floats16"
+
     ctypedef void with_avx2 "linclass_avx2"
     ctypedef void with_avx512 "linclass_avx512"
     int lanes_of_processor "linclass_lanes"()

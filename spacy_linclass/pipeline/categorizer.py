@@ -69,7 +69,7 @@ class CategorizerComponent(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         if docs[0].cats and not self._has_warned:
             self._warn_of_shared_labels(docs[0])
-        set_cats(docs, list(self.labels), self.estimator.predict(self._on_own_tokens(docs)))
+        set_cats(docs, self.labels, self.estimator.predict(self._on_own_tokens(docs)))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         most = 1 + SCORES_PER_BATCH // max(len(self.labels), 1)

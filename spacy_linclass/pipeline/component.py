@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from spacy.tokens import Doc
 
 from spacy_linclass.display.explanation import TopFeatures
-from spacy_linclass.features.tokens.batches import TOKENS_PER_BATCH, batches
+from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear import model_file
 from spacy_linclass.pipeline.counted_docs import CountedDocs
@@ -27,7 +27,6 @@ class Component(Trainable):
 
     kind: ClassVar[str]
     """The factory's name, which a model file must match."""
-    tokens_per_batch: ClassVar[int] = TOKENS_PER_BATCH
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         """Write the estimator's answers to the Docs."""
@@ -41,7 +40,7 @@ class Component(Trainable):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in batches(stream, batch_size, self.tokens_per_batch):
+        for batch in batches(stream, batch_size):
             try:
                 self._require_training()
                 self.annotate(batch)

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from spacy_linclass.linear.buffers cimport flags_of, hashes_of, positions_of
 
 import numpy as np
-from spacy.attrs import ENT_IOB, ENT_TYPE
+from spacy.attrs import ENT_IOB
 
 from spacy_linclass.pipeline.confidence import set_confidences
 
@@ -35,28 +35,27 @@ def blocked_tokens(tokens):
 
 def write_entities(tokens, is_blocked, spans, labels):
     """Write spans, each with its confidence. Blocked tokens keep what they have."""
-    docs, table = tokens.docs, np.zeros((len(is_blocked), 2), np.uint64)
-    cdef uint64_t* cells = hashes_of(table)
+    docs, table = tokens.docs, np.empty((len(is_blocked), 1), np.uint64)
+    cdef uint64_t* iob = hashes_of(table)
+    cdef const uint64_t* old_iob = hashes_of(tokens.stored("ENT_IOB"))
     cdef const uint8_t* blocked = flags_of(is_blocked)
     cdef const int64_t* starts = positions_of(tokens.starts)
     cdef Py_ssize_t t, start, end, owner = 0
-    cdef bint has_blocked = False
-    cdef uint64_t label_id
-    for t in range(len(table)):
-        cells[2 * t], has_blocked = OUTSIDE, has_blocked | blocked[t]
-    if has_blocked:
-        for column, name in enumerate(["ENT_IOB", "ENT_TYPE"]):
-            table[is_blocked, column] = tokens.stored(name)[is_blocked]
     cdef list places = []
+    for t in range(len(table)):
+        iob[t] = old_iob[t] if blocked[t] else OUTSIDE
     for start, end, label in zip(spans.starts.tolist(), spans.ends.tolist(), spans.types.tolist()):
         while starts[owner + 1] <= start:
             owner += 1
-        label_id = docs[owner].vocab.strings.add(labels[label], allow_transient=False)
+        doc = docs[owner]
+        label_id = doc.vocab.strings.add(labels[label], allow_transient=False)
         for t in range(start, end):
-            cells[2 * t], cells[2 * t + 1] = BEGIN if t == start else INSIDE, label_id
+            iob[t] = BEGIN if t == start else INSIDE
+            # Few tokens have a type, so this is faster than a second column.
+            doc[t - starts[owner]].ent_type = label_id
         places.append((owner, start - starts[owner], end - 1 - starts[owner]))
     for owner in range(len(docs)):
         if starts[owner] < starts[owner + 1]:
-            docs[owner].from_array([ENT_IOB, ENT_TYPE], table[starts[owner] : starts[owner + 1]])
+            docs[owner].from_array([ENT_IOB], table[starts[owner] : starts[owner + 1]])
     if places:
         set_confidences(docs, places, spans.confidences.tolist())

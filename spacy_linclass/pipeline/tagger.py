@@ -36,7 +36,6 @@ class TaggerComponent(Component):
     """Learns from `doc.ents` or from a group of `doc.spans`, and writes there."""
 
     kind = "linclass_ner"
-    tokens_per_batch = 5000  # measured: its columns and scores then stay in the cache
 
     estimator: Tagger | LayeredTagger
 

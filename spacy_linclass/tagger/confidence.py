@@ -45,7 +45,7 @@ class Confidence:
         return cls(line, float(is_right.sum() / (len(found) + len(gold))))
 
     def __call__(self, spans: Spans) -> Spans:
-        if self.calibration is None:
+        if self.calibration is None or not spans:
             return spans
         line = self.calibration
         shares = recalibrated(spans.confidences, line.inverse_temperature, line.offset)

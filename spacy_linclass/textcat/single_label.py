@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spacy_linclass.decoding.probabilities import Calibration, softmax
+from spacy_linclass.decoding.probabilities import Calibration
+from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.textcat.gold import Gold, LabelledDoc, check_values, describe
 from spacy_linclass.textcat.labels import TRUE_FROM, true_labels
@@ -55,7 +56,7 @@ class SingleLabel(Task):
         return np.asarray(class_weights[gold.is_true.argmax(axis=1), None])
 
     def probabilities(self, scores: Doubles, calibration: Calibration) -> Doubles:
-        return softmax(calibration.logits(scores))
+        return softmax(scores, calibration.inverse_temperature)  # to which an offset is nothing
 
     def leads(self, scores: Doubles) -> Doubles:
         return (

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from spacy_linclass.decoding.probabilities import Calibration, sigmoid, softmax
+from spacy_linclass.decoding.probabilities import Calibration, sigmoid
+from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear.arrays import Doubles, Flags
 
@@ -20,7 +21,7 @@ def fit_temperature(scores: Doubles, is_gold: Flags, sample_weights: Doubles) ->
     target = (1 - doubt) * scores[is_gold] + doubt * runner_up
 
     def gradient(log_factor: float) -> float:
-        expected = (softmax(np.exp(log_factor) * scores) * scores).sum(axis=1)
+        expected = (softmax(scores, np.exp(log_factor)) * scores).sum(axis=1)
         return float(sample_weights @ (expected - target))
 
     return Calibration(float(np.exp(_root(gradient, *np.log(INVERSE_TEMPERATURES)))))

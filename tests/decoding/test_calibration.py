@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.probabilities import sigmoid, softmax
+from spacy_linclass.decoding.probabilities import sigmoid
+from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.training.calibration import best_threshold, fit_sigmoid, fit_temperature
 
 RNG = np.random.default_rng

@@ -8,7 +8,11 @@ import numpy as np
 
 from spacy_linclass.features.attributes.signs import COLON, MARKUP, sign_of
 from spacy_linclass.features.attributes.time_patterns import RANGE_OR_TIME, ROLES
-from spacy_linclass.features.tokens.lexicon import ABSENT, AFTER_END, BEFORE_START, TRUE
+from spacy_linclass.features.tokens.lexicon import ABSENT, AFTER_END, BEFORE_START, FALSE, TRUE
+
+
+def of_flags(flags):
+    return np.where(flags, np.int32(TRUE), np.int32(FALSE))
 
 
 def nearest(starts, is_marked, values, side):
@@ -73,7 +77,7 @@ def next_word(tokens):
 
 
 def trailing_space(tokens):
-    return tokens.of_flags(tokens.stored("SPACY"))
+    return of_flags(tokens.stored("SPACY"))
 
 
 LONGEST_HEADING = 3
@@ -172,7 +176,7 @@ def mentions(tokens):
 def seen_in_lower(tokens):
     firsts = tokens.shared(first_mentions)
     seen = np.bincount(firsts, tokens.where("is_lower")) > 0
-    return take_where(tokens.where("could_be_name"), tokens.of_flags(seen), firsts)
+    return take_where(tokens.where("could_be_name"), of_flags(seen), firsts)
 
 
 CUT_IN_THREE = (("a", ".", "m"), ("p", ".", "m"), ("o", "'", "clock"), ("o", "\u2019", "clock"))
@@ -189,7 +193,7 @@ def timeid(tokens):
     at = at[~(tokens.is_first[at + 1] | tokens.is_first[at + 2])]
     is_match = (words[at[:, None, None] + np.arange(3)] == patterns).all(axis=2).any(axis=1)
     flags[at[is_match]] = True
-    return tokens.of_flags(flags)
+    return of_flags(flags)
 
 
 def clock(tokens):

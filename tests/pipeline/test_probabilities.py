@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from spacy_linclass.decoding.probabilities import sigmoid, softmax
+from spacy_linclass.decoding.probabilities import sigmoid
+from spacy_linclass.decoding.softmax import softmax
 from tests.toy import examples_of, noisy_docs, tagged, winner
 
 

@@ -1,12 +1,16 @@
 """What every family of attributes gives."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 
 import numpy as np
 
-from spacy_linclass.features.tokens.tokens import Column, Tokens
+from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Ids
+
+Column = Callable[[Tokens], Ids]
+"""Gives the id of a value for every token."""
 
 
 class Values(Enum):
@@ -23,7 +27,7 @@ class Family:
 
     names: tuple[str, ...]
     columns: Column
-    """Gives a matrix, with a row for each of the names."""
+    """Gives a matrix with a row for each of the names, or the column of the only one."""
 
     def row(self, number: int, tokens: Tokens) -> Ids:
         return np.asarray(tokens.shared(self.columns)[number])

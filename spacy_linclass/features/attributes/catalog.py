@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
-import numpy as np
-
 from spacy_linclass.features.attributes import document, layout, past_markup, times
 from spacy_linclass.features.attributes.annotations import ANNOTATIONS, EXTENSION_PREFIX, extension
 from spacy_linclass.features.attributes.attribute import Attribute, Family, Values
 from spacy_linclass.features.attributes.lists import is_resource, resource
-from spacy_linclass.features.tokens.tokens import Column, Tokens
+from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.features.tokens.words import (
     AFFIX,
     FLAGS,
@@ -18,7 +16,6 @@ from spacy_linclass.features.tokens.words import (
     WORD_ATTRIBUTES,
     word_function,
 )
-from spacy_linclass.linear.arrays import Ids
 
 NOT_WORDS = {
     "mentions": Values.ANY,
@@ -42,13 +39,9 @@ def _members(module: Any, *, is_another_word: bool) -> dict[str, Attribute]:
     }
 
 
-def _trailing_space(tokens: Tokens) -> Ids:
-    return tokens.of_flags(tokens.stored("SPACY"))
-
-
 COMPUTED = (
     ANNOTATIONS
-    | {"trailing_space": Attribute(_trailing_space, Values.FLAG)}
+    | {"trailing_space": Attribute(partial(Tokens.of_stored_flag, name="SPACY"), Values.FLAG)}
     | _members(layout, is_another_word=True)
     | _members(past_markup, is_another_word=True)
     | _members(document, is_another_word=False)
@@ -62,12 +55,8 @@ def families_of(names: Sequence[str]) -> list[Family]:
     families = [Family(of_words, partial(Tokens.of_several, names=of_words))] if of_words else []
     for name in (name for name in names if name not in of_words):
         attribute = get_attribute(name)
-        families.append(attribute.family or Family((name,), partial(_as_matrix, attribute.column)))
+        families.append(attribute.family or Family((name,), attribute.column))
     return list(dict.fromkeys(families))
-
-
-def _as_matrix(column: Column, tokens: Tokens) -> Ids:
-    return np.asarray(column(tokens)[None], dtype=np.int32)
 
 
 @cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from spacy_linclass.features.attributes.signs import MARKUP, sign_of
 from spacy_linclass.features.tokens.scans import take
-from spacy_linclass.features.tokens.words import word_function
+from spacy_linclass.features.tokens.words import BLANK, word_function
 
 FLAGS = ("is_word", "is_alpha", "is_lower", "could_be_name", "is_time_word", "is_line_break")
 """In the order of their bits."""
@@ -25,9 +25,13 @@ cdef class Kinds:
 
 
 def kinds_of(key, list words):
-    signs = np.array([ord(sign_of(word)) for word in words], dtype=np.int32)
-    kinds = signs << SIGN_SHIFT
-    for bit, name in enumerate(FLAGS):
-        kinds |= np.array(word_function(name)(words), dtype=np.int32) << bit
-    is_blank = np.array(word_function("is_space")(words), bool) & (kinds & IS_LINE_BREAK == 0)
-    return kinds | IS_CONTENT * ((signs != ord(MARKUP)) & ~is_blank)
+    cdef list flags = [word_function(name)(words) for name in FLAGS]
+    result = np.empty(len(words), np.int32)
+    cdef int32_t* kinds = ids_of(result)
+    cdef Py_ssize_t i, bit
+    for i in range(len(words)):
+        sign = sign_of(words[i])
+        kinds[i] = ord(sign) << SIGN_SHIFT | IS_CONTENT * (sign != MARKUP and words[i] != BLANK)
+        for bit in range(len(flags)):
+            kinds[i] |= <bint>flags[bit][i] << bit
+    return result

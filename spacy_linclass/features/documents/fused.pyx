@@ -20,7 +20,7 @@ from threading import Lock
 import numpy as np
 
 from spacy_linclass.features.tokens.lexicon import CAPACITY, END, START
-from spacy_linclass.features.tokens.words import plain, word_function
+from spacy_linclass.features.tokens.words import word_function
 from spacy_linclass.linear.arrays import with_room
 from spacy_linclass.linear.rows import Rows
 
@@ -88,16 +88,9 @@ cdef class FusedNgrams:
         self.gram_starts, self.grams = np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int32)
 
     cdef type_ids(self, WordKeys given):
-        result = np.empty(given.starts[len(given)], np.int32)
-        cdef int32_t* ids = ids_of(result)
-        cdef Py_ssize_t document, i, n_old = self.types.size
-        cdef list new = []
+        cdef Py_ssize_t n_old = self.types.size
         try:
-            for document in range(len(given)):
-                for i in range(given.starts[document], given.starts[document + 1]):
-                    ids[i] = self.types.add_one(~given.keys[i])  # an index takes 0 for "nothing"
-                    if ids[i] == n_old + len(new):
-                        new.append(given.spelled(document, i))
+            result, new = given.numbered(self.types)
             if new:
                 self.describe(new, n_old)
         except BaseException:  # such as Ctrl-C, which must not leave a type half known
@@ -106,7 +99,7 @@ cdef class FusedNgrams:
         return result
 
     cdef describe(self, list new, Py_ssize_t first):
-        cdef list words = word_function("lower")([plain(word) for word in new])
+        cdef list words = word_function("lower")(new)
         spaces = word_function("is_space")(words)
         stop, n_grams = first + len(words), self.gram_starts[first]
         hashes = with_room(np.asarray(self.hashes), stop)

@@ -43,12 +43,9 @@ class CompiledTemplates:
         """The bias, and then those that read the text. The previous label is the decoder's part."""
         self._keys, self._keys_with_label = SlotKeys(self.slots), SlotKeys(slots)
 
-    def columns(self, tokens: Tokens, labels: Ids | None = None) -> Ids:
-        """Attributes by tokens. The last attribute, the label, is there only if it is given."""
-        parts = [tokens.shared(family.columns) for family in self._families]
-        if labels is not None:
-            parts.append(labels[None])
-        return np.concatenate(parts or [np.zeros((0, len(tokens)), np.int32)], dtype=np.int32)
+    def columns(self, tokens: Tokens) -> list[Ids]:
+        """The attributes in their order, but for the label: matrices of some, and single ones."""
+        return [tokens.shared(family.columns) for family in self._families]
 
     def rows(self, tokens: Tokens, labels: Ids | None = None) -> KeyedRows:
         """A row for each token, with a key for each slot.
@@ -56,7 +53,8 @@ class CompiledTemplates:
         In training, `labels` holds the gold tags' value ids, and `label[-1]` gets a key too.
         """
         keys = self._keys if labels is None else self._keys_with_label
-        columns = self.columns(tokens, labels)
+        parts = [*self.columns(tokens), *([] if labels is None else [labels])]
+        columns = np.vstack([np.zeros((0, len(tokens)), np.int32), *parts], dtype=np.int32)
         return KeyedRows(
             np.arange(len(tokens) + 1, dtype=np.int64) * len(keys),
             keys.keys(columns, tokens.starts, tokens.lexicon.hashes),

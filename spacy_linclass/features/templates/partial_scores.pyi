@@ -1,26 +1,19 @@
 from collections.abc import Sequence
 
-from spacy_linclass.linear.arrays import Floats, Hashes, Ids, Positions
-from spacy_linclass.linear.index import Index
+from spacy_linclass.features.templates.scores import Blocks
+from spacy_linclass.features.tokens.tokens import Tokens
+from spacy_linclass.linear.arrays import Floats, Ids
 
 PADDING: int
 
 class PartialScores:
     def __init__(
-        self,
-        patterns: Sequence[tuple[int, ...]],
-        terms: Sequence[tuple[int, int]],
-        reads: Sequence[tuple[int, int, int]],
-        index: Index,
-        block_starts: Ids,
-        weights: Floats,
+        self, patterns: Sequence[Blocks], weights: Floats, bias_row: int, template: str
     ) -> None: ...
-    def look_up(self, hashes: Hashes, block_of_value: Ids, start: int, stop: int) -> None: ...
     def score(
         self,
-        columns: Ids,
-        starts: Positions,
-        hashes: Hashes,
+        tokens: Tokens,
+        columns: list[Ids],
         block_of_value: Ids,
         scores: Floats,
         first_column: int,

@@ -4,12 +4,12 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from spacy_linclass.features.tokens.columns cimport ABSENT, value_at
-from spacy_linclass.linear.hashing cimport EMPTY, with_template, with_value
+from spacy_linclass.features.tokens.columns cimport ABSENT, AFTER_END, BEFORE_START
+from spacy_linclass.linear.buffers cimport floats_of, hashes_of, ids_of, positions_of
+from spacy_linclass.linear.hashing cimport EMPTY, extend, hash_text
 from spacy_linclass.linear.index cimport Cell, Index, home, probe
 from spacy_linclass.linear.prefetch cimport prefetch
-from spacy_linclass.linear.simd cimport with_avx2, with_avx512
-from spacy_linclass.linear.buffers cimport floats_of, hashes_of, ids_of, positions_of
+from spacy_linclass.linear.simd cimport Floats4, Floats8, Floats16, with_avx2, with_avx512
 
 import numpy as np
 
@@ -25,220 +25,266 @@ PADDING = LANES
 
 
 cdef struct Pattern:
-    uint64_t name_hash
-    int32_t first_term, n_terms
-    int32_t first_offset, last_offset  # at which tokens read it
-    int32_t height  # of its blocks
-    int32_t sees_edges
+    # As in `scores.Blocks`.
+    Py_ssize_t first_term, n_terms
+    Py_ssize_t first_offset, last_offset  # at which tokens read it
+    Py_ssize_t first_row, height
+    bint sees_edges
+    const Cell* cells
+    int shift
 
 
 cdef struct Term:
-    int32_t column, offset
-
-
-cdef struct Read:
-    int32_t pattern, offset, row  # the row of the block that a token takes at this offset
+    Py_ssize_t column, offset
 
 
 cdef struct Text:
-    const int32_t* columns
-    Py_ssize_t n_tokens, start, stop
+    const int32_t** columns
+    Py_ssize_t start, stop  # of the present document
     const uint64_t* hashes
 
 
-cdef inline int32_t value_read(
-    const int32_t* column, Py_ssize_t token, Text text, bint sees_edges
+cdef inline const int32_t* values_read(
+    Term term, Pattern pattern, Text text, Py_ssize_t first, Py_ssize_t n, int32_t* room
 ) noexcept nogil:
-    if text.start <= token < text.stop:
-        return column[token]
-    return value_at(column, token, text.start, text.stop) if sees_edges else ABSENT
+    """A term's next `n` values: in its column or, if some lie past an edge, in `room`."""
+    cdef const int32_t* column = text.columns[term.column]
+    cdef Py_ssize_t i, place = first + pattern.first_offset + term.offset
+    cdef Py_ssize_t start = min(max(text.start - place, 0), n)
+    cdef Py_ssize_t stop = min(max(text.stop - place, 0), n)
+    if stop - start == n:
+        return column + place
+    for i in range(start):
+        room[i] = BEFORE_START if pattern.sees_edges else ABSENT
+    for i in range(start, stop):
+        room[i] = column[place + i]
+    for i in range(stop, n):
+        room[i] = AFTER_END if pattern.sees_edges else ABSENT
+    return room
+
+
+cdef struct Read:
+    # Token i takes the row `blocks[place + i]`, counted from `rows`.
+    Py_ssize_t place
+    const float* rows
 
 
 cdef struct Chunk:
-    # At a read, token i takes the row `rows[read]` of the block `blocks[places[read] + i]`.
     const int32_t* blocks
-    const int64_t* places
-    const float** rows
+    const Read* reads
     Py_ssize_t n_reads
-    const float* bias
     Py_ssize_t width
     Py_ssize_t n_tokens
     float* out
     Py_ssize_t out_step
 
 
+ctypedef fused Vector:
+    Floats4
+    Floats8
+    Floats16
+
+
 cdef inline void add_rows(
-    const int n_tokens, const int n_lanes, Chunk chunk, Py_ssize_t token, Py_ssize_t column
+    const int n_vectors, const Vector* bias, const Chunk* chunk, Py_ssize_t token, Py_ssize_t column
 ) noexcept nogil:
-    """Constant sizes let the sums stay in registers."""
-    cdef float sums[4][4 * LANES]
-    cdef const float* row
-    cdef Py_ssize_t read, i, k
-    for i in range(n_tokens):
-        for k in range(n_lanes):
-            sums[i][k] = chunk.bias[column + k]
+    """Each sum waits for its last addition, so those of four tokens run side by side.
+
+    They have names and a constant size, which lets the compiler keep them in registers.
+    """
+    cdef Vector[2] a, b, c, d
+    cdef const int32_t* blocks
+    cdef const float* rows
+    cdef Py_ssize_t read, k, width = chunk.width
+    for k in range(n_vectors):
+        a[k] = b[k] = c[k] = d[k] = bias[k]
     for read in range(chunk.n_reads):
-        for i in range(n_tokens):
-            row = chunk.rows[read] + chunk.blocks[chunk.places[read] + token + i] * chunk.width
-            for k in range(n_lanes):
-                sums[i][k] += row[column + k]
-    for i in range(n_tokens):
-        for k in range(n_lanes):
-            chunk.out[(token + i) * chunk.out_step + column + k] = sums[i][k]
+        rows = chunk.reads[read].rows + column
+        blocks = chunk.blocks + chunk.reads[read].place + token
+        for k in range(n_vectors):
+            a[k] += (<const Vector*>(rows + blocks[0] * width))[k]
+            b[k] += (<const Vector*>(rows + blocks[1] * width))[k]
+            c[k] += (<const Vector*>(rows + blocks[2] * width))[k]
+            d[k] += (<const Vector*>(rows + blocks[3] * width))[k]
+    # The last four may run past the tokens. Their sums go to the last token, before its own.
+    cdef float* out = chunk.out + token * chunk.out_step + column
+    cdef Py_ssize_t last = chunk.n_tokens - 1 - token
+    for k in range(n_vectors):
+        (<Vector*>(out + min(3, last) * chunk.out_step))[k] = d[k]
+        (<Vector*>(out + min(2, last) * chunk.out_step))[k] = c[k]
+        (<Vector*>(out + min(1, last) * chunk.out_step))[k] = b[k]
+        (<Vector*>out)[k] = a[k]
 
 
-cdef inline void add_columns(const int n_tokens, Chunk chunk, Py_ssize_t token) noexcept nogil:
-    cdef Py_ssize_t column = 0
-    while column + 4 * LANES <= chunk.width:
-        add_rows(n_tokens, 4 * LANES, chunk, token, column)
-        column += 4 * LANES
-    while column < chunk.width:
-        add_rows(n_tokens, LANES, chunk, token, column)
-        column += LANES
+cdef inline void add_up(const int n_vectors, const Vector* bias, const Chunk* chunk) noexcept nogil:
+    """So many vectors at a time, and the columns that are left over in the narrowest."""
+    cdef Py_ssize_t token, column, step = n_vectors * sizeof(Vector) // sizeof(float)
+    cdef const float* biases = <const float*>bias
+    for token in range(0, chunk.n_tokens, 4):
+        column = 0
+        while column + step <= chunk.width:
+            add_rows[Vector](n_vectors, <const Vector*>(biases + column), chunk, token, column)
+            column += step
+        while column < chunk.width:
+            add_rows[Floats4](1, <const Floats4*>(biases + column), chunk, token, column)
+            column += sizeof(Floats4) // sizeof(float)
 
 
-cdef inline void add_up(const int together, Chunk chunk) noexcept nogil:
-    """Each sum waits for its last addition, so those of several tokens run side by side."""
-    cdef Py_ssize_t token = 0
-    while token + together <= chunk.n_tokens:
-        add_columns(together, chunk, token)
-        token += together
-    while token < chunk.n_tokens:
-        add_columns(1, chunk, token)
-        token += 1
+cdef with_avx2 add_up_8(const float* bias, const Chunk* chunk) noexcept nogil:
+    add_up[Floats8](2, <const Floats8*>bias, chunk)
 
 
-cdef with_avx2 add_up_8(Chunk chunk) noexcept nogil:
-    add_up(4, chunk)
-
-
-cdef with_avx512 add_up_16(Chunk chunk) noexcept nogil:
-    add_up(4, chunk)
+cdef with_avx512 add_up_16(const float* bias, const Chunk* chunk) noexcept nogil:
+    add_up[Floats16](1, <const Floats16*>bias, chunk)
 
 
 @cython.final
 cdef class PartialScores:
-    """The key with the id i has the block that starts at row `block_starts[i + 1]` of `weights`.
+    """A block is named by its first row in `weights`. Block 0 is all zeros."""
 
-    Row 0 is the bias. Any other key has the block at `block_starts[0]`, which is all zeros.
-    """
-
-    cdef const Pattern[::1] patterns
-    cdef const Term[::1] terms
-    cdef const Read[::1] reads
-    cdef Index index
-    cdef const int32_t[::1] block_starts
+    cdef object sources  # which keeps alive what the patterns point into
+    cdef Pattern* patterns
+    cdef Term* terms
+    cdef Read* reads
+    cdef Py_ssize_t n_patterns, n_reads, n_columns
+    cdef Py_ssize_t span  # the most places that the tokens of one chunk read of a pattern
     cdef const float[:, ::1] weights
-    cdef Py_ssize_t reach
-    cdef int64_t[::1] places
-    cdef size_t[::1] rows  # the addresses of `Chunk`
+    cdef const float* bias
+    cdef uint64_t template_hash
 
-    def __init__(self, patterns, terms, reads, index, block_starts, weights):
-        self.patterns = np.array(patterns, dtype="u8, i4, i4, i4, i4, i4, i4")
-        self.terms = np.array(terms, dtype="i4, i4")
-        self.reads = np.array(reads, dtype="i4, i4, i4")
-        self.index, self.block_starts, self.weights = index, block_starts, weights
-        self.reach = max((abs(offset) for _, offset, _ in reads), default=0)
-        self.places, self.rows = np.zeros(len(reads) + 1, "i8"), np.zeros(len(reads) + 1, np.uintp)
-        cdef Py_ssize_t i, p, offset, row
+    def __init__(self, patterns, weights, Py_ssize_t bias_row, str template):
+        """The patterns' keys are those of features of this `template`."""
+        terms = [term for each in patterns for term in each.terms]
+        reads = [(p, *read) for p, each in enumerate(patterns) for read in each.row_at.items()]
+        self.n_patterns, self.n_reads = len(patterns), len(reads)
+        self.n_columns = 1 + max([column for column, _ in terms], default=-1)
+        self.span = CHUNK + 2 * max([abs(offset) for _, offset, _ in reads], default=0)
+        self.weights, self.template_hash = weights, hash_text(template)
+        self.bias, self.sources = &self.weights[bias_row, 0], [patterns]
+        self.patterns = <Pattern*>self.allocate(len(patterns) * sizeof(Pattern))
+        self.terms = <Term*>self.allocate(len(terms) * sizeof(Term))
+        self.reads = <Read*>self.allocate(len(reads) * sizeof(Read))
+        cdef Py_ssize_t i, p, offset, row, first_term = 0
+        cdef Index keys
+        for i, (column, offset) in enumerate(terms):
+            self.terms[i] = Term(column, offset)
+        for p, each in enumerate(patterns):
+            keys = each.combinations
+            self.patterns[p] = Pattern(
+                first_term, len(each.terms), min(each.row_at), max(each.row_at),
+                each.first_row, each.height, each.sees_edges, &keys.cells[0], keys.shift,
+            )
+            first_term += len(each.terms)
         for i, (p, offset, row) in enumerate(reads):
-            self.places[i] = p * (CHUNK + 2 * self.reach) + offset - self.patterns[p].first_offset
-            self.rows[i] = <size_t>&self.weights[row, 0]
+            offset -= self.patterns[p].first_offset
+            self.reads[i] = Read(p * self.span + offset, &self.weights[row, 0])
 
-    def look_up(self, const uint64_t[::1] hashes, int32_t[:, ::1] block_of_value, start, stop):
-        """For the patterns of one term, write the blocks of the values from `start` to `stop`."""
-        cdef uint64_t[::1] keys = np.empty(stop - start, dtype=np.uint64)
-        cdef Py_ssize_t p, i, n, first = start
-        for p in range(self.patterns.shape[0]):
-            if self.patterns[p].n_terms == 1:
-                for i in range(keys.shape[0]):
-                    keys[i] = with_value(EMPTY, hashes[first + i] * (first + i != ABSENT))
-                for i in range(0, keys.shape[0], CHUNK):
-                    n = min(CHUNK, keys.shape[0] - i)
-                    self.find(p, &keys[i], n, &block_of_value[p, first + i])
+    cdef void* allocate(self, Py_ssize_t n_bytes) except NULL:
+        self.sources.append(np.zeros(1 + n_bytes // 8, np.uint64))
+        return hashes_of(self.sources[len(self.sources) - 1])
 
-    def score(self, columns, starts, hashes, block_of_value, scores, Py_ssize_t first_column):
-        """Write the scores of the documents that begin at `starts`, from this column on."""
-        cdef Py_ssize_t doc, first, n, p, span = CHUNK + 2 * self.reach
-        cdef Py_ssize_t n_documents = len(starts) - 1, n_values = block_of_value.shape[1]
-        # Two rows for the keys of one pattern, and then a row for each pattern.
-        scratch = np.empty((self.patterns.shape[0] + 2, span), np.int32)
-        cdef uint64_t* keys = <uint64_t*>ids_of(scratch)
-        cdef int32_t* blocks = <int32_t*>keys + 2 * span
-        cdef const int32_t* known = ids_of(block_of_value)
+    def score(self, tokens, list columns, block_of_value, scores, Py_ssize_t first_column):
+        """Write the scores from this column on. `columns` is that of `CompiledTemplates`."""
+        # Room for where each column is, for the keys of one pattern, and for each one's blocks.
+        scratch = np.zeros(self.n_columns + self.span * (2 + self.n_patterns // 2), np.uint64)
+        cdef const int32_t** starts_of_columns = <const int32_t**>hashes_of(scratch)
+        cdef uint64_t* keys = <uint64_t*>starts_of_columns + self.n_columns
+        cdef int32_t* blocks = <int32_t*>(keys + self.span)
+        point_to_rows(columns, len(scores), starts_of_columns, self.n_columns)
+
+        starts, hashes = tokens.starts, tokens.lexicon.hashes
         cdef const int64_t* edges = positions_of(starts)
+        cdef Py_ssize_t doc, first, n_documents = len(starts) - 1
+        cdef const int32_t* known = ids_of(block_of_value)
+        cdef Py_ssize_t n_singles = block_of_value.shape[1]  # the patterns of one term
         cdef float* out = floats_of(scores) + first_column
-        cdef Text text = Text(ids_of(columns), columns.shape[1], 0, 0, hashes_of(hashes))
+        cdef Text text = Text(starts_of_columns, 0, 0, hashes_of(hashes))
         cdef Chunk chunk = Chunk(
-            blocks, &self.places[0], <const float**>&self.rows[0], self.reads.shape[0],
-            &self.weights[0, 0], self.weights.shape[1], 0, NULL, scores.shape[1],
+            blocks, self.reads, self.n_reads, self.weights.shape[1], 0, NULL, scores.shape[1]
         )
         with nogil:
             for doc in range(n_documents):
                 first = text.start = edges[doc]
                 text.stop = edges[doc + 1]
                 while first < text.stop:
-                    n = min(CHUNK, text.stop - first)
-                    for p in range(self.patterns.shape[0]):
-                        self.read(p, text, first, n, known + p * n_values, keys, blocks + p * span)
-                    chunk.n_tokens, chunk.out = n, out + first * chunk.out_step
+                    chunk.n_tokens = min(CHUNK, text.stop - first)
+                    chunk.out = out + first * chunk.out_step
+                    self.find_blocks(text, first, chunk.n_tokens, known, n_singles, keys, blocks)
                     if PROCESSOR_LANES >= 16:
-                        add_up_16(chunk)
+                        add_up_16(self.bias, &chunk)
                     elif PROCESSOR_LANES >= 8:
-                        add_up_8(chunk)
+                        add_up_8(self.bias, &chunk)
                     else:
-                        add_up(2, chunk)
-                    first += n
+                        add_up[Floats4](2, <const Floats4*>self.bias, &chunk)
+                    first += chunk.n_tokens
 
-    cdef inline void read(
+    cdef inline void find_blocks(
         self,
-        Py_ssize_t p,
         Text text,
         Py_ssize_t first,
-        Py_ssize_t n,
+        Py_ssize_t n_tokens,
         const int32_t* block_of_value,
+        Py_ssize_t n_singles,
         uint64_t* keys,
         int32_t* blocks,
     ) noexcept nogil:
-        """The pattern's block at each place that the `n` tokens from `first` on will read."""
-        cdef Pattern pattern = self.patterns[p]
-        cdef const int32_t* column
-        cdef Py_ssize_t i, term, place, row
-        cdef int32_t value
-        n += pattern.last_offset - pattern.first_offset
-        for term in range(pattern.n_terms):
-            column = text.columns + text.n_tokens * self.terms[pattern.first_term + term].column
-            place = first + pattern.first_offset + self.terms[pattern.first_term + term].offset
-            if place < text.start or place + n > text.stop:
-                for i in range(n):
-                    blocks[i] = value_read(column, place + i, text, pattern.sees_edges)
-                column, place = blocks, 0
+        """Each pattern's block at each place that the tokens from `first` on will read."""
+        cdef const float* weights = &self.weights[0, 0]
+        cdef Py_ssize_t p, i, n, row, width = self.weights.shape[1]
+        cdef const int32_t* values
+        cdef Pattern pattern
+        cdef Term term
+        for p in range(self.n_patterns):
+            pattern = self.patterns[p]
+            n = n_tokens + pattern.last_offset - pattern.first_offset
             if pattern.n_terms == 1:
+                term = self.terms[pattern.first_term]
+                values = values_read(term, pattern, text, first, n, blocks)
                 for i in range(n):
-                    blocks[i] = block_of_value[column[place + i]]
-                continue
-            for i in range(n):
-                value = column[place + i]
-                keys[i] = keys[i] if term else EMPTY
-                keys[i] = with_value(keys[i], text.hashes[value] * (value != ABSENT))
-        if pattern.n_terms > 1:
-            self.find(p, keys, n, blocks)
-        # Measured: for blocks of one row, asking ahead costs as much as it saves.
-        for row in range(pattern.height * (pattern.height > 1)):
-            for i in range(n):
-                prefetch(&self.weights[blocks[i] + row, 0])
+                    blocks[i] = block_of_value[values[i] * n_singles]
+                block_of_value += 1
+            else:
+                self.look_up(pattern, text, first, n, keys, blocks)
+            # Measured: for blocks of one row, asking ahead costs as much as it saves.
+            for row in range(pattern.height if pattern.height > 1 else 0):
+                for i in range(n):
+                    prefetch(weights + (blocks[i] + row) * width)
+            blocks += self.span
 
-    cdef inline void find(
-        self, Py_ssize_t p, uint64_t* keys, Py_ssize_t n, int32_t* blocks
+    cdef inline void look_up(
+        self,
+        Pattern pattern,
+        Text text,
+        Py_ssize_t first,
+        Py_ssize_t n,
+        uint64_t* keys,
+        int32_t* blocks,
     ) noexcept nogil:
-        """`keys` holds the hashes of values, or 0 where one is absent."""
-        cdef const Cell* cells = &self.index.cells[0]
-        cdef int shift = self.index.shift
-        cdef Py_ssize_t i
+        """The keys are `with_value`'s, but for ABSENT: as the empty text, it matches no feature."""
+        cdef const int32_t* values
+        cdef Py_ssize_t i, term
+        cdef int32_t found
         for i in range(n):
-            keys[i] = with_template(keys[i], self.patterns[p].name_hash)
-            prefetch(&cells[home(keys[i], shift)])
+            keys[i] = EMPTY
+        for term in range(pattern.first_term, pattern.first_term + pattern.n_terms):
+            values = values_read(self.terms[term], pattern, text, first, n, blocks)
+            for i in range(n):
+                keys[i] = extend(keys[i], text.hashes[values[i]])
         for i in range(n):
-            blocks[i] = cells[probe(cells, shift, keys[i])].id
+            keys[i] ^= self.template_hash
+            prefetch(&pattern.cells[home(keys[i], pattern.shift)])
         for i in range(n):
-            blocks[i] = self.block_starts[blocks[i] + 1]
+            found = pattern.cells[probe(pattern.cells, pattern.shift, keys[i])].id
+            blocks[i] = (pattern.first_row + found * pattern.height) * (found >= 0)
+
+
+cdef point_to_rows(list parts, Py_ssize_t n_tokens, const int32_t** rows, Py_ssize_t n_rows):
+    """Write where the first `n_rows` rows of some matrices and vectors start."""
+    cdef const int32_t* start
+    cdef Py_ssize_t row, n = 0
+    for part in parts:
+        start = ids_of(part)
+        for row in range(min(<Py_ssize_t>part.size // max(n_tokens, 1), n_rows - n)):
+            rows[n], n = start + row * n_tokens, n + 1
+    if n_tokens and n < n_rows:
+        raise ValueError("An attribute has fewer values than there are tokens.")

@@ -15,10 +15,13 @@ from spacy_linclass.features.templates.compiled import CompiledTemplates, Slot
 from spacy_linclass.features.templates.partial_scores import PADDING, PartialScores
 from spacy_linclass.features.tokens.lexicon import Lexicon
 from spacy_linclass.features.tokens.tokens import Tokens
-from spacy_linclass.linear.arrays import Floats, Ids, aligned_zeros, starts_of, with_room
-from spacy_linclass.linear.hashing import hash_text, swap_template
+from spacy_linclass.linear.arrays import Floats, Ids, aligned_zeros, with_room
+from spacy_linclass.linear.hashing import feature_keys, swap_template
 from spacy_linclass.linear.index import Index
 from spacy_linclass.linear.weights import Weights
+
+ANY_TEMPLATE = ""
+"""Under this one name, the same values have the same key in every pattern."""
 
 
 class Pattern(NamedTuple):
@@ -26,6 +29,19 @@ class Pattern(NamedTuple):
 
     terms: tuple[tuple[int, int], ...]
     sees_edges: bool
+
+
+class Blocks(NamedTuple):
+    """A pattern's blocks: one for each combination of values that it has a feature for."""
+
+    terms: tuple[tuple[int, int], ...]
+    sees_edges: bool
+    row_at: dict[int, int]
+    """For each offset at which the pattern is read, the row of a block that a token then takes."""
+    height: int
+    combinations: Index
+    first_row: int
+    """That of the block with the id 0. The others follow it."""
 
 
 class TokenScores:
@@ -42,53 +58,59 @@ class TokenScores:
         for feature, name in enumerate(weights.features.names):
             features_of[name.partition("=")[0]].append(feature)
 
-        # A block for each combination of values that a pattern has a feature for.
-        index, patterns = Index(), list[tuple[int, ...]]()
-        terms, reads = list[tuple[int, int]](), list[tuple[int, int, int]]()
-        heights, entries = list[int](), list[tuple[Ids, int, list[int]]]()
-        for pattern, names_at in _by_pattern(templates.slots[1:]).items():
+        # First comes a block of zeros, which is high enough for any pattern. Then comes the bias.
+        by_pattern = _by_pattern(templates.slots[1:])
+        bias_row = max(map(len, by_pattern.values()), default=0)
+        patterns, n_rows = list[Blocks](), bias_row + 1
+        entries = [(np.array([bias_row], np.int32), [0])]
+        for pattern, names_at in by_pattern.items():
             # Offsets that the same templates read, as all of a bag's are, share a row.
-            rows = list(dict.fromkeys(names_at.values()))
-            reads += [(len(patterns), at, rows.index(names)) for at, names in names_at.items()]
-            extent = len(terms), len(pattern.terms), min(names_at), max(names_at), len(rows)
-            patterns.append((hash_text(str(pattern)), *extent, pattern.sees_edges))
-            terms += pattern.terms
+            rows, index = list(dict.fromkeys(names_at.values())), Index()
             for row, names in enumerate(rows):
                 for name in names:
-                    keys = swap_template(all_keys[features_of[name]], name, str(pattern))
-                    entries.append((index.add(keys)[0], row, features_of[name]))
-            heights += [len(rows)] * (len(index) - len(heights))
+                    keys = swap_template(all_keys[features_of[name]], name, ANY_TEMPLATE)
+                    places = n_rows + index.add(keys)[0] * len(rows) + row
+                    entries.append((places, features_of[name]))
+            row_at = {offset: rows.index(names) for offset, names in names_at.items()}
+            patterns.append(Blocks(*pattern, row_at, len(rows), index, n_rows))
+            n_rows += len(index) * len(rows)
 
-        def rows_of(features: list[int]) -> Floats:
+        matrix = aligned_zeros(n_rows, self._width)
+        for places, features in entries:
             own = weights.row(features)
-            return own[:, 1:] - own[:, :1] if relative else own
-
-        tallest = 1 + max((row for _, _, row in reads), default=0)
-        block_starts = (1 + starts_of([tallest, *heights])).astype(np.int32)
-        blocks = aligned_zeros(block_starts[-1], self._width)
-        blocks[:1, :n_columns] = rows_of([0])  # the bias
-        for ids, row, features in entries:
-            blocks[block_starts[ids + 1] + row, :n_columns] += rows_of(features)
-        self._kernel = PartialScores(patterns, terms, reads, index, block_starts, blocks)
-        self._nothing_known = np.zeros((len(patterns), 0), dtype=np.int32)
-        self._known: tuple[Lexicon | None, Ids, int] = None, self._nothing_known, 0
+            matrix[places, :n_columns] += own[:, 1:] - own[:, :1] if relative else own
+        self._kernel = PartialScores(patterns, matrix, bias_row, ANY_TEMPLATE)
+        self._values = ValueBlocks([each for each in patterns if len(each.terms) == 1])
 
     def __call__(self, tokens: Tokens) -> Floats:
-        columns = self._templates.columns(tokens)
-        known, hashes = self._blocks_of_values(tokens.lexicon), tokens.lexicon.hashes
-        scores = np.zeros((columns.shape[1], self._n_skipped + self._width), np.float32)
-        self._kernel.score(columns, tokens.starts, hashes, known, scores, self._n_skipped)
-        return np.ascontiguousarray(scores[:, : self._n_outputs])
+        columns, n_used = self._templates.columns(tokens), self._n_outputs
+        scores = np.zeros((len(tokens), self._n_skipped + self._width), np.float32)
+        self._kernel.score(tokens, columns, self._values(tokens.lexicon), scores, self._n_skipped)
+        return scores if scores.shape[1] == n_used else np.ascontiguousarray(scores[:, :n_used])
 
-    def _blocks_of_values(self, lexicon: Lexicon) -> Ids:
-        """Each value is looked up once. Threads that race here write the same, so need no lock."""
+
+class ValueBlocks:
+    """Where each value's block starts, for the patterns of one term. These then need no hashing."""
+
+    def __init__(self, patterns: Sequence[Blocks]) -> None:
+        self._index = Index()
+        ids = [self._index.add(each.combinations.keys())[0] for each in patterns]
+        # A value that no pattern knows has the id -1, and so the last row, which stays zero.
+        self._starts = np.zeros((len(self._index) + 1, len(patterns)), np.int32)
+        for number, each in enumerate(patterns):
+            starts = each.first_row + each.height * np.arange(len(each.combinations))
+            self._starts[ids[number], number] = starts
+        self._known: tuple[Lexicon | None, Ids, int] = None, self._starts[:0], 0
+
+    def __call__(self, lexicon: Lexicon) -> Ids:
+        """The lexicon's values by the patterns. Threads that race here write the same."""
         n_values, (owner, table, n_done) = len(lexicon.values), self._known
         if owner is not lexicon:
-            table, n_done = self._nothing_known, 0
+            table, n_done = self._starts[:0], 0
         if n_done < n_values:
-            if table.shape[1] < n_values:
-                table = with_room(table, len(table), 2 * n_values)
-            self._kernel.look_up(lexicon.hashes, table, n_done, n_values)
+            table = with_room(table, n_values, table.shape[1])
+            ids = self._index.find(feature_keys(ANY_TEMPLATE, lexicon.hashes[n_done:n_values]))
+            table[n_done:n_values] = self._starts.take(ids, axis=0)
             self._known = lexicon, table, n_values
         return table
 

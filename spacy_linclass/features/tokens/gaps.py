@@ -1,12 +1,12 @@
 """The n + 1 gaps around n tokens, as places that templates can read."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spacy_linclass.features.tokens.lexicon import AFTER_END
-from spacy_linclass.features.tokens.tokens import Column, Tokens
+from spacy_linclass.features.tokens.tokens import Tokens
+from spacy_linclass.linear.arrays import Ids
 
 
 class Gaps(Tokens):
@@ -17,5 +17,5 @@ class Gaps(Tokens):
         self.starts = tokens.starts + np.arange(len(tokens.starts))
         self._tokens = tokens
 
-    def shared(self, column: Column) -> NDArray[Any]:
+    def shared(self, column: Callable[[Tokens], Ids]) -> Ids:
         return np.insert(self._tokens.shared(column), self._tokens.starts[1:], AFTER_END, axis=-1)

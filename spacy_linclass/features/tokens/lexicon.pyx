@@ -4,6 +4,7 @@
 from libc.stdint cimport int32_t, uint64_t
 
 from spacy_linclass.features.tokens cimport columns
+from spacy_linclass.features.tokens.word_keys cimport WordKeys
 from spacy_linclass.linear.hashing cimport hash_text
 from spacy_linclass.linear.index cimport Index
 from spacy_linclass.linear.buffers cimport hashes_of, ids_of
@@ -12,7 +13,7 @@ from threading import RLock
 
 import numpy as np
 
-from spacy_linclass.features.tokens.words import plain, word_function
+from spacy_linclass.features.tokens.words import word_function
 from spacy_linclass.linear.arrays import with_room
 
 ABSENT, BEFORE_START, AFTER_END = columns.ABSENT, columns.BEFORE_START, columns.AFTER_END
@@ -32,8 +33,7 @@ cdef class Lexicon:
 
     cdef readonly list values
     cdef readonly object hashes
-    cdef object value_index
-    cdef Index types
+    cdef Index value_index, types
     cdef list words
     cdef dict attributes, constants
     cdef object lock
@@ -54,40 +54,33 @@ cdef class Lexicon:
 
     def value_ids(self, values):
         """Number the values, taken as strings. The empty string is ABSENT."""
-        cdef list texts = [str(value) for value in values]
-        hashes = np.empty(len(texts), dtype=np.uint64)
-        cdef uint64_t[::1] keys = hashes
+        result = np.empty(len(values), np.int32)
+        cdef int32_t* ids = ids_of(result)
+        cdef uint64_t* hashes
+        cdef uint64_t key
         cdef Py_ssize_t i
-        for i in range(len(texts)):
-            keys[i] = hash_text(texts[i]) or 1  # an index takes 0 for "nothing"
         with self.lock:
-            n_old = len(self.values)
-            self.hashes = with_room(self.hashes, n_old + len(texts))
-            ids, arrivals = self.value_index.add(hashes)
-            self.hashes[n_old : n_old + len(arrivals)] = hashes[arrivals]
-            self.values += [texts[i] for i in arrivals.tolist()]
-        return ids
+            self.hashes = with_room(self.hashes, len(self.values) + len(values))
+            hashes = hashes_of(self.hashes)
+            for i in range(len(values)):
+                text = str(values[i])
+                key = hash_text(text) or 1  # an index takes 0 for "nothing"
+                ids[i] = self.value_index.add_one(key)
+                if ids[i] == len(self.values):
+                    hashes[ids[i]] = key
+                    self.values.append(text)
+        return result
 
-    def type_ids(self, string_ids, strings_at):
-        """Number spaCy's string ids. `strings_at` spells out those at some positions."""
-        result = np.empty(len(string_ids), np.int32)
-        cdef const uint64_t* keys = hashes_of(string_ids)
-        cdef int32_t* types = ids_of(result)
-        cdef list firsts = []
-        cdef Py_ssize_t i
+    def type_ids(self, WordKeys given):
+        """Number the words."""
         with self.lock:
             try:
-                for i in range(len(result)):
-                    # The empty string has the id 0, which an index takes for "nothing".
-                    types[i] = self.types.add_one(~keys[i])
-                    if types[i] == len(self.words) + len(firsts):
-                        firsts.append(i)
-                if firsts:
-                    self.words += [plain(text) for text in strings_at(np.array(firsts))]
+                ids, new = given.numbered(self.types)
+                self.words += new
             except BaseException:  # such as Ctrl-C, which must not leave a type without its word
                 self.types = Index(self.types.keys()[: len(self.words)])
                 raise
-        return result
+        return ids
 
     def constant_ids(self, tuple values):
         """`value_ids`, remembered."""
@@ -110,7 +103,8 @@ cdef class Lexicon:
             return table
         with self.lock:
             table, n_done = self.attributes.get(key, (None, 0))
-            n_types, new = len(self.words), np.asarray(numbers_of(key, self.words[n_done:]), "i4")
+            n_types = len(self.words)
+            new = np.ascontiguousarray(numbers_of(key, self.words[n_done:]), np.int32)
             table = new if table is None else with_room(table, n_types, *new.shape[1:])
             table[n_done:n_types] = new
             self.attributes[key] = table, n_types
@@ -121,5 +115,4 @@ cdef class Lexicon:
         return flag_ids(values) if values and type(values[0]) is bool else self.value_ids(values)
 
     def ids_of_attributes(self, names, list words):
-        new = slice(len(self.words) - len(words), len(self.words))
-        return np.stack([self.attribute(name)[new] for name in names], axis=1)
+        return np.array([self.ids_of_attribute(name, words) for name in names]).T

@@ -3,48 +3,31 @@
 
 from libc.stdint cimport int32_t, int64_t, uint8_t
 
-from spacy_linclass.features.tokens.columns cimport ABSENT, AFTER_END, BEFORE_START, TRUE
-from spacy_linclass.linear.buffers cimport flags_of, ids_of, positions_of
+from spacy_linclass.features.tokens.columns cimport ABSENT, AFTER_END, BEFORE_START
+from spacy_linclass.linear.buffers cimport ids_of
 
 import numpy as np
 
 
 def take(table, ids):
     """table[ids]. The caller answers for the ids being in range."""
-    return take_rows(table, ids).reshape(-1)
+    return taken(table, ids, 1, np.empty(len(ids), np.int32))
 
 
 def take_rows(table, ids):
     """table[ids].T"""
-    cdef Py_ssize_t i, k, n = len(ids), width = table.shape[1] if table.ndim > 1 else 1
-    result = np.empty((width, n), np.int32)
+    width = table.shape[1]
+    return taken(table, ids, width, np.empty((width, len(ids)), np.int32))
+
+
+cdef taken(table, ids, Py_ssize_t width, result):
     cdef const int32_t* cells = ids_of(table)
     cdef const int32_t* rows = ids_of(ids)
     cdef int32_t* out = ids_of(result)
-    for i in range(n):
-        for k in range(width):
+    cdef Py_ssize_t i, k, n = len(ids)
+    for k in range(width):
+        for i in range(n):
             out[k * n + i] = cells[rows[i] * width + k]
-    return result
-
-
-def are_true(table, ids):
-    """table[ids] == TRUE"""
-    result = np.empty(len(ids), bool)
-    cdef const int32_t* cells = ids_of(table)
-    cdef const int32_t* rows = ids_of(ids)
-    cdef uint8_t* out = flags_of(result)
-    cdef Py_ssize_t i
-    for i in range(len(ids)):
-        out[i] = cells[rows[i]] == TRUE
-    return result
-
-
-def starts_of_documents(docs):
-    result = np.zeros(len(docs) + 1, np.int64)
-    cdef int64_t* starts = positions_of(result)
-    cdef Py_ssize_t i
-    for i in range(len(result) - 1):
-        starts[i + 1] = starts[i] + len(docs[i])
     return result
 
 

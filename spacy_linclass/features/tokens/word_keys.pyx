@@ -4,10 +4,10 @@
 Making a Doc takes longer than categorizing it, so `of_texts` cuts strings as our tokenizer would.
 """
 
-from libc.stdint cimport int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from spacy_linclass.linear.hashing cimport EMPTY, end_text, extend
-from spacy_linclass.linear.buffers cimport hashes_of, positions_of
+from spacy_linclass.linear.buffers cimport hashes_of, ids_of, positions_of
 
 from unicodedata import category
 
@@ -15,19 +15,33 @@ import numpy as np
 from spacy.attrs import ORTH
 
 from spacy_linclass.features.tokens.marks import JOINERS
+from spacy_linclass.features.tokens.words import plain
 
 
 cdef class WordKeys:
     """Document i has the words `keys[starts[i]:starts[i + 1]]`. Equal words have equal keys."""
 
-    def __init__(self, list documents, keys, offsets=None):
-        starts = np.zeros(len(documents) + 1, np.int64)
+    def __init__(self, documents, starts, keys, offsets=None):
         self.documents, self.arrays = documents, (starts, keys, offsets)
         self.starts, self.keys = positions_of(starts), hashes_of(keys)
         self.offsets = NULL if offsets is None else positions_of(offsets)
 
     def __len__(self):
         return len(self.documents)
+
+    cdef tuple numbered(self, Index types):
+        """Each word's id among the `types`, and the spelling of those that have just joined."""
+        cdef Py_ssize_t document, i, n_old = types.size, n_documents = len(self.documents)
+        result = np.empty(self.starts[n_documents], np.int32)
+        cdef int32_t* ids = ids_of(result)
+        cdef list new = []
+        for document in range(n_documents):
+            for i in range(self.starts[document], self.starts[document + 1]):
+                # spaCy's id of the empty string is 0, which an index takes for "nothing".
+                ids[i] = types.add_one(~self.keys[i])
+                if ids[i] == n_old + len(new):
+                    new.append(plain(self.spelled(document, i)))
+        return result, new
 
     cdef str spelled(self, Py_ssize_t document, Py_ssize_t word):
         if not self.offsets:
@@ -38,7 +52,8 @@ cdef class WordKeys:
 
 def of_docs(list docs):
     cdef list arrays = [doc.to_array(ORTH) for doc in docs]
-    cdef WordKeys words = WordKeys(docs, arrays[0] if len(docs) == 1 else np.concatenate(arrays))
+    keys = arrays[0] if len(docs) == 1 else np.concatenate(arrays)
+    cdef WordKeys words = WordKeys(docs, np.zeros(len(docs) + 1, np.int64), keys)
     cdef Py_ssize_t i
     for i in range(len(docs)):
         words.starts[i + 1] = words.starts[i] + len(arrays[i])
@@ -48,8 +63,8 @@ def of_docs(list docs):
 def of_texts(list texts):
     """White space is left out."""
     texts = [each if type(each) is str else str.__str__(each) for each in texts]
-    most = sum(map(len, texts))
-    cdef WordKeys words = WordKeys(texts, np.empty(most, np.uint64), np.empty(most, np.int64))
+    most, starts = sum(map(len, texts)), np.zeros(len(texts) + 1, np.int64)
+    cdef WordKeys words = WordKeys(texts, starts, np.empty(most, "u8"), np.empty(most, "i8"))
     cdef Py_ssize_t document, start, end, i, n = 0
     cdef uint64_t key
     cdef str text

@@ -9,19 +9,17 @@ other folds, and trained without the rows that the first found most suspect.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from spacy_linclass.decoding.probabilities import softmax
+from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.recipes.training import in_folds
+from spacy_linclass.textcat.categorizer import Categorizer
 from spacy_linclass.textcat.gold import LabelledDoc
 from spacy_linclass.training.calibration import fit_temperature
 from spacy_linclass.training.settings import AUTO
-
-if TYPE_CHECKING:  # importing the package must load nothing compiled
-    from spacy_linclass.textcat.categorizer import Categorizer
 
 SECOND_OPINIONS: tuple[dict[str, Any], ...] = (
     {"learner": "logistic", "epochs": 4},
@@ -54,7 +52,7 @@ def with_second_opinions(
     is_gold: Flags,
     docs: Sequence[LabelledDoc],
     labels: Sequence[str],
-    categorizer: "Categorizer",
+    categorizer: Categorizer,
     folds: int,
     seed: int,
 ) -> Doubles:

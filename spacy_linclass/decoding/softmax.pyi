@@ -1,0 +1,3 @@
+from spacy_linclass.linear.arrays import Doubles
+
+def softmax(scores: Doubles, inverse_temperature: float = 1) -> Doubles: ...
