@@ -72,7 +72,8 @@ def time_long_texts(reuters: TextSet, timings: Timings) -> list[dict[str, Any]]:
             {"model": f"{name}: scikit-learn", "MB": round(len(pickle.dumps(peer)) / 1e6, 1)}
         )
         if texts := texts_of(data.test):
-            answers = probabilities(nlp, data.labels, texts) >= 0.5, peer.predict(texts)
+            pipe: Any = nlp.pipeline[0][1]
+            answers = probabilities(nlp, data.labels, texts) >= pipe.threshold, peer.predict(texts)
             gold = indicators(data.test, data.labels)
             for row, found in zip(rows[-2:], answers, strict=True):
                 for mean in ("micro", "macro"):

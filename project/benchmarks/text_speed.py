@@ -83,10 +83,12 @@ def time_bag_of_words(data: TextSet, timings: Timings) -> None:
     peer.update(examples[:1000])
     sample = texts_of(data.train)
     batch_size = min(BATCH_SIZES, key=lambda size: seconds_to_tag(peer, sample, size))
+    ours = trained(data, char_ngrams=[])
+    ours("a")  # the first call lays out the weights, which is part of training
     timings.add_new_and_known(
         "SST-2 Docs to cats, word features",
         "spaCy TextCatBOW",
-        partial(seconds_to_tag, trained(data, char_ngrams=[]), texts),
+        partial(seconds_to_tag, ours, texts),
         partial(seconds_to_tag, peer, texts, batch_size),
         len(texts),
     )

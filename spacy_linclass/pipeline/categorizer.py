@@ -156,8 +156,8 @@ class MultilabelComponent(CategorizerComponent):
 
     @property
     def threshold(self) -> float:
-        """The score from which a label counts as true: the config's, else dev's, else 0.5."""
-        return self._threshold_or(self.tuned.get("threshold", 0.5))
+        """The score from which a label counts as true: the config's, else the estimator's."""
+        return self._threshold_or(self.estimator.threshold)
 
     def _verdict(self, why: Explanation) -> str:
         [shares] = self.estimator.predict([why.doc])

@@ -28,7 +28,7 @@ SCORES_AT_ONCE = 50_000
 """Texts times classes, in `predict`."""
 
 FEWEST_TO_TUNE = 250
-"""Multi-label texts. A fifth of fewer is too little to choose a threshold on."""
+"""Multi-label texts. A fifth of fewer is too little to choose settings on."""
 
 
 def _defaults() -> dict[str, Any]:

@@ -87,7 +87,7 @@ def taught_by(nlp: Language, docs: Sequence[Doc]) -> list[str]:
 
 
 def tunes_by_default(nlp: Language, components: Names = None) -> bool:
-    """Tuning takes four times as long, but multi-label data gains much from its threshold."""
+    """Tuning takes four times as long, but multi-label data gains most from it."""
     return any(pipe.kind == MULTILABEL for pipe in our_components(nlp, components).values())
 
 

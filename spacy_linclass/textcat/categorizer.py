@@ -29,7 +29,7 @@ from spacy_linclass.textcat.class_weights import class_weights, warn_of_stranger
 from spacy_linclass.textcat.confidence import confidences, evidence, usual_evidence
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
-from spacy_linclass.textcat.labels import MAX_LABELS
+from spacy_linclass.textcat.labels import MAX_LABELS, TRUE_FROM
 from spacy_linclass.textcat.rehearsal import with_rehearsal
 from spacy_linclass.textcat.scores import DocumentScores
 from spacy_linclass.textcat.settings import (
@@ -73,6 +73,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         self._statistics = Statistics()
         self._calibration = Calibration()
         self._usual_evidence = 0.0
+        self._threshold = TRUE_FROM
         self._scores: DocumentScores | None = None
 
     def _take(self, settings: CategorizerSettings) -> None:
@@ -89,6 +90,11 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
     @property
     def outputs(self) -> tuple[str, ...]:
         return self.labels
+
+    @property
+    def threshold(self) -> float:
+        """For independent labels: the best on dev, else on held-out training data, else 0.5."""
+        return self.model.tuned.get("threshold", self._threshold)
 
     @property
     def runs_user_code(self) -> bool:
@@ -119,24 +125,26 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         self.task.check(dev)
         dev_docs, dev_gold = self._annotated(dev)
         calibrates_on_dev = len(dev_docs) >= FEWEST_DEV_DOCS
-        runs: list[Run[Any]] = []
+        main_run: list[Run[Any]] = []
         if problem and dev:
             quality = self._quality(dev_docs, dev_gold)
             self.model = tune(self.model, problem, epochs, quality, self.settings.threads, callback)
         elif problem:
-            runs.append(partial(train, self.model, problem, epochs, callback))
+            main_run = [partial(train, self.model, problem, epochs, callback)]
         if problem and is_new and not calibrates_on_dev:
-            self._calibrate_on_holdout(problem, gold, epochs, beside=runs)
+            held_out = self._calibrate_on_holdout(problem, gold, epochs, beside=main_run)
+            # Class weights are there to move the decisions, and the best threshold would undo that.
+            if held_out and not self.settings.class_weights and self._has_threshold(held_out[1]):
+                self._threshold = self._best_threshold(*held_out)
         else:
-            list(results_of(runs, threads=1))
+            list(results_of(main_run, threads=1))
 
         if calibrates_on_dev and self.settings.calibrate:
             self._calibrate(self.raw_scores(dev_docs), dev_gold)
             self._usual_evidence = usual_evidence(self._evidence(dev_docs))
-        if dev_gold.is_true.any() and not self.task.is_exclusive:
-            is_true, is_known = dev_gold.is_true, dev_gold.is_known
-            threshold, _ = best_threshold(self.predict(dev_docs)[is_known], is_true[is_known])
-            self.model.tuned["threshold"] = max(threshold, 0.0)
+        if self._has_threshold(dev_gold):
+            scores = self.raw_scores(dev_docs)
+            self.model.tuned["threshold"] = self._best_threshold(scores, dev_gold)
 
     def epochs_for(self, n_documents: int) -> int:
         if self.settings.epochs is not AUTO:
@@ -241,8 +249,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         gold: Gold,
         epochs: int,
         beside: Sequence[Run[Any]] = (),
-    ) -> None:
-        """Other runs may share the threads with those of the folds."""
+    ) -> tuple[Doubles, Gold] | None:
+        """Return the scores that it has calibrated on. Other runs may share the folds' threads."""
         settings, epochs = self.settings, int(self.model.tuned.get("epochs", epochs))
         is_enough = settings.calibrate and len(corpus) >= FEWEST_FOR_EVIDENCE
         folds = folds_to_hold_out(corpus, settings.seed) if is_enough else []
@@ -251,21 +259,30 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         ]
         by_fold = list(results_of([*beside, *runs], settings.threads))[len(beside) :]
         if not folds:
-            return
+            return None
         is_held_out, order = np.any(folds, axis=0), np.argsort(np.nonzero(folds)[1])
         scores, rows = np.concatenate(by_fold)[order], pick_rows(corpus.rows, is_held_out)
         is_in_others = np.bincount(corpus.rows.features)[rows.features] > 1
         self._usual_evidence = usual_evidence(
             evidence(self.task.leads(scores), rows, is_in_others, self._statistics.idf)
         )
-        if len(corpus) >= FEWEST_TRAINING_DOCS:
-            self._calibrate(scores, gold[is_held_out])
+        if len(corpus) < FEWEST_TRAINING_DOCS:
+            return None
+        self._calibrate(scores, gold := gold[is_held_out])
+        return scores, gold
 
     def _calibrate(self, scores: Doubles, gold: Gold) -> None:
         # Naive Bayes is certain about a class that it never saw, and no temperature can mend that.
         gold = replace(gold, is_known=gold.is_known & (np.abs(scores) < -NEVER / 2))
         if (gold.is_true & gold.is_known).any():
             self._calibration = self.task.calibrate(scores, gold, self._sample_weights(gold))
+
+    def _has_threshold(self, gold: Gold) -> bool:
+        return not self.task.is_exclusive and bool(gold.is_true.any())
+
+    def _best_threshold(self, scores: Doubles, gold: Gold) -> float:
+        shares, is_true = self.probabilities(scores)[gold.is_known], gold.is_true[gold.is_known]
+        return max(best_threshold(shares, is_true)[0], 0.0)
 
     # Prediction
 
@@ -334,7 +351,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         content["settings"]["has_extra_features"] = bool(self.settings.extra_features)
         content["statistics"] = self._statistics.to_dict()
         content["chosen"], content["left_open"] = self.chosen, left_open(self._given)
-        content["usual_evidence"] = self._usual_evidence
+        content["usual_evidence"], content["threshold"] = self._usual_evidence, self._threshold
         return content | {"calibration": calibration_to_dict(self._calibration)}
 
     def __getstate__(self) -> dict[str, Any]:
@@ -348,6 +365,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         result._statistics = Statistics.from_dict(content["statistics"], *sizes)
         result._calibration = calibration_from_dict(content["calibration"])
         result._usual_evidence = checked_number("evidence", content.get("usual_evidence", 0), low=0)
+        threshold = content.get("threshold", TRUE_FROM)
+        result._threshold = checked_number("threshold", threshold, low=0, high=1)
         result.chosen = dict(content.get("chosen", {}))
         result._given = reopened(result.settings, content.get("left_open", ()))
         return result

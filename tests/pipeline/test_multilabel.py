@@ -69,6 +69,28 @@ def test_the_threshold_from_dev_is_the_best_there_and_is_saved(tuned, tmp_path):
     assert micro_f1(None) > micro_f1(0.5)
 
 
+def test_without_dev_the_threshold_comes_from_held_out_training_data(nlp, tmp_path):
+    pipe = nlp.add_pipe(NAME).fit(noisy_docs(nlp, 600))
+    nlp.to_disk(tmp_path)
+    new = noisy_docs(nlp, 1000, seed=1)
+
+    def micro_f1(threshold):
+        loaded = spacy.load(tmp_path, config={"components": {NAME: {"threshold": threshold}}})
+        assert loaded.get_pipe(NAME).threshold == (threshold or pipe.threshold)
+        return loaded.evaluate(examples_of(loaded, new))["cats_micro_f"]
+
+    assert micro_f1(None) > micro_f1(0.5) + 0.02
+    assert pipe.tuned == {}
+
+
+@pytest.mark.parametrize(
+    ("n_docs", "config"),
+    [(199, {}), (600, {"calibrate": False}), (600, {"class_weights": {"sport": 3}})],
+)
+def test_where_the_threshold_stays_at_a_half(nlp, n_docs, config):
+    assert nlp.add_pipe(NAME, config=config).fit(noisy_docs(nlp, n_docs)).threshold == 0.5
+
+
 def test_spacy_find_threshold(tuned, tmp_path):
     nlp, dev = tuned
     nlp.to_disk(tmp_path / "model")

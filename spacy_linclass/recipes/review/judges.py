@@ -18,14 +18,12 @@ from spacy_linclass.recipes.evaluation import (
     fit_as_train_does,
     pooled_scores,
     predictions_for,
-    without_gold,
 )
 from spacy_linclass.recipes.scored_spans import Compared, SpanReader
 from spacy_linclass.recipes.scoring import Judged
-from spacy_linclass.recipes.setup import FACTORIES, MULTILABEL
+from spacy_linclass.recipes.setup import FACTORIES
 from spacy_linclass.recipes.spans import our_taggers
 from spacy_linclass.recipes.training import Split, fit_pipeline, our_components
-from spacy_linclass.training.calibration import best_threshold
 
 MOST_TO_TUNE = 1000
 """Documents."""
@@ -62,27 +60,19 @@ def judged_afresh(nlp: Language, split: Split, names: Sequence[str], seed: int) 
     copy = copy_of(nlp)
     for pipe in our_components(copy, names).values():
         pipe.estimator = pipe.estimator.untrained()  # one that stays idle must not seem trained
-    predicted = fit_and_predict(copy, *split, names, partial(_fit, new=split[1], seed=seed))
+    predicted = fit_and_predict(copy, *split, names, partial(_fit, seed=seed))
     if our_taggers(copy).keys().isdisjoint(names):
         return Verdicts(copy, predicted, [], ())
     reader = SpanReader(copy, [*split[0], *split[1]], names=names)
     return Verdicts(copy, predicted, reader.compared(predicted.examples), reader.labels() or ())
 
 
-def _fit(
-    nlp: Language, docs: Sequence[Doc], names: Sequence[str], *, new: Sequence[Doc], seed: int
-) -> None:
-    """Tuning takes five times as long. With enough data to calibrate on, its main gain is had
-    without it: the threshold at which the probabilities on the `new` texts promise the
-    best F1."""
+def _fit(nlp: Language, docs: Sequence[Doc], names: Sequence[str], *, seed: int) -> None:
+    """Tuning takes five times as long, and gains least where there is much data."""
     if len(docs) <= MOST_TO_TUNE:
-        return fit_as_train_does(nlp, docs, names, seed=seed)
-    fit_pipeline(nlp, docs, components=names)
-    for pipe in our_components(nlp, names).values():
-        if pipe.kind == MULTILABEL and "threshold" not in pipe.cfg:
-            found = list(nlp.pipe(without_gold(nlp, doc) for doc in new))
-            shares: Any = probabilities(pipe, found).ravel()
-            pipe.cfg["threshold"] = max(best_threshold(shares, shares)[0], 0.0)
+        fit_as_train_does(nlp, docs, names, seed=seed)
+    else:
+        fit_pipeline(nlp, docs, components=names)
 
 
 def scores_of(verdicts: Iterable[Verdicts], nlp: Language) -> dict[str, Scores]:
