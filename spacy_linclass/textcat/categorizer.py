@@ -47,10 +47,10 @@ from spacy_linclass.training.calibration import (
     calibration_to_dict,
 )
 from spacy_linclass.training.estimator import NO_GOLD, Estimator
-from spacy_linclass.training.holdout import folds_to_hold_out, held_out_scores
+from spacy_linclass.training.holdout import held_out_scores
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import AUTO
-from spacy_linclass.training.threads import Callback, Run, no_callback, results_of
+from spacy_linclass.training.threads import Callback, meanwhile, no_callback
 from spacy_linclass.training.tuning import Scorer, train, tune
 
 FEWEST_DEV_DOCS = 50
@@ -125,19 +125,16 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         self.task.check(dev)
         dev_docs, dev_gold = self._annotated(dev)
         calibrates_on_dev = len(dev_docs) >= FEWEST_DEV_DOCS
-        main_run: list[Run[Any]] = []
+        calibrates_on_holdout, threads = is_new and not calibrates_on_dev, self.settings.threads
         if problem and dev:
             quality = self._quality(dev_docs, dev_gold)
-            self.model = tune(self.model, problem, epochs, quality, self.settings.threads, callback)
+            self.model = tune(self.model, problem, epochs, quality, threads, callback)
+            if calibrates_on_holdout:
+                self._calibrate_on_holdout(problem, gold, int(self.model.tuned["epochs"]), threads)
         elif problem:
-            main_run = [partial(train, self.model, problem, epochs, callback)]
-        if problem and is_new and not calibrates_on_dev:
-            held_out = self._calibrate_on_holdout(problem, gold, epochs, beside=main_run)
-            # Class weights are there to move the decisions, and the best threshold would undo that.
-            if held_out and not self.settings.class_weights and self._has_threshold(held_out[1]):
-                self._threshold = self._best_threshold(*held_out)
-        else:
-            list(results_of(main_run, threads=1))
+            with meanwhile(partial(train, self.model, problem, epochs), threads, callback) as rest:
+                if calibrates_on_holdout:
+                    self._calibrate_on_holdout(problem, gold, epochs, rest)
 
         if calibrates_on_dev and self.settings.calibrate:
             self._calibrate(self.raw_scores(dev_docs), dev_gold)
@@ -160,7 +157,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         if len(self.labels) == 1:
             self._check_corpus(corpus)
         if problem:
-            self._calibrate_on_holdout(problem, gold, self.settings.epochs or FEWEST_EPOCHS)
+            epochs = self.settings.epochs or FEWEST_EPOCHS
+            self._calibrate_on_holdout(problem, gold, epochs, self.settings.threads)
 
     def partial_fit(self, batch: Sequence[LabelledDoc]) -> float:
         problem = self._problem(*self._admitted(batch), takes_statistics=False)
@@ -243,33 +241,20 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
 
         return quality
 
-    def _calibrate_on_holdout(
-        self,
-        corpus: Problem,
-        gold: Gold,
-        epochs: int,
-        beside: Sequence[Run[Any]] = (),
-    ) -> tuple[Doubles, Gold] | None:
-        """Return the scores that it has calibrated on. Other runs may share the folds' threads."""
-        settings, epochs = self.settings, int(self.model.tuned.get("epochs", epochs))
-        is_enough = settings.calibrate and len(corpus) >= FEWEST_FOR_EVIDENCE
-        folds = folds_to_hold_out(corpus, settings.seed) if is_enough else []
-        runs: list[Run[Any]] = [
-            partial(held_out_scores, self.model, corpus, epochs, fold) for fold in folds
-        ]
-        by_fold = list(results_of([*beside, *runs], settings.threads))[len(beside) :]
-        if not folds:
-            return None
-        is_held_out, order = np.any(folds, axis=0), np.argsort(np.nonzero(folds)[1])
-        scores, rows = np.concatenate(by_fold)[order], pick_rows(corpus.rows, is_held_out)
+    def _calibrate_on_holdout(self, corpus: Problem, gold: Gold, epochs: int, threads: int) -> None:
+        if not self.settings.calibrate or len(corpus) < FEWEST_FOR_EVIDENCE:
+            return
+        is_held_out, scores = held_out_scores(self.model, corpus, epochs, threads)
+        rows, gold = pick_rows(corpus.rows, is_held_out), gold[is_held_out]
         is_in_others = np.bincount(corpus.rows.features)[rows.features] > 1
         self._usual_evidence = usual_evidence(
             evidence(self.task.leads(scores), rows, is_in_others, self._statistics.idf)
         )
-        if len(corpus) < FEWEST_TRAINING_DOCS:
-            return None
-        self._calibrate(scores, gold := gold[is_held_out])
-        return scores, gold
+        if len(corpus) >= FEWEST_TRAINING_DOCS:
+            self._calibrate(scores, gold)
+            # Class weights are there to move the decisions, and the best threshold would undo that.
+            if self._has_threshold(gold) and not self.settings.class_weights:
+                self._threshold = self._best_threshold(scores, gold)
 
     def _calibrate(self, scores: Doubles, gold: Gold) -> None:
         # Naive Bayes is certain about a class that it never saw, and no temperature can mend that.

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,7 +12,7 @@ from spacy_linclass.learners.ratios import count_presence, step_scales
 from spacy_linclass.linear.arrays import Doubles, Flags, Positions
 from spacy_linclass.linear.rows import Rows, pick_rows
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.threads import Callback
+from spacy_linclass.training.threads import Callback, results_of
 from spacy_linclass.training.tuning import train
 
 N_FOLDS = 5
@@ -21,6 +22,16 @@ FEWEST_ROWS = 50
 """Fewer different rows are too few to fit a curve to, so then each copy counts as a row."""
 MOST_SCORES = 10_000_000
 """Rows times outputs, in one fold."""
+
+
+def held_out_scores(
+    model: Model, problem: Problem, epochs: int, threads: int
+) -> tuple[Flags, Doubles]:
+    """Which rows were held out, and their scores. `model` only lends its features and learner."""
+    folds = folds_to_hold_out(problem, model.seed)
+    runs = [partial(_scores_of_fold, model, problem, epochs, fold) for fold in folds]
+    scores = np.concatenate(list(results_of(runs, threads)))
+    return np.any(folds, axis=0), scores[np.argsort(np.nonzero(folds)[1])]
 
 
 def folds_to_hold_out(problem: Problem, seed: int) -> list[Flags]:
@@ -33,7 +44,7 @@ def folds_to_hold_out(problem: Problem, seed: int) -> list[Flags]:
     return [fold_of == fold for fold in range(n_folds)]
 
 
-def held_out_scores(
+def _scores_of_fold(
     model: Model, problem: Problem, epochs: int, fold: Flags, callback: Callback
 ) -> Doubles:
     rest = _pick(problem, ~fold)

@@ -81,6 +81,9 @@ def test_without_dev_the_threshold_comes_from_held_out_training_data(nlp, tmp_pa
 
     assert micro_f1(None) > micro_f1(0.5) + 0.02
     assert pipe.tuned == {}
+    fitted = pipe.threshold
+    nlp.initialize(lambda: examples_of(nlp, noisy_docs(nlp, 600)))
+    assert pipe.threshold == fitted
 
 
 @pytest.mark.parametrize(

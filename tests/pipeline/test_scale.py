@@ -14,7 +14,7 @@ from spacy_linclass.learners.catalog import LEARNERS
 from spacy_linclass.linear.products import score
 from spacy_linclass.linear.support import Support, cells_that_meet
 from spacy_linclass.textcat import categorizer, choices
-from spacy_linclass.training.threads import results_of
+from spacy_linclass.training.threads import meanwhile, no_callback, results_of
 from tests.reference import problem_of, sparse
 from tests.toy import PROBE, answers, blank, examples_of, noisy_docs, tagged, toy_docs, winner
 
@@ -184,6 +184,10 @@ def test_an_error_in_one_run_stops_the_others():
 
     with pytest.raises(ZeroDivisionError):
         list(results_of([lambda _: 1 / 0, endless], threads=2))
+    with pytest.raises(KeyboardInterrupt), meanwhile(endless, 2, no_callback):
+        raise KeyboardInterrupt
+    with pytest.raises(ZeroDivisionError), meanwhile(lambda _: 1 / 0, 3, no_callback) as others:
+        assert others == 2
 
 
 def test_a_review_takes_the_features_and_the_sparseness_of_its_judges(
