@@ -13,7 +13,7 @@ from spacy_linclass.display.plots import plots_of
 from spacy_linclass.display.review import Case, Document, Findings, Kind, ReviewData
 from spacy_linclass.display.review_cards import CONFLICT, Cards
 from spacy_linclass.display.score_table import score_table
-from spacy_linclass.display.words import shortened
+from spacy_linclass.display.words import counted, shortened
 
 MOST_BYTES = 4_900_000
 
@@ -40,7 +40,6 @@ class Listing(NamedTuple):
 
 def review_page(review: ReviewData) -> str:
     cards, findings = Cards(), review.findings
-    file, *others = {document.file for document in review.documents}
 
     def listing(items: Sequence[Any], card: Callable[[Any], Markup], limit: Limit) -> Listing:
         n_shares = len(findings) if limit in (SUSPECTS, CONFUSIONS, CONFLICTS) else 1
@@ -62,7 +61,7 @@ def review_page(review: ReviewData) -> str:
     page = partial(
         render,
         "review",
-        title=f"Review of {shortened(PurePath(file).name)}" if file and not others else "Review",
+        title=f"Review of {_subject(review.documents)}",
         review=review,
         tables=[(each, score_table(each)) for each in findings if each.scores],
         suspects=[listing(each.suspects, cards.case, SUSPECTS) for each in findings],
@@ -77,6 +76,14 @@ def review_page(review: ReviewData) -> str:
     room = MOST_BYTES - len(page(panels="", n_unexplained=1).encode())
     panels, n_unexplained = cards.panels.html(room)
     return f"{page(panels=panels, n_unexplained=n_unexplained)}\n"
+
+
+def _subject(documents: Sequence[Document]) -> str:
+    """The name of their file if they all come from one, and else their number."""
+    file, *others = {document.file for document in documents}
+    if file and not others:
+        return shortened(PurePath(file).name)
+    return counted(len(documents), "document")
 
 
 def _tagged_texts(review: ReviewData) -> list[tuple[Document, list[Case]]]:

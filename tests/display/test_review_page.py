@@ -4,13 +4,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from spacy_linclass import review
+from spacy_linclass import read_docs, review
 from spacy_linclass.display import conclusions
 from spacy_linclass.display.cutoffs import cutoff_for, cutoffs
 from spacy_linclass.display.plots import plots_of
 from spacy_linclass.display.review import CurvePoint, Findings, ReliabilityBin
 from spacy_linclass.display.scores import Scores
-from tests.toy import tagged
+from tests.toy import ROOT, tagged
 
 
 def texts_of(svg):
@@ -75,3 +75,9 @@ def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     ).groups()
     assert int(n_shown) + int(n_left) == int(n_all) == 250
     assert "characters of this text are left out" in page
+
+
+def test_the_title_says_what_was_reviewed(nlp, docs):
+    assert "<title>Review of 4 documents</title>" in review(nlp, docs[:4]).to_html()
+    tickets = read_docs(ROOT / "examples/tickets.csv", nlp)
+    assert "<title>Review of tickets.csv</title>" in review(nlp, tickets).to_html()
