@@ -4,7 +4,7 @@ import inspect
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,10 +72,6 @@ class DataFlags(InputFlags):
     spans_key: Annotated[
         str | None, text_option("KEY", "Keep spans in doc.spans[KEY], where they may overlap.")
     ] = None
-
-    def read_options(self) -> ReadOptions:
-        fields = self.fields and [name.strip() for name in self.fields.split(",") if name.strip()]
-        return replace(super().read_options(), fields=fields or None)
 
 
 @dataclass

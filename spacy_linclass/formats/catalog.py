@@ -50,12 +50,23 @@ def read_records(source: Source, name: str) -> Iterator[Record]:
     each = FORMATS[name]
     _warn_of_idle_options(source, each)
     if each.reads_folders or not source.is_collection:
-        yield from each.read(source)
+        yield from _read_file(source, each)
     elif source.path.is_dir():
         for file in file_names(source.path, "*" if each.is_text else f"*{each.suffixes[0]}"):
-            yield from each.read(replace(source, path=source.path / file))
+            yield from _read_file(replace(source, path=source.path / file), each)
     else:
         raise ValueError(f"{source.name} is an archive. Unpack it to read {each.description}.")
+
+
+def _read_file(source: Source, chosen: Format) -> Iterator[Record]:
+    """WebAnno's TSV would pass for columns, with `PER[1]` and `PER[2]` as two labels."""
+    has_columns = source.needs_labels and chosen.is_text and chosen.has_columns
+    if has_columns and "".join(source.head(1)).startswith("#FORMAT=WebAnno"):
+        raise ValueError(
+            f"{source.name} is WebAnno TSV, which is not read. Export it from WebAnno or "
+            "INCEpTION as CoNLL 2002."
+        )
+    return chosen.read(source)
 
 
 def _warn_of_idle_options(source: Source, chosen: Format) -> None:

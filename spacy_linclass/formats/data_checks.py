@@ -6,6 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.formats.entity_cells import SPAN_LIST
+from spacy_linclass.formats.label_cells import MISSING, items_of
 from spacy_linclass.formats.records import Record
 from spacy_linclass.textcat.labels import MAX_LABELS, true_labels
 
@@ -47,6 +49,10 @@ def check_labels(records: Sequence[Record], name: str) -> None:
         if (other := spelled.setdefault(_likeness(label), label)) != label:
             what = "case" if other.casefold() == label.casefold() else "spelling"
             warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
+        elif items_of(label) or SPAN_LIST.match(label):
+            warn(place, DOUBTS, f"{label[:60]!r} looks like a list, but is read as one label")
+        elif label in MISSING - {"nan"}:  # which is also the code of a language
+            warn(place, DOUBTS, f"{label!r} looks like a missing value, but is read as a label")
         elif sizes[label] == 1 and sizes.total() > 5 * len(sizes):
             warn(place, DOUBTS, f"no other document has the label {label!r}")
 

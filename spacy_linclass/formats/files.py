@@ -23,6 +23,7 @@ ARCHIVE_ENDINGS = (".tar.gz", ".tgz", ".tar", ".tar.bz2", ".tar.xz")
 NOT_TEXT = {
     **dict.fromkeys([".zip", ".gz", ".7z"], "is not a tar archive. Unpack it first"),
     **dict.fromkeys([".xls", ".ods", ".numbers"], "is a workbook. Save it as .xlsx or CSV"),
+    **dict.fromkeys([".parquet", ".arrow", ".feather"], "is not text. Save it as CSV or JSONL"),
 }
 
 MAX_BYTES = 2**30

@@ -20,7 +20,7 @@ HEAD_LINES = 200
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """What is left as None is recognised from the data."""
+    """How to read a file: a field for each flag of the command. What is None is recognised."""
 
     format: str | None = None
     encoding: str = "utf-8"
@@ -38,6 +38,11 @@ class ReadOptions:
     spans_key: str | None = None
     keep_unlabelled: bool = False
     """Whether rows without a label become Docs without gold, in place of being left out."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.fields, str):  # as the flag takes them: "speaker,stime"
+            names = [name.strip() for name in self.fields.split(",") if name.strip()]
+            object.__setattr__(self, "fields", names or None)
 
 
 def as_flag(option: str) -> str:

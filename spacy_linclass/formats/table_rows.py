@@ -45,6 +45,11 @@ def read_rows(
     table = list(fitting)
     columns = {i: [(record.place, row.cell(i)) for record, row in table] for i in layout.labels}
     records, first_column = [record for record, _ in table], columns[layout.labels[0]]
+    if layout.labels[1:] and any(are_tag_lists(x) or are_span_lists(x) for x in columns.values()):
+        raise ValueError(
+            f"{source.name}: a column of entities cannot be read beside other label columns. Give "
+            "--label-column just one, or save the data as JSONL, which holds both."
+        )
     if are_tag_lists(first_column):
         source.check_offsets_have_one_text()
         yield from read_tag_lists(source, records, first_column)

@@ -16,8 +16,11 @@ LETTER_FIRST = re.compile(r"(?P<letter>[BIESLUWM])[-_](?P<label>.+)")
 LETTER_LAST = re.compile(r"(?P<label>.+)[-_](?P<letter>[BIESLU])")
 LETTER_ALONE = re.compile(r"(?P<letter>[BIESLU])(?P<label>)")
 SCHEMES = (LETTER_FIRST, LETTER_LAST, LETTER_ALONE)
-NO_LETTER = re.compile(r"(?P<letter>)(?P<label>.+)")
-"""A run of one label is an entity."""
+SMALL_LETTER = re.compile(r"(?P<letter>[bi])-(?P<label>.+)")
+NO_LETTER = re.compile(r"(?P<letter>)(?P<label>(?!-$).+)")
+"""A run of one label is an entity. A dash is none: spaCy writes it for a missing tag."""
+OTHER_OUTSIDE = ("_", "o", "0")
+"""What may stand for O where no tag has a capital such as B."""
 
 BEGINS, ENDS = set("BSUW"), set("ESLUW")
 UNTYPED = "ENTITY"
@@ -62,16 +65,19 @@ def scheme_of(tags: Iterable[str]) -> re.Pattern[str]:
         return LETTER_ALONE
     if last > max(first, inside.total() / 2):
         return LETTER_LAST
+    named = inside.keys() - set(OTHER_OUTSIDE)
+    if named and all(map(SMALL_LETTER.fullmatch, named)):
+        return SMALL_LETTER
     has_prefixes = any(tag[0] in "BI" and LETTER_FIRST.fullmatch(tag) for tag in inside)
     return LETTER_FIRST if has_prefixes or 2 * first >= inside.total() else NO_LETTER
 
 
 def parse_tag(tag: str, scheme: re.Pattern[str], place: Place) -> Tag | None:
     """None, with a warning, for a tag that the scheme cannot read."""
-    if tag == "O":
+    if tag == "O" or (tag in OTHER_OUTSIDE and scheme not in SCHEMES):
         return "", ""
     if match := scheme.fullmatch(tag):
-        return match["letter"], clean_label(match["label"] or UNTYPED)
+        return match["letter"].upper(), clean_label(match["label"] or UNTYPED)
     warn(place, BROKEN_TAGS, f"{tag!r} is not a tag such as O or B-PER, so the token has none")
     return None
 

@@ -45,6 +45,11 @@ class TokenReader:
         self.is_conllu = conllu.is_conllu(self.body)
         self.scheme = scheme_of(map(self._likely_tag, self.body))
         self.known_tags = {layout.tag_of(r) for r in self.body if len(r.cells) == layout.width}
+        if source.needs_labels and self.known_tags and all(map(str.isdecimal, self.known_tags)):
+            raise ValueError(
+                f"{source.name}: the tags are numbers, and the file does not say what they stand "
+                "for. Save names such as O and B-PER in their place, or give --label-column."
+            )
 
     def records(self) -> Iterator[Record]:
         self.source.details = f"{self.source.details} with {self.layout}".strip()

@@ -349,3 +349,29 @@ def test_the_public_corpora_load_as_they_are(data, nlp, pattern, options, sizes,
     assert list(map(len, splits)) == sizes
     for docs in splits:
         assert len({*docs[0].cats, *(e.label_ for doc in docs for e in doc.ents)}) == n_labels
+
+
+@pytest.mark.parametrize(
+    ("label", "kind"),
+    [("['a', 'b']", "a list"), ("[[0, 3, 'PER']]", "a list"), ("#N/A", "a missing value")],
+)
+def test_a_table_cell_in_a_json_string_is_a_warning(read, label, kind):
+    read("a.jsonl", jsonl({"text": "Ada flew", "label": label}))
+    assert f"looks like {kind}" in read.problems[0]
+
+
+@pytest.mark.parametrize("columns", ["names,topic", "topic,names"])
+@pytest.mark.parametrize("cell", ["B-PER O", "[(0, 3, 'PER')]"])
+def test_entities_beside_another_label_column_are_refused(read, columns, cell):
+    with pytest.raises(ValueError, match="a column of entities cannot be read beside"):
+        read("a.csv", f'text,names,topic\nAda flew,"{cell}",travel\n', label_column=columns)
+
+
+def test_fields_in_one_string_are_names_and_not_letters(read):
+    [doc] = read("a.txt", "<AB>Ada</AB> saw <A>Bob</A> in <B>Oslo</B>", fields="AB, B")
+    assert entities(doc) == [("Ada", "AB"), ("Oslo", "B")]
+
+
+def test_a_binary_table_is_not_taken_for_another_encoding(read):
+    with pytest.raises(ValueError, match="Save it as CSV or JSONL"):
+        read("a.parquet", b"PAR1\xff")

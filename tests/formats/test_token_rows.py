@@ -6,7 +6,7 @@ import pytest
 from spacy_linclass import ReadOptions
 from spacy_linclass.formats.catalog import read_records, recognise
 from spacy_linclass.formats.source import Source
-from tests.formats.test_reading import labelled, read
+from tests.formats.test_reading import jsonl, labelled, read
 from tests.toy import entities
 
 __all__ = ["read"]
@@ -181,3 +181,48 @@ def test_a_long_line_is_recognised_in_linear_time(nlp, tmp_path, unit):
 
     # Ten times the words would take a hundred times as long.
     assert seconds(190_000) < 30 * seconds(19_000) + 1
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "PER PER _ _ LOC",
+        "PER PER o o LOC",
+        "PER PER 0 0 LOC",
+        "b-PER i-PER O O b-LOC",
+        "b-PER i-PER o o b-LOC",
+    ],
+)
+def test_no_other_spelling_of_a_tag_becomes_a_label(read, tags):
+    tags = tags.split()
+    columns = "Ada {}\nLee {}\nflew {}\n\nin {}\nOslo {}\n".format(*tags)
+    rows = jsonl(
+        {"tokens": ["Ada", "Lee", "flew"], "tags": tags[:3]},
+        {"tokens": ["in", "Oslo"], "tags": tags[3:]},
+    )
+    assert found(read("a.conll", columns, label_column=2)) == TWO and not read.problems
+    assert found(read("a.jsonl", rows)) == TWO and not read.problems
+
+
+def test_a_dash_among_bare_labels_is_a_missing_tag(read):
+    [doc] = read("a.conll", "Ada PER\nsaw -\nit O\n")
+    assert [token.ent_iob_ for token in doc] == ["B", "", "O"]
+    assert "'-' is not a tag" in read.problems[0]
+
+
+def test_a_column_of_tags_by_number_is_refused(read):
+    with pytest.raises(ValueError, match="the tags are numbers"):
+        read("a.conll", "Ada 1\nLee 2\nflew 0\n", label_column=2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"text_column": 3, "label_column": 4}, {"format": "conll", "label_column": 4}],
+)
+def test_webanno_tsv_is_refused_whatever_the_flags(read, options):
+    content = (
+        "#FORMAT=WebAnno TSV 3.3\n#T_SP=webanno.custom.Name|value\n\n\n#Text=Ada Lee flew\n"
+        "1-1\t0-3\tAda\tPER[1]\t\n1-2\t4-7\tLee\tPER[1]\t\n1-3\t8-12\tflew\t_\t\n"
+    )
+    with pytest.raises(ValueError, match=r"is WebAnno TSV.*CoNLL 2002"):
+        read("a.tsv", content, **options)
