@@ -40,7 +40,7 @@ def read_brat(source: Source) -> Iterator[Record]:
 
 
 def _files(source: Source) -> tuple[set[str], Callable[[str], bytes]]:
-    """Their names, and a way to their bytes, since offsets may count what decoding drops."""
+    """The files' names, and a reader of their bytes: offsets may count what decoding drops."""
     if not source.is_collection:
         pair = (source.path.with_suffix(ending) for ending in (".ann", ".txt"))
         return {str(file) for file in pair if file.is_file()}, lambda name: Path(name).read_bytes()
@@ -65,7 +65,7 @@ def _annotated(read: Callable[[str], bytes], name: str, ann_name: str, source: S
 
 
 def _marks(line: str, place: Place) -> Iterator[Mark]:
-    """One for each fragment of an entity. Their quotes are joined by spaces."""
+    """A mark for each fragment of an entity. The line gives their texts, joined by spaces."""
     if entity := ENTITY.fullmatch(line.strip()):
         label, offsets, quote = entity.groups()
         fragments = [tuple(map(int, each.split())) for each in offsets.split(";")]
@@ -120,5 +120,5 @@ def certainty(source: Source) -> Certainty:
 
 
 FORMATS = [
-    Format("brat", "brat standoff", read_brat, certainty, (), ("offsets",), reads_folders=True)
+    Format("brat", "brat standoff", read_brat, certainty, options=("offsets",), reads_folders=True)
 ]

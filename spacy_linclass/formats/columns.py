@@ -12,7 +12,7 @@ LABEL_NAMES = (
     *("label", "labels", "category", "categories", "class", "intent", "topic", "tag", "tags"),
     *("sentiment", "target"),
 )
-"""The first of each wins over the others."""
+"""`text` and `label` win over the other names."""
 
 ROW_NUMBER = re.compile(r"(?i)|(.*[\s_-])?(id|index|nr|no|number)\.?|#|unnamed.*")
 """The names of columns that are neither a text nor a label."""
@@ -21,7 +21,7 @@ ROWS_ABOVE_HEADER = 20
 
 
 class Columns(NamedTuple):
-    """The names of those that a model reads. One without a name goes by its number, from 1."""
+    """The names of the columns that a model reads. One without a name has its number, from 1."""
 
     text: tuple[str, ...] = ()
     features: tuple[str, ...] = ()
@@ -84,6 +84,6 @@ def column_number(given: str | int | None) -> int | None:
 def positions(
     names: Sequence[str], width: int, given: str | int | None, usual: Sequence[str] = ()
 ) -> list[int]:
-    """Of the columns that a number or a name points to."""
+    """The positions of the columns that a number or a name points to."""
     number = column_number(given)
     return matches(names, given, usual) if number is None else [number] * (number < width)

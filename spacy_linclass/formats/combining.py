@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
-from spacy_linclass.formats.records import Record
+from spacy_linclass.formats.records import Cats, Record
 from spacy_linclass.textcat.labels import true_labels
 
-Cats = dict[str, float]
-
-MOST_SPELLED_OUT, MAX_SPELLED_OUT = 2_000_000, 30_000_000
-"""Documents times labels: where each has one, and where it has several. Each takes 70 bytes."""
+MAX_SINGLE_LABEL_VALUES = 2_000_000
+"""Documents times labels, at 70 bytes each. Above it, `cats` holds only the true label."""
+MAX_MULTI_LABEL_VALUES = 30_000_000
+"""The same where false and unknown must be told apart. Above it, the data is refused."""
 
 
 def completed_cats(files: Sequence[Sequence[Record]]) -> Iterator[Cats]:
@@ -18,11 +18,12 @@ def completed_cats(files: Sequence[Sequence[Record]]) -> Iterator[Cats]:
     by_file = [[record.cats for record in file if record.cats is not None] for file in files]
     everything = [cats for given in by_file for cats in given]
     n_cells = len(everything) * len(_all_false(everything))
+    is_exclusive = _is_exclusive(everything)
     for file, given in zip(files, by_file, strict=True):
         lists_true_only = all(len(true_labels(cats)) == len(cats) for cats in given)
-        if _is_exclusive(everything) and n_cells > MOST_SPELLED_OUT:
+        if is_exclusive and n_cells > MAX_SINGLE_LABEL_VALUES:
             rest = {}  # one true label says it all
-        elif lists_true_only or _is_exclusive(everything):
+        elif lists_true_only or is_exclusive:
             rest = _all_false(everything)
             _check_size(len(everything), len(rest))
         else:
@@ -43,10 +44,11 @@ def warn_of_unmarked_fields(files: Mapping[str, Sequence[Record]]) -> None:
 
 
 def _check_size(n_documents: int, n_labels: int) -> None:
-    if n_documents * n_labels > MAX_SPELLED_OUT:
+    if n_documents * n_labels > MAX_MULTI_LABEL_VALUES:
         raise ValueError(
             f"{n_documents:,} multi-label documents by {n_labels:,} labels pass the limit "
-            f"of {MAX_SPELLED_OUT:,} values. Merge rare labels, or split them among components."
+            f"of {MAX_MULTI_LABEL_VALUES:,} values. Merge rare labels, or split them among "
+            "components."
         )
 
 

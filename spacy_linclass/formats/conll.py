@@ -40,7 +40,7 @@ def _table(source: Source, numbered: Iterable[Line]) -> tuple[list[Row], bool]:
 
 
 def _delimiter(source: Source) -> str | None:
-    """That of CSV, or None where tabs or spaces part the columns."""
+    """The delimiter of CSV, or None where tabs or spaces part the columns."""
     spaced = without_comments(_plain_rows(enumerate(source.head(), start=1)), is_table=False)
     if source.suffix != ".csv" and source.options.delimiter is None and usual_width(spaced) > 1:
         return None

@@ -46,7 +46,7 @@ def check_labels(records: Sequence[Record], name: str) -> None:
         warn(Place(name), DOUBTS, "nearly every label differs, so check --label-column")
     spelled: dict[str, str] = {}
     for label, place in first_seen.items():
-        if (other := spelled.setdefault(_likeness(label), label)) != label:
+        if (other := spelled.setdefault(_normalised(label), label)) != label:
             what = "case" if other.casefold() == label.casefold() else "spelling"
             warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
         elif items_of(label) or SPAN_LIST.match(label):
@@ -57,7 +57,7 @@ def check_labels(records: Sequence[Record], name: str) -> None:
             warn(place, DOUBTS, f"no other document has the label {label!r}")
 
 
-def _likeness(label: str) -> str:
+def _normalised(label: str) -> str:
     """The same for `Lost card`, `lost_card.` and its full-width letters, or for 1 and 1.0."""
     plain = unicodedata.normalize("NFKC", label).casefold().removesuffix(".0").rstrip(".")
     return re.sub(r"(?<=\w)[ _-](?=\w)", "", plain)

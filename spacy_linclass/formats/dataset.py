@@ -31,7 +31,7 @@ class Reading(NamedTuple):
     unused: list[str]
     """The columns that were left."""
     options: ReadOptions
-    """With the separator of labels that the reader has found, if it has."""
+    """The given ones, with any label separator and spans key that the reader has found."""
 
 
 class Origin(NamedTuple):
@@ -39,7 +39,7 @@ class Origin(NamedTuple):
 
     id: str
     cells: Mapping[str, Any] | None
-    """Its row, but for an `id` and a `text` that are the document's. None if it is not kept."""
+    """Its row, without the `id` and `text` that are written anyway. None if it is not kept."""
 
 
 def read_docs(
@@ -109,11 +109,11 @@ def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = Fals
 
 
 def check_fields(readings: Sequence[Reading], fields: Sequence[str] | None) -> None:
-    """Those that the user has named must be in one of the files."""
+    """Refuse an entity label in --fields that no file marks."""
     found = {m.label for each in readings for r in each.records for m in r.mentions or ()}
-    if strangers := set(fields or ()) - found:
+    if unknown := set(fields or ()) - found:
         name = " with ".join(reading.name for reading in readings)
-        raise ValueError(f"--fields names {sorted(strangers)}, which {name} does not mark.")
+        raise ValueError(f"--fields names {sorted(unknown)}, which {name} does not mark.")
 
 
 def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, Origin]]:

@@ -24,7 +24,7 @@ START_KEYS = ("start", "start_offset", "start_char", "startOffset", "begin")
 END_KEYS = ("end", "end_offset", "end_char", "endOffset")
 TYPE_KEYS = ("label", "labels", "type", "entity", "entity_group", "tag")
 
-Row = dict[str, Any]
+JsonRow = dict[str, Any]
 
 
 class BadRow(Exception):
@@ -33,13 +33,14 @@ class BadRow(Exception):
 
 @dataclass
 class Draft:
-    """A record whose spans are still marks."""
+    """A record in the making: its offsets may count UTF-16, and its labels are provisional."""
 
     record: Record
     marks: list[Mark] | None = None
     unit: str | None = None
     """What the offsets count, if the tool is known for it."""
     from_browser: bool = False
+    """Whether the tool runs in a browser, and so may count UTF-16."""
     is_reviewed: bool = False
     """Someone has seen the text, so what is not marked is not there."""
     numbers: list[float] | None = None
@@ -48,7 +49,7 @@ class Draft:
     """Its other keys, each with its value if that is true or false."""
 
 
-def key_of(row: Row, given: str | int | None, usual: Sequence[str]) -> str | None:
+def key_of(row: JsonRow, given: str | int | None, usual: Sequence[str]) -> str | None:
     """The key that was given, or else the first usual key that has a value."""
     filled = [key for key, value in row.items() if value is not None]
     for name in usual if given is None else [str(given)]:
@@ -58,7 +59,7 @@ def key_of(row: Row, given: str | int | None, usual: Sequence[str]) -> str | Non
     return filled[found[0]] if found else None
 
 
-def own_id(row: Row) -> str | None:
+def own_id(row: JsonRow) -> str | None:
     return None if row.get("id") is None else str(row["id"])
 
 
@@ -67,7 +68,7 @@ def is_span(value: Any) -> bool:
 
 
 def marks_of(spans: list[Any], place: Place) -> list[Mark]:
-    """Of lists `[start, end, label]`, and of objects with such keys."""
+    """A span is a list `[start, end, label]`, or an object with such keys."""
     marks = []
     for span in spans:
         parts, quote = span, None
@@ -101,7 +102,7 @@ def records_of(drafts: Sequence[Draft], source: Source) -> Iterator[Record]:
         any(draft.from_browser for draft in undecided),
     )
     if UTF16 in (usual, *units) and UTF16 not in source.details:
-        source.details = f"{source.details} (offsets in {UTF16})".strip()
+        source.add_detail(f"(offsets in {UTF16})")
     for draft, unit in zip(drafts, units, strict=True):
         record = draft.record
         if draft.marks is not None:

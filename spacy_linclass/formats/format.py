@@ -38,9 +38,9 @@ class Format:
     options: tuple[str, ...] = ()
     """The fields of `ReadOptions` that it heeds, besides those that all formats do."""
     reads_folders: bool = False
-    """If not, it is asked only about single files, and --format applies it to each of a folder."""
+    """If not, it is recognised only in single files, and --format applies it to each file."""
     is_text: bool = True
-    """If not, its ending alone tells it, and no other format looks at such a file."""
+    """If not, it is recognised by its ending alone, and no other format looks at the file."""
 
     @property
     def has_columns(self) -> bool:

@@ -12,7 +12,7 @@ def not_a_formula(cell: str) -> str:
 
 
 def escaped(cell: str) -> str:
-    """A guard that `unescaped` undoes. It also keeps leading spaces, which offsets count."""
+    """Like `not_a_formula`, but `unescaped` undoes it. It keeps leading spaces, for offsets."""
     return "'" + cell if _needs_escape(cell) else cell
 
 

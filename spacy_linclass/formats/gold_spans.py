@@ -23,7 +23,7 @@ def all_spans(doc: Doc) -> list[Span]:
 
 
 def labels_of(*docs: Doc) -> set[str]:
-    """Of the true categories and of the spans."""
+    """The labels of the true categories and of the spans."""
     categories = {label for doc in docs for label in true_labels(doc.cats)}
     return categories | {span.label_ for doc in docs for span in all_spans(doc)}
 
@@ -35,7 +35,7 @@ def is_annotated(doc: Doc, key: str | None) -> bool:
 
 
 def gold_key(docs: Sequence[Doc], wanted: str | None) -> str | None:
-    """Where the gold of a corpus is: where it is wanted, else in the one place that has any."""
+    """The key of a corpus's gold: the wanted one if it is there, else the only one with spans."""
     if any(wanted in doc.spans for doc in docs):
         return wanted
     keys = filled_keys(docs)
@@ -60,7 +60,7 @@ def offsets_of(spans: Iterable[Span]) -> list[Offsets]:
 
 
 def gold_mentions(doc: Doc, key: str | None) -> list[Offsets]:
-    """With those that the Doc's tokens, or its entities, could not hold."""
+    """All the gold spans, including those that are misaligned or overlap."""
     return sorted({*offsets_of(spans_in(doc, key)), *lost_mentions(doc)})
 
 

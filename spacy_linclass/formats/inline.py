@@ -51,9 +51,9 @@ def read_tagged(source: Source) -> Iterator[Record]:
     closed = closed_names(markup for _, markup in pieces)
     fields = source.options.fields
     is_checked = source.needs_labels and "fields" not in source.recalled
-    if is_checked and (strangers := set(fields or ()) - closed):
+    if is_checked and (unknown := set(fields or ()) - closed):
         raise ValueError(
-            f"--fields names {sorted(strangers)}, but the tags in {source.name} are "
+            f"--fields names {sorted(unknown)}, but the tags in {source.name} are "
             f"{sorted(closed - STRUCTURE)}."
         )
     for place, markup in pieces:
@@ -143,5 +143,5 @@ def certainty(source: Source) -> Certainty:
 
 
 FORMATS = [
-    Format("inline", "inline tags", read_tagged, certainty, (), ("lines",), reads_folders=True)
+    Format("inline", "inline tags", read_tagged, certainty, options=("lines",), reads_folders=True)
 ]

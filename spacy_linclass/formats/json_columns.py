@@ -8,7 +8,8 @@ from typing import Any
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.columns import TEXT_NAMES, describe_columns
 from spacy_linclass.formats.data_warnings import Place
-from spacy_linclass.formats.drafts import Row, key_of
+from spacy_linclass.formats.drafts import JsonRow, key_of
+from spacy_linclass.formats.json_values import Values
 from spacy_linclass.formats.named_rows import (
     cell_named,
     cell_text,
@@ -20,22 +21,20 @@ from spacy_linclass.formats.named_rows import (
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
-Values = Iterable[tuple[Place, Any]]
 
-
-def cells_in(row: Row) -> Row:
+def cells_in(row: JsonRow) -> JsonRow:
     """Label Studio keeps a task's columns under `data`."""
     if not label_studio.is_task(row):
         return row
-    cells: Row = {key: row[key] for key in ["id"] if key in row} | row["data"]
+    cells: JsonRow = {key: row[key] for key in ["id"] if key in row} | row["data"]
     return cells
 
 
 def with_all_columns(values: Values, source: Source) -> Values:
     """Hold the rows back until each column that is needed has been seen in one."""
-    needed, values = needed_columns(source), iter(values)
+    needed = needed_columns(source)
     held: list[tuple[Place, Any]] = []
-    seen: Row = {}
+    seen: JsonRow = {}
     while any(key_named(seen, name) is None for name in needed) and (item := next(values, None)):
         held.append(item)
         seen |= cells_in(item[1]) if isinstance(item[1], dict) else {}
@@ -44,7 +43,7 @@ def with_all_columns(values: Values, source: Source) -> Values:
     return chain(held, values)
 
 
-def text_key(row: Row, source: Source) -> str | None:
+def text_key(row: JsonRow, source: Source) -> str | None:
     """Of a single text column: the one that was given, else the model's, else a usual one."""
     if source.text_columns:
         return key_of(row, source.text_columns[0], ())
@@ -52,7 +51,7 @@ def text_key(row: Row, source: Source) -> str | None:
     return key_of(row, None, source.known_text) or key_of(others, None, TEXT_NAMES)
 
 
-def with_columns(record: Record, cells: Row, source: Source) -> Record:
+def with_columns(record: Record, cells: JsonRow, source: Source) -> Record:
     if (id_column := source.options.id_column) is not None:
         record = replace(record, own_id=cell_text(cell_named(cells, str(id_column))))
     features = features_of(cells, _names(source.feature_columns))
@@ -63,7 +62,7 @@ def with_columns(record: Record, cells: Row, source: Source) -> Record:
     return replace(record, cells=cells, text_columns=tuple(columns), features=features)
 
 
-def without(row: Mapping[str, Any], columns: Iterable[str | int]) -> Row:
+def without(row: Mapping[str, Any], columns: Iterable[str | int]) -> JsonRow:
     keys = {key_named(row, name) for name in _names(columns)}
     return {key: value for key, value in row.items() if key not in keys}
 

@@ -7,12 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from spacy_linclass.formats.columns import ROW_NUMBER
-from spacy_linclass.formats.drafts import BadRow, Draft, Row
-from spacy_linclass.formats.records import as_cats, clean_label
+from spacy_linclass.formats.drafts import BadRow, Draft, JsonRow
+from spacy_linclass.formats.records import Cats, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import are_sentence_tags, split_tags
-
-Cats = dict[str, float]
 
 
 def cats_of(labels: Any, separator: str | None) -> Cats | None:
@@ -47,7 +45,7 @@ def numbers_of(labels: Any) -> list[float] | None:
     return labels if is_numbers and labels else None
 
 
-def flags_of(row: Row) -> dict[str, float | None]:
+def flags_of(row: JsonRow) -> dict[str, float | None]:
     return {
         key: float(value) if value in (0, 1) else None
         for key, value in row.items()
@@ -56,7 +54,7 @@ def flags_of(row: Row) -> dict[str, float | None]:
 
 
 def settle_labels(drafts: Sequence[Draft], source: Source) -> None:
-    """Decide what one row alone cannot tell."""
+    """Decide from all rows what lists of numbers, true-or-false keys and empty lists mean."""
     _settle_numbers(drafts, source)
     has_spans = any(d.marks is not None or d.record.mentions is not None for d in drafts)
     sizes = [sum(value > 0 for value in d.record.cats.values()) for d in drafts if d.record.cats]

@@ -30,7 +30,7 @@ def looks_like_json(source: Source) -> bool:
 
 
 def json_rows(source: Source, is_row: Callable[[Any], bool]) -> Values:
-    """A file's only value holds the rows, unless it is a row."""
+    """The file's values, or the rows inside its only value if that is not itself a row."""
     values = _values(source)
     if (first := next(values, None)) is None:
         return

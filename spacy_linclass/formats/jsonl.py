@@ -13,7 +13,7 @@ from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 from spacy_linclass.formats.drafts import (
     BadRow,
     Draft,
-    Row,
+    JsonRow,
     is_span,
     key_of,
     marks_of,
@@ -59,7 +59,9 @@ def read_json(source: Source) -> Iterator[Record]:
 
 
 def _each(
-    values: Iterable[tuple[Place, Any]], source: Source, read: Callable[[Row, Record, Source], T]
+    values: Iterable[tuple[Place, Any]],
+    source: Source,
+    read: Callable[[JsonRow, Record, Source], T],
 ) -> Iterator[T]:
     for place, value in values:
         try:
@@ -78,7 +80,7 @@ def _each(
             leave_out(place, SKIPPED, "the row is nested too deeply")
 
 
-def _as_object(value: Any) -> Row | None:
+def _as_object(value: Any) -> JsonRow | None:
     match value:
         case dict():
             return value
@@ -88,7 +90,7 @@ def _as_object(value: Any) -> Row | None:
 
 
 def _is_row(value: Any, source: Source) -> bool:
-    """Lists of texts and labels are columns of a table, while tokens are those of one row."""
+    """Whether it is one document. A list of tokens is, but a list of texts is a whole column."""
     if (row := _as_object(value)) is None or _text(row, source) is None:
         return False
     if source.text_columns[1:]:
@@ -99,11 +101,11 @@ def _is_row(value: Any, source: Source) -> bool:
     return not isinstance(texts, list)
 
 
-def _text_cells(row: Row, source: Source) -> list[Any]:
+def _text_cells(row: JsonRow, source: Source) -> list[Any]:
     return [cell_named(cells_in(row), str(name)) for name in source.text_columns]
 
 
-def _text(row: Row, source: Source) -> str | None:
+def _text(row: JsonRow, source: Source) -> str | None:
     if source.text_columns[1:]:
         return joined_text(_text_cells(row, source))
     if source.feature_columns and _text_cells(row, source) == [None]:
@@ -121,8 +123,8 @@ def _text(row: Row, source: Source) -> str | None:
     return row["data"] if is_old_doccano else None
 
 
-def _draft(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
-    """With whether the row is a binary question. What the model reads is never a label."""
+def _draft(row: JsonRow, record: Record, source: Source) -> tuple[Draft, bool]:
+    """The draft, and whether it is a binary question of Prodigy's. No input is a label."""
     row = without(row, _inputs(source))
     if label_studio.is_minimal(row):  # whose reader looks for the text itself
         is_found = row.get(label_studio.text_key(row, source) or "") == record.text
@@ -137,6 +139,7 @@ def _draft(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
 
 
 def _inputs(source: Source) -> list[str | int]:
+    """The feature columns, and the text columns if they are joined."""
     return [*(source.text_columns if source.text_columns[1:] else ()), *source.feature_columns]
 
 
@@ -156,7 +159,7 @@ def _label_keys(record: Record, source: Source) -> list[str]:
     return [key] if key else [flag for flag in record.cats or () if flag in row]
 
 
-def _labelled(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
+def _labelled(row: JsonRow, record: Record, source: Source) -> tuple[Draft, bool]:
     if label_studio.is_task(row):
         return label_studio.draft_of_task(row, record.text, record.place, source), False
     if label_studio.is_minimal(row):
@@ -169,7 +172,7 @@ def _labelled(row: Row, record: Record, source: Source) -> tuple[Draft, bool]:
     return draft, is_question
 
 
-def _plain_draft(row: Row, record: Record, source: Source) -> Draft:
+def _plain_draft(row: JsonRow, record: Record, source: Source) -> Draft:
     given = source.options.label_column
     span_lists = [row[key] for key in SPAN_KEYS if isinstance(row.get(key), list)]
     span_lists += [row["annotations"]] if _are_spans(row.get("annotations")) else []
@@ -196,7 +199,7 @@ def _plain_draft(row: Row, record: Record, source: Source) -> Draft:
     )
 
 
-def _tagged(row: Row, key: str, tokens: list[str], record: Record, source: Source) -> Record:
+def _tagged(row: JsonRow, key: str, tokens: list[str], record: Record, source: Source) -> Record:
     tags = tags_of(row, key, tokens, record.place)
     tagged = record_of_tokens(record.place, source, tokens, tags, record.text)
     return replace(tagged, own_id=record.own_id)

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
-from spacy_linclass.formats.records import as_cats, clean_label
+from spacy_linclass.formats.records import Cats, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 
-Cats = dict[str, float] | None
 Cell = tuple[Place, str]
 
 LABEL_SEPARATORS = ",;|#"
@@ -41,7 +40,7 @@ def holds_flags(values: Counter[str], share: float = 0.9) -> bool:
     return n_flags > share * sum(n for value, n in values.items() if value not in MISSING)
 
 
-def cats_of_flags(label: str, cells: Sequence[Cell]) -> list[Cats]:
+def cats_of_flags(label: str, cells: Sequence[Cell]) -> list[Cats | None]:
     """An empty cell is false in a column that only marks what is true, and else unknown."""
     has_false = any(truth(cell) == 0 for _, cell in cells)
     values = [truth(cell) if cell or has_false else 0.0 for _, cell in cells]
@@ -51,7 +50,7 @@ def cats_of_flags(label: str, cells: Sequence[Cell]) -> list[Cats]:
     return [None if value is None else {clean_label(label): value} for value in values]
 
 
-def cats_of_names(source: Source, cells: Sequence[Cell], is_doccano: bool) -> list[Cats]:
+def cats_of_names(source: Source, cells: Sequence[Cell], is_doccano: bool) -> list[Cats | None]:
     places = {cell: place for place, cell in reversed(cells)}
     # Among many codes of languages, nan is Min Nan.
     n_codes = sum(len(cell) == 3 and cell.islower() for cell in places)
@@ -60,11 +59,13 @@ def cats_of_names(source: Source, cells: Sequence[Cell], is_doccano: bool) -> li
     names = {c: place for c, place in places.items() if c not in lists and c not in missing}
     separator = source.options.label_separator
     # Only a user who says that cells hold lists makes an empty cell an empty list.
-    no_labels: Cats = {} if separator and FOUND_SEPARATOR not in source.recalled else None
+    no_labels: Cats | None = {} if separator and FOUND_SEPARATOR not in source.recalled else None
     if separator is None:
         separator = _label_separator(names, is_doccano)
         source.label_separator = separator or source.label_separator
-    cats: dict[str, Cats] = {cell: as_cats(_split(cell, separator)) or no_labels for cell in names}
+    cats: dict[str, Cats | None] = {
+        cell: as_cats(_split(cell, separator)) or no_labels for cell in names
+    }
     _check_not_by_word(source, lists)
     cats |= _cats_of_lists(lists)
     return [cats.get(cell) for _, cell in cells]
@@ -88,7 +89,7 @@ def _check_not_by_word(source: Source, lists: dict[str, list[str]]) -> None:
         )
 
 
-def _cats_of_lists(lists: dict[str, list[str]]) -> dict[str, Cats]:
+def _cats_of_lists(lists: dict[str, list[str]]) -> dict[str, Cats | None]:
     """Lists of 0 and 1 that have one length are one-hot, and each label is a position from 0."""
     lengths = {len(items) for items in lists.values()}
     are_flags = all(truth(item) is not None for items in lists.values() for item in items)

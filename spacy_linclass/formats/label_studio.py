@@ -11,7 +11,7 @@ from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_o
 from spacy_linclass.formats.drafts import (
     BadRow,
     Draft,
-    Row,
+    JsonRow,
     is_span,
     key_of,
     marks_of,
@@ -29,11 +29,11 @@ RESULT = re.compile(r'\[\s*\{\s*"(start|end|text|labels|taxonomy)"|\{\s*"choices
 """How annotation begins where it is written into a cell."""
 
 
-def is_task(row: Row) -> bool:
+def is_task(row: JsonRow) -> bool:
     return isinstance(row.get("data"), dict) and key_of(row, None, TEXT_NAMES) is None
 
 
-def is_minimal(row: Row) -> bool:
+def is_minimal(row: JsonRow) -> bool:
     """Other tools may name an annotator too, but they write spans and categories differently."""
     if "annotation_id" not in row or "annotator" not in row or "cats" in row:
         return False
@@ -41,8 +41,8 @@ def is_minimal(row: Row) -> bool:
     return not any(isinstance(item, list) or (is_span(item) and "label" in item) for item in items)
 
 
-def text_key(data: Row, source: Source) -> str | None:
-    """The user names the keys, so the only string will do where no name is a usual one."""
+def text_key(data: JsonRow, source: Source) -> str | None:
+    """The key with a usual name. A project names its own keys, so else the only string's."""
     strings = {k: v for k, v in data.items() if isinstance(v, str) and k not in BOOKKEEPING}
     if key := key_of(strings, source.text_column, TEXT_NAMES):
         return key
@@ -50,7 +50,7 @@ def text_key(data: Row, source: Source) -> str | None:
     return others[0] if len(others) == 1 and source.text_column is None else None
 
 
-def draft_of_task(task: Row, text: str, place: Place, source: Source) -> Draft:
+def draft_of_task(task: JsonRow, text: str, place: Place, source: Source) -> Draft:
     """Predictions and drafts are not gold, and are not read."""
     annotations = _objects(task.get("annotations") or task.get("completions"))
     done = [each for each in annotations if not (each.get("was_cancelled") or each.get("skipped"))]
@@ -64,7 +64,7 @@ def draft_of_task(task: Row, text: str, place: Place, source: Source) -> Draft:
     return _draft(Record(place, text, own_id=own_id(task)), results)
 
 
-def draft_of_minimal(row: Row, place: Place, source: Source) -> Draft:
+def draft_of_minimal(row: JsonRow, place: Place, source: Source) -> Draft:
     if (key := text_key(row, source)) is None:
         raise ValueError(f"{place}: no key is known to hold the text. Give --text-column.")
     record = Record(place, row[key], own_id=own_id(row))
@@ -94,7 +94,7 @@ def latest_only(rows: Sequence[tuple[Place, Any]]) -> Iterator[tuple[Place, Any]
             leave_out(place, SKIPPED, f"the row is an earlier annotation of task {row['id']}")
 
 
-def _draft(record: Record, results: list[Row]) -> Draft:
+def _draft(record: Record, results: list[JsonRow]) -> Draft:
     spans = [each for each in results if is_span(each) and "labels" in each]
     chosen = [name for each in results if not is_span(each) for name in _choices(each)]
     marks = marks_of(spans, record.place)
@@ -108,27 +108,27 @@ def _agreement(text: str, marks: list[Mark]) -> int:
     return max(n_quoted(text, recounted(marks, doubled_in(text, unit))) for unit in UNITS)
 
 
-def _choices(result: Row) -> Iterator[str]:
+def _choices(result: JsonRow) -> Iterator[str]:
     choices = result.get("choices") or result.get("taxonomy")
     for choice in choices if isinstance(choices, list) else ():
         if choice is not None:
             yield "/".join(map(str, choice)) if isinstance(choice, list) else str(choice)
 
 
-def _results(annotation: Row, source: Source) -> list[Row]:
+def _results(annotation: JsonRow, source: Source) -> list[JsonRow]:
     wanted = source.options.label_column
     results = _objects(annotation.get("result"))
     return _objects([r.get("value") for r in results if wanted in (None, r.get("from_name"))])
 
 
-def _content(results: list[Row]) -> list[str]:
+def _content(results: list[JsonRow]) -> list[str]:
     return sorted(
         repr([each.get("start"), each.get("end"), each.get("labels"), sorted(_choices(each))])
         for each in results
     )
 
 
-def _answer_keys(row: Row, text: str, place: Place, source: Source) -> list[str]:
+def _answer_keys(row: JsonRow, text: str, place: Place, source: Source) -> list[str]:
     """The keys that hold annotation, and not the data that was imported with the text."""
     if (given := source.options.label_column) is not None:
         return [key for key in [key_of(row, given, ())] if key]
@@ -160,9 +160,9 @@ def _decoded(value: Any) -> Any:
     return value
 
 
-def _objects(value: Any) -> list[Row]:
+def _objects(value: Any) -> list[JsonRow]:
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
 
 
-def _time(annotation: Row) -> str:
+def _time(annotation: JsonRow) -> str:
     return str(annotation.get("updated_at") or annotation.get("created_at") or "")

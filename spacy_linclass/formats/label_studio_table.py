@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import zip_longest
 
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.cells import Row
@@ -11,7 +10,7 @@ from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 from spacy_linclass.formats.drafts import BadRow, records_of
 from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import ReadOptions, Source
-from spacy_linclass.formats.table_rows import fitting_rows
+from spacy_linclass.formats.table_rows import cells_by_name, fitting_rows
 
 
 def is_export(header: Row) -> bool:
@@ -34,8 +33,7 @@ def read_export(
         source.options = replace(source.options, label_column=min(answers))
     tasks = []
     for row in fitting:
-        cells = zip_longest(names, row.written[: len(names)], fillvalue="")
-        task = {name: cell for name, cell in cells if name in kept}
+        task = {name: cell for name, cell in cells_by_name(row, names).items() if name in kept}
         tasks.append((Place(source.name, row.line), task))
     latest = label_studio.latest_only(tasks) if source.needs_labels else tasks
     drafts = []
@@ -54,7 +52,7 @@ def read_export(
 
 
 def _names(header: Row) -> list[str]:
-    """Those of the tool's own columns as the tool spells them."""
+    """The header's names, with Label Studio's own columns spelled as it spells them."""
     spelled = {plain_name(name): name for name in label_studio.BOOKKEEPING}
     return [
         name if (own := spelled.get(plain_name(name), name)) in header.cells else own
@@ -76,7 +74,7 @@ def _with_names(source: Source, names: list[str]) -> ReadOptions:
 
 
 def _answer_columns(source: Source, names: list[str], rows: list[Row]) -> set[str]:
-    """Those with a usual name or with JSON results. Beside them, others came with the text."""
+    """The columns of annotation, which have a usual name or hold JSON results."""
     is_result = label_studio.RESULT.match
     results = [i for i in range(len(names)) if any(is_result(row.cell(i)) for row in rows)]
     answers = matches(names, source.options.label_column, label_studio.ANSWER_NAMES) + results

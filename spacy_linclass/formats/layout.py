@@ -34,7 +34,7 @@ class Layout:
     text: dict[str, int]
     labels: list[int]
     features: dict[str, int]
-    """Like the text's, each by the name under which a model knows it."""
+    """These and the text columns are keyed by the name under which a model knows them."""
     id: int | None
 
     @property
@@ -53,6 +53,7 @@ class Layout:
 
 
 def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layout:
+    """Flags decide first, then a model's columns, then the usual names, then what is left over."""
     options = source.options
     names = header.cells if header else []
     body = [row for row in rows if not header or (row.line > header.line and row.cells != names)]
@@ -134,7 +135,7 @@ def find_layout(source: Source, header: Row | None, rows: Sequence[Row]) -> Layo
 
 
 def _pointed_at(source: Source, names: Sequence[str], width: int, given: str | int) -> list[int]:
-    """A number counts columns, unless a model has brought it and it stands in the header."""
+    """A number is a position, unless it is both the name of a model's column and in the header."""
     is_from_model = given in (*source.model_columns.text, *source.model_columns.features)
     is_given = given in (*as_list(source.options.text_column), source.options.label_column)
     if (is_from_model and not is_given and given in names) or column_number(given) is None:
@@ -168,7 +169,7 @@ def _listed(given: str | int | None, names: Sequence[str]) -> Sequence[str | int
 def _flag_columns(
     source: Source, header: Row, values: dict[int, Counter[str]], columns: Sequence[int]
 ) -> list[int]:
-    """Those of true and false, if there are several. A single one holds two labels."""
+    """The columns of true and false, if there are several. A single one is a label column."""
     flags = [i for i in columns if header.cell(i) and holds_flags(values[i])]
     if len(flags) < 2:
         return []
@@ -178,10 +179,10 @@ def _flag_columns(
             problem = f"the column {header.cell(i)!r} holds more than true and false"
             advice = "--label-column can list it with the others"
             warn(Place(source.name), DOUBTS, f"{problem}, and is no label; {advice}")
-    if rivals := [i for i in others if _could_be_labels(values[i])]:
+    if candidates := [i for i in others if _could_be_labels(values[i])]:
         raise ValueError(
             f"{source.name}: the labels could be in one column, or be the names of several. Say "
-            f"which: --label-column {header.cell(rivals[0])!r} or --label-column "
+            f"which: --label-column {header.cell(candidates[0])!r} or --label-column "
             f"{','.join(map(header.cell, flags))!r}."
         )
     return flags
@@ -194,7 +195,10 @@ def _could_be_labels(values: Counter[str]) -> bool:
 
 
 def _check_narrow_header(source: Source, header: Row, body: Sequence[Row]) -> None:
-    """Numbers can be trusted only if the rows are numbered, or are alike and have few labels."""
+    """Refuse rows that are wider than their header, which unquoted commas are the usual cause of.
+
+    Columns that were given by number pass if the rows are numbered, or regular with few labels.
+    """
     width = usual_width(body)
     is_regular = all(len(row.cells) == width and not row.run_ons for row in body)
     if (label := column_number(source.options.label_column)) is not None:

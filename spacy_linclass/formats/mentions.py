@@ -98,7 +98,7 @@ def set_mentions(
 
 
 def lost_mentions(doc: Doc, kind: str | None = None) -> list[tuple[int, int, str]]:
-    """Those of one kind of fault, or else all."""
+    """The gold mentions that `doc.ents` cannot hold: all, or those with one kind of fault."""
     lost = doc.user_data.get(LOST, ())
     return [(start, end, label) for start, end, label, fault in lost if kind in (None, fault)]
 

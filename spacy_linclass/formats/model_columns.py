@@ -33,7 +33,7 @@ def doc_from_row(nlp: Language, row: Mapping[str, Any]) -> Doc:
 
 
 def columns_of(nlp: Language) -> Columns:
-    """Those of all its categorizers. A tagger has none but the one that the command was given."""
+    """The columns of all its categorizers. A tagger has only the --text-column of training."""
     of_pipes = (getattr(getattr(p, "estimator", None), "settings", None) for _, p in nlp.pipeline)
     settings = [each for each in of_pipes if isinstance(each, CategorizerSettings)]
     texts = [tuple(each.text_columns) for each in settings if each.text_columns]

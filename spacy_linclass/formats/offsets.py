@@ -18,7 +18,7 @@ CHARACTERS, UTF16 = UNITS = ("characters", "utf-16")
 WIDE = re.compile("[\U00010000-\U0010ffff]")
 INSIDE_WORD = re.compile(r"(?<=\w)\w")
 MAJORITY = 4
-"""A unit wins if more than so many times as many spans fit only it as fit only the other."""
+"""A unit wins if: spans that fit only it > MAJORITY * spans that fit only the other."""
 
 
 class Mark(NamedTuple):
@@ -98,7 +98,7 @@ def fitting_unit(texts: Iterable[tuple[str, Sequence[Mark]]], from_browser: bool
 
 
 def as_mentions(text: str, marks: Iterable[Mark], file: str) -> tuple[Mention, ...]:
-    """Of marks that count characters."""
+    """The marks must count characters. One that lies outside the text is a warning."""
     mentions = []
     for mark in marks:
         span = f"the {mark.label} from {mark.start} to {mark.end}"

@@ -51,8 +51,7 @@ FORMATS = [
         "plain text",
         read_plain,
         lambda _: Certainty.POSSIBLE,
-        (),
-        ("lines",),
+        options=("lines",),
         reads_folders=True,
     ),
 ]

@@ -3,24 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from spacy_linclass.formats.drafts import BadRow, Draft, Row
+from spacy_linclass.formats.drafts import BadRow, Draft, JsonRow
 from spacy_linclass.formats.offsets import CHARACTERS
 
 ANSWERS = ("accept", "reject", "ignore")
 
 
-def is_answered(row: Row) -> bool:
+def is_answered(row: JsonRow) -> bool:
     return row.get("answer") in ANSWERS
 
 
-def is_binary(row: Row) -> bool:
+def is_binary(row: JsonRow) -> bool:
     """Whether the question was if one label suits the text."""
     has_spans = row.get("spans") and row.get("_view_id") != "classification"
     is_choice = "accept" in row or "options" in row
     return isinstance(row.get("label"), str) and not (has_spans or is_choice)
 
 
-def accepted(row: Row, is_question: bool) -> Row:
+def accepted(row: JsonRow, is_question: bool) -> JsonRow:
     """The row as plain annotation."""
     if is_question and row["answer"] != "ignore":
         return {"label": {row["label"]: row["answer"] == "accept"}}
@@ -29,8 +29,8 @@ def accepted(row: Row, is_question: bool) -> Row:
     return {"accept": []} | row if "options" in row else row
 
 
-def complete(draft: Draft, row: Row) -> None:
-    """Add what is known of any accepted row."""
+def complete(draft: Draft, row: JsonRow) -> None:
+    """Add what an accepted row implies: the unit of its offsets, and what is not an entity."""
     if "_input_hash" in row:
         draft.unit = CHARACTERS
     if row.get("_view_id") == "ner":  # only one span was in question

@@ -11,6 +11,8 @@ from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.mentions import Mention, lost_mentions
 from spacy_linclass.textcat.cells import TEXT_COLUMNS, cells_of
 
+Cats = dict[str, float]
+
 
 @dataclass(frozen=True)
 class Record:
@@ -18,7 +20,7 @@ class Record:
 
     place: Place
     text: str
-    cats: dict[str, float] | None = None
+    cats: Cats | None = None
     mentions: tuple[Mention, ...] | None = None
     """None if entities are not annotated, which is not the same as having none."""
     unknown: tuple[tuple[int, int], ...] = ()
@@ -55,5 +57,5 @@ def clean_label(label: str) -> str:
     return unicodedata.normalize("NFC", " ".join(label.replace("\u200b", "").split()))
 
 
-def as_cats(labels: list[str]) -> dict[str, float]:
+def as_cats(labels: list[str]) -> Cats:
     return dict.fromkeys(filter(None, map(clean_label, labels)), 1.0)

@@ -1,4 +1,4 @@
-"""A file, a folder or standard input, with the user's word on how to read it."""
+"""A file, a folder or standard input, with the options for reading it."""
 
 import re
 import sys
@@ -51,16 +51,19 @@ def as_flag(option: str) -> str:
 
 @dataclass
 class Source:
-    """A stream can be read only once, so a look at its first lines keeps them."""
+    """The data that a format reads, and what the reader has found out about it.
+
+    A stream can be read only once, so `head` keeps the lines that it has looked at.
+    """
 
     path: Path
     options: ReadOptions
     vocab: Vocab
     needs_labels: bool
     recalled: tuple[str, ...] = ()
-    """The options that a model has brought, and that need not suit this data."""
+    """The names of the options that come from a model's training, and may not suit this data."""
     model_columns: Columns = field(default_factory=Columns)
-    """Those that a model was trained on."""
+    """The columns that a model was trained on."""
     unused: list[str] = field(default_factory=list, init=False)
     """The columns that the reader has left."""
     details: str = field(default="", init=False)
@@ -79,13 +82,13 @@ class Source:
 
     @property
     def text_column(self) -> str | int | None:
-        """The user's, for a format that can read only one."""
+        """The text column if just one was given, for a format that cannot join several."""
         given = as_list(self.options.text_column)
         return given[0] if len(given) == 1 else None
 
     @property
     def text_columns(self) -> list[str | int]:
-        """Those that a table must have. A model that reads one column alone will take any text."""
+        """The text columns that a table must have. A model of one column insists on none."""
         text, features = self.model_columns
         return as_list(self.options.text_column) or list(text if text[1:] or features else ())
 
@@ -96,14 +99,14 @@ class Source:
 
     @property
     def feature_columns(self) -> list[str | int]:
-        """The model's, and any others that were given."""
+        """The model's feature columns, and any others that were given."""
         own = self.model_columns.features
         given = as_list(self.options.feature_column)
         return [*own, *(x for x in given if plain_name(x) not in map(plain_name, own))]
 
     @property
     def has_column_flags(self) -> bool:
-        """Or else a first line that names the columns of a model that has several."""
+        """Whether a flag says that the data has columns, or its first line names the model's."""
         options = self.options
         given = options.label_column, options.delimiter, options.id_column
         if any(map(as_list, (options.text_column, options.feature_column, *given))):
@@ -112,6 +115,9 @@ class Source:
         if len(wanted) < 2 or self.is_collection:
             return False
         return wanted <= set(map(plain_name, re.split(r'[\t;,|"]', "".join(self.head(1)))))
+
+    def add_detail(self, detail: str) -> None:
+        self.details = f"{self.details} {detail}".strip()
 
     def check_offsets_have_one_text(self) -> None:
         if self.text_columns[1:]:

@@ -15,7 +15,6 @@ from spacy_linclass.formats.entity_cells import (
 )
 from spacy_linclass.formats.formula_guard import GUESS, unescaped
 from spacy_linclass.formats.label_cells import (
-    Cats,
     Cell,
     cats_of_flags,
     cats_of_names,
@@ -23,7 +22,7 @@ from spacy_linclass.formats.label_cells import (
 )
 from spacy_linclass.formats.layout import Layout
 from spacy_linclass.formats.named_rows import feature_value, joined_text
-from spacy_linclass.formats.records import Record
+from spacy_linclass.formats.records import Cats, Record
 from spacy_linclass.formats.source import Source
 
 
@@ -31,7 +30,7 @@ def read_rows(
     source: Source, layout: Layout, rows: Iterable[Row], delimiter: str
 ) -> Iterator[Record]:
     """Texts are streamed. Labels are not, as a cell's meaning may hang on the other rows."""
-    source.details = f"{source.details} with {layout}".strip()
+    source.add_detail(f"with {layout}")
     source.unused, names = layout.unused, layout.names
     if any(name.startswith(GUESS) for name in names):
         rows = map(_unescaped, rows)
@@ -92,7 +91,7 @@ def _record(place: Place, row: Row, layout: Layout, names: Sequence[str]) -> Rec
 def fitting_rows(
     source: Source, header: Row | None, width: int, rows: Iterable[Row], delimiter: str
 ) -> Iterator[Row]:
-    """Those below the header that are not too wide."""
+    """The rows below the header that are not too wide. The others are warnings."""
     for row in rows:
         place = Place(source.name, row.line)
         if row.is_doubtful:
@@ -109,14 +108,14 @@ def fitting_rows(
             yield row
 
 
-def _cats(source: Source, layout: Layout, column: int, cells: Sequence[Cell]) -> list[Cats]:
+def _cats(source: Source, layout: Layout, column: int, cells: Sequence[Cell]) -> list[Cats | None]:
     names = layout.header.cells if layout.header else []
     if layout.labels[1:] and holds_flags(Counter(cell for _, cell in cells if cell)):
         return cats_of_flags("".join(names[column : column + 1]) or str(column + 1), cells)
     return cats_of_names(source, cells, is_doccano={"id", "comments"} <= set(map(str.lower, names)))
 
 
-def _joined(all_cats: Sequence[Cats]) -> Cats:
+def _joined(all_cats: Sequence[Cats | None]) -> Cats | None:
     """A label that is named twice is true if either says so."""
     given = [cats for cats in all_cats if cats is not None]
     pairs = sorted((pair for cats in given for pair in cats.items()), key=lambda pair: pair[1])

@@ -41,6 +41,7 @@ def count_lettered(tags: Counter[str]) -> int:
 def outer_layer(
     source: Source, names: Sequence[str], layers: dict[int, Counter[str]]
 ) -> int | None:
+    """The column of tags to read. Of several, the one that the others could be nested in."""
     if not source.needs_labels:
         return max(layers, default=None)
     if not layers:
@@ -50,17 +51,17 @@ def outer_layer(
         )
     labels = {column: _labels(tags) for column, tags in layers.items()}
 
-    def merit(column: int) -> tuple[bool, ...]:
+    def preference(column: int) -> tuple[bool, ...]:
         """Chunks, word boundaries and empty layers give way to entities."""
         has_types = scheme_of(layers[column].elements()) is not LETTER_ALONE
         is_named = bool(matches(names[column : column + 1], None, ("tag", "label")))
         is_chunks = not CHUNKS.isdisjoint(labels[column])
         return not is_chunks, bool(labels[column]), "O" in layers[column], has_types, is_named
 
-    best = max(map(merit, layers))
-    # A copy of a layer is no rival.
-    rivals = {frozenset(layers[i].items()): i for i in layers if merit(i) == best}.values()
-    outer, last = max(rivals, key=lambda column: labels[column].total()), max(rivals)
+    best = max(map(preference, layers))
+    # Identical columns count once.
+    candidates = {frozenset(layers[i].items()): i for i in layers if preference(i) == best}.values()
+    outer, last = max(candidates, key=lambda column: labels[column].total()), max(candidates)
 
     def is_sparse(column: int) -> bool:
         return 2 * labels[column].total() < labels[outer].total()
@@ -72,14 +73,14 @@ def outer_layer(
     def flag(column: int) -> str:
         return f"--label-column {column + 1} ({', '.join(sorted(labels[column])[:3])})"
 
-    if all(is_sparse(i) and (i < outer or may_be_nested(i)) for i in rivals if i != outer):
+    if all(is_sparse(i) and (i < outer or may_be_nested(i)) for i in candidates if i != outer):
         chosen = outer
     elif not (names or is_sparse(last) or may_be_nested(last)):
         chosen = last  # where the CoNLL tasks put the tags to learn
     else:
-        choices = " or ".join(map(flag, rivals))
+        choices = " or ".join(map(flag, candidates))
         raise ValueError(f"{source.name} has several columns of tags. Say which: {choices}.")
-    for column in sorted(set(rivals) - {chosen}):
+    for column in sorted(set(candidates) - {chosen}):
         problem = f"the tags of column {chosen + 1} are read, and not those of column {column + 1}"
         warn(Place(source.name), DOUBTS, f"{problem}; {flag(column)} reads only those")
     return chosen

@@ -45,7 +45,7 @@ def is_tag(cell: str) -> bool:
 
 
 def split_tags(text: str) -> list[str]:
-    """Of a sentence's tags in one string, such as `B-PER O O` or `B-PER,O,O`."""
+    """Split a sentence's tags in one string, such as `B-PER O O` or `B-PER,O,O`."""
     return text.replace(",", " ").split()
 
 
@@ -56,7 +56,7 @@ def are_sentence_tags(tags: Collection[str]) -> bool:
 
 
 def scheme_of(tags: Iterable[str]) -> re.Pattern[str]:
-    """The one that reads most tags. A bare label may resemble one, as E-MAIL and L do."""
+    """The scheme that reads most tags. A bare label may resemble a tag, as E-MAIL and L do."""
     inside = Counter(tag for tag in tags if tag not in ("O", ""))
     first, last, alone = (
         sum(n for tag, n in inside.items() if scheme.fullmatch(tag)) for scheme in SCHEMES

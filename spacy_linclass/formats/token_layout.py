@@ -21,13 +21,13 @@ NUMBER = re.compile(r"([0-9]{1,9})(?:\.0)?[^\w\s]?$")
 
 @dataclass(frozen=True)
 class TokenLayout:
-    """Columns are counted from 0."""
+    """The columns of the token and of its tag, counted from 0."""
 
     width: int
     word: int
     tag: int | None
     key: str | None
-    """That of the tag, if the column holds CoNLL-U's pairs."""
+    """The tag's key, if its column holds CoNLL-U's pairs."""
 
     def __str__(self) -> str:
         under = f" under {self.key!r}" if self.key else ""

@@ -4,20 +4,20 @@ from typing import Any
 
 from spacy_linclass.formats.columns import LABEL_NAMES
 from spacy_linclass.formats.data_warnings import Place
-from spacy_linclass.formats.drafts import BadRow, Row, key_of
+from spacy_linclass.formats.drafts import BadRow, JsonRow, key_of
 from spacy_linclass.formats.source import Source
 
 TOKEN_KEYS = ("tokens", "words", "token", "text", "sentence")
 TAG_KEYS = ("ner_tags", "ner", "ner_labels", "bio_tags", "tags", "labels", "label")
 
 
-def tokens_of(row: Row, source: Source) -> list[str] | None:
+def tokens_of(row: JsonRow, source: Source) -> list[str] | None:
     lists = {key: value for key, value in row.items() if _are_strings(value)}
     key = key_of(lists, source.text_column, TOKEN_KEYS)
     return None if key is None else lists[key]
 
 
-def tag_key(row: Row, tokens: list[str], source: Source) -> str | None:
+def tag_key(row: JsonRow, tokens: list[str], source: Source) -> str | None:
     """Tags by name are taken before tags by number. Beside a text, `labels` may be categories."""
     lists = {key: value for key, value in row.items() if isinstance(value, list)}
     given = source.options.label_column
@@ -34,7 +34,7 @@ def tag_key(row: Row, tokens: list[str], source: Source) -> str | None:
     return key if key in TAG_KEYS[:4] or has_signs or is_by_token or not has_text else None
 
 
-def tags_of(row: Row, key: str, tokens: list[str], place: Place) -> list[str]:
+def tags_of(row: JsonRow, key: str, tokens: list[str], place: Place) -> list[str]:
     tags = row[key]
     if len(tags) != len(tokens):
         raise BadRow(f"the row has {len(tokens)} tokens but {len(tags)} tags")

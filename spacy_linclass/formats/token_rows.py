@@ -52,7 +52,7 @@ class TokenReader:
             )
 
     def records(self) -> Iterator[Record]:
-        self.source.details = f"{self.source.details} with {self.layout}".strip()
+        self.source.add_detail(f"with {self.layout}")
         for sentence in self._sentences():
             tokens: list[Token] = []
             text = None
@@ -72,7 +72,7 @@ class TokenReader:
                 yield record_of_parsed(self._place(tokens[0].row), self.source, words, tags, text)
 
     def _sentences(self) -> Iterator[Sequence[Row]]:
-        """A column that names the sentence ends one, or else a gap, or else another column."""
+        """Split where a sentence column changes, else at empty lines, else where an id changes."""
         sentence, document = (
             next((i for i, name in enumerate(self.names) if pattern.search(name)), None)
             for pattern in (SENTENCE_NAME, DOCUMENT_NAME)
