@@ -26,7 +26,7 @@ def import_code(files: list[Path] | None) -> None:
 
 
 def with_advice(message: str) -> str:
-    """In place of spaCy's list of all that is registered."""
+    """Advise --code, in place of spaCy's list of all that is registered."""
     if not any(number in message for number in NOT_REGISTERED):
         return message
     problem = message.partition(". ")[0]

@@ -13,7 +13,7 @@ def compact(
     model: Model,
     output: Annotated[Path, Argument(help="The folder for the smaller pipeline.")],
     drop: Annotated[
-        float | None, text_option("SHARE", "Of the weights' sum of squares; 0 keeps all.")
+        float | None, text_option("SHARE", "The share of the squared weights to drop; 0 for none.")
     ] = None,
 ) -> None:
     """Make a pipeline smaller for deployment.

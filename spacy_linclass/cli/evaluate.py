@@ -6,8 +6,11 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.cutoffs import cutoffs_for, described
 from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels, warn_of_unread_features
-from spacy_linclass.cli.messages import counted, say_ignored
+from spacy_linclass.cli.messages import say_ignored
 from spacy_linclass.cli.options import DataFlags, ModelFlags, Precision, text_option
+from spacy_linclass.display.cutoffs import check_precision
+from spacy_linclass.display.scores import headline
+from spacy_linclass.display.words import counted
 from spacy_linclass.recipes import evaluation
 from spacy_linclass.recipes.setup import add_components, blank_pipeline
 from spacy_linclass.recipes.storage import load_pipeline
@@ -35,9 +38,10 @@ def evaluate(
       linclass evaluate tickets.csv --folds 5 --learner logistic --json
     """
     *saved, data = paths
+    check_precision(precision)
     if len(saved) > 1 or not (saved or folds is not None):
         raise ValueError("Give a MODEL and DATA, or DATA and --folds.")
-    if saved and model != ModelFlags(seed=model.seed):
+    if saved and model.has_settings:
         raise ValueError("A saved model has its settings. To try others, give DATA and --folds.")
     if folds is None and model.seed is not None:
         say_ignored("--seed", "without --folds nothing is left to chance")
@@ -60,8 +64,9 @@ def evaluate(
         print(json.dumps(content, ensure_ascii=False, indent=2))
         return
     for name, scores in results.items():
-        headline = f"{scores.measure} {100 * scores.overall['f']:.1f}"
         print(scores.table(), scores.confusion_table(), scores.notes(), sep="\n\n")
-        print(f"\n{name}: {headline} on {counted(scores.n_docs, 'document')}{scores.caveat}")
+        print(
+            f"\n{name}: {headline(scores)} on {counted(scores.n_docs, 'document')}{scores.caveat}"
+        )
         if name in cutoffs:
             print(described(name, cutoffs[name], precision))

@@ -87,7 +87,7 @@ def _top_features(pipes: Iterable[Any], top: int, label: str | None, html: bool)
 
 
 def _docs(nlp: Language, text: str, reading: InputFlags) -> Iterator[tuple[Doc, str]]:
-    """Each with its name."""
+    """The Docs of a file, or of the text itself, each with its name."""
     if text == "-" or os.path.exists(text):
         named = ((doc, origin.id) for doc, origin in new_docs(Path(text), nlp, reading))
         return nlp.pipe(named, as_tuples=True)

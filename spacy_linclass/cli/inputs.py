@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.cli.messages import counted, say, say_ignored, sum_up_warnings
+from spacy_linclass.cli.messages import say, say_ignored, sum_up_warnings
 from spacy_linclass.cli.options import DataFlags, InputFlags
 from spacy_linclass.cli.unused_columns import unused_columns
 from spacy_linclass.display.tables import first_few
+from spacy_linclass.display.words import counted
 from spacy_linclass.formats.catalog import recognise
 from spacy_linclass.formats.columns import named
 from spacy_linclass.formats.dataset import Origin, as_docs, read_unlabelled
@@ -49,7 +51,7 @@ def gold_docs(
 
 
 def warn_of_unknown_labels(nlp: Language, docs: Sequence[Doc]) -> None:
-    if unknown := set().union(*map(labels_of, docs)) - known_labels(nlp):
+    if unknown := labels_of(*docs) - known_labels(nlp):
         say(f"Warning: the model does not know {_listed(unknown)}, so it always misses there.")
 
 
@@ -72,6 +74,13 @@ def new_docs(
                 else "The whole text is one document. --lines makes one of each line."
             )
     return read_unlabelled(source, name, nlp)
+
+
+def not_empty(docs: Iterator[tuple[Doc, Origin]], path: Path) -> Iterator[tuple[Doc, Origin]]:
+    """Reads the first at once, so that bad input fails before any result is written."""
+    if not (first := list(islice(docs, 1))):
+        raise ValueError(f"{path} holds no text to read. See --format and --text-column.")
+    return chain(first, docs)
 
 
 def warn_of_unread_features(nlp: Language, flags: InputFlags) -> None:

@@ -5,9 +5,10 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import groupby
 
-from spacy_linclass.display.tables import visible
+from spacy_linclass.display.words import visible
 from spacy_linclass.formats.data_warnings import DataWarning, Place
 
 SPELLED_OUT = 5
@@ -15,12 +16,12 @@ LOCATED = 1000
 """Of each kind of warning, so many are printed whole, and so many more are only located."""
 
 
+@dataclass
 class Tally:
     """How many warnings of one kind there were, and where those that were not printed are."""
 
-    def __init__(self) -> None:
-        self.count = 0
-        self.further_places: list[Place] = []
+    count: int = 0
+    further_places: list[Place] = field(default_factory=list)
 
 
 _tallies: dict[str, Tally] = defaultdict(Tally)
@@ -32,10 +33,6 @@ def say(message: str) -> None:
 
 def say_ignored(option: str, reason: str) -> None:
     say(f"Warning: {option} is ignored: {reason}.")
-
-
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'s' * (n != 1)}"
 
 
 @contextmanager

@@ -16,21 +16,18 @@ from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
 from spacy_linclass.formats.source import ReadOptions
 
-Data = Annotated[Path, Argument(help="Labelled data: a file, a folder, or - for standard input.")]
-Precision = Annotated[
-    float | None,
-    Option(
-        metavar="SHARE",
-        help="Find the --threshold at which so many answers are right.",
-        show_default=False,
-    ),
-]
-Model = Annotated[str, Argument(help="A trained pipeline.")]
-Lang = Annotated[str, Option(help="The language's code in spaCy.")]
-
 
 def text_option(metavar: str, description: str, *names: str) -> Any:
     return Option(*names, metavar=metavar, help=description, show_default=False)
+
+
+Data = Annotated[Path, Argument(help="Labelled data: a file, a folder, or - for standard input.")]
+Precision = Annotated[
+    float | None, text_option("SHARE", "Find the --threshold at which this share is right.")
+]
+Model = Annotated[str, Argument(help="A trained pipeline.")]
+Lang = Annotated[str, Option(help="The language's code in spaCy.")]
+IdColumn = Annotated[str | None, text_option("COLUMN", "The one that holds ids. Default: id.")]
 
 
 @dataclass
@@ -100,8 +97,13 @@ class ModelFlags:
         text_option("NAME=VALUE", "Any other setting, as min_count=2 or learner.l2=0.001."),
     ] = None
     seed: Annotated[
-        int | None, text_option("N", "Shuffles the data, and picks what is held out. Else 0.")
+        int | None, text_option("N", "Shuffles the data, and picks what is held out. Default: 0.")
     ] = None
+
+    @property
+    def has_settings(self) -> bool:
+        """Whether any is given that a saved model has fixed, which is all but the seed."""
+        return self != ModelFlags(seed=self.seed)
 
     def config(self) -> dict[str, Any]:
         names = ("learner", "decoder", "objective")
@@ -142,9 +144,9 @@ def _setting(assignment: str) -> tuple[str, Any]:
     with suppress(ValueError):
         value = json.loads(value.lower() if value.lower() in ("true", "false") else value)
     name, dot, key = name.strip().partition(".")
-    return name.replace("-", "_") + dot + (
-        key.replace("-", "_") if name == "learner" else key
-    ), value
+    if name == "learner":  # the keys of other blocks are labels, which may hold a dash
+        key = key.replace("-", "_")
+    return name.replace("-", "_") + dot + key, value
 
 
 def _nested(settings: dict[str, Any]) -> dict[str, Any]:

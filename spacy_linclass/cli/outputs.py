@@ -17,9 +17,11 @@ from spacy_linclass.recipes.streams import descriptor_of
 STANDARD_OUTPUT = Path("-")
 
 
-def check_output(output: Path | None, input: Path) -> None:
-    """Before the work: whether it can be written, and is no part of the input under any name."""
+def check_output(output: Path | None, input: Path, model: str | None = None) -> None:
+    """Refuse an output that cannot be written, or is part of the input or the model."""
     _check_apart(output, input)
+    if output and model:  # standard output may go to the model's folder, where it does no harm
+        _check_apart(output, Path(model))
     if output and output.is_dir():
         raise ValueError(f"{output} is a folder. Give the name of a file.")
     if output and not _is_stream(output):

@@ -1,13 +1,12 @@
 import sys
-from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import new_docs
+from spacy_linclass.cli.inputs import new_docs, not_empty
 from spacy_linclass.cli.messages import say, say_ignored
-from spacy_linclass.cli.options import InputFlags, Model, text_option
+from spacy_linclass.cli.options import IdColumn, InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
 from spacy_linclass.formats.files import NOT_TEXT
 from spacy_linclass.formats.source import STANDARD_INPUT
@@ -33,9 +32,7 @@ def predict(
     keep_columns: Annotated[
         bool, Option("--keep-columns", help="Write the input's columns beside the answers.")
     ] = False,
-    id_column: Annotated[
-        str | None, text_option("COLUMN", "The one that holds ids. Else id.")
-    ] = None,
+    id_column: IdColumn = None,
     top: Annotated[
         int,
         Option(
@@ -64,21 +61,15 @@ def predict(
     if f".{ending}" in (*NOT_TEXT, ".xlsx"):
         raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
     output = None if output == STANDARD_OUTPUT else output
-    check_output(output, input)
-    if output:  # the shell may put the answers in the model's folder, where they do no harm
-        check_output(output, Path(model))
+    check_output(output, input, model)
     nlp = load_pipeline(model)
     if top and not (questions_of(nlp) and writer in (as_csv, as_jsonl)):
         say_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")
     is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
-    docs = new_docs(input, nlp, reading, id_column)
+    docs = not_empty(new_docs(input, nlp, reading, id_column), input)
     if not keep_columns:
         docs = ((doc, origin._replace(cells=None)) for doc, origin in docs)
-    # The first is read before anything is written, so that bad input leaves no half of a result.
-    first = list(islice(docs, 1))
-    if not first:
-        raise ValueError(f"{input} holds no text to read. See --format and --text-column.")
-    found = predictions(nlp, chain(first, docs), threshold, batch_size=1 if is_typed else None)
+    found = predictions(nlp, docs, threshold, batch_size=1 if is_typed else None)
     write(writer(nlp, found, top), output)
     if output:
         say(f"Wrote {output}.")

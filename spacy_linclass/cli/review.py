@@ -31,7 +31,7 @@ def review(
     reading: ReviewFlags,
     model: Annotated[
         str | None,
-        text_option("PIPELINE", "Judge by this trained one. Else cross-validate.", "--model", "-m"),
+        text_option("PIPELINE", "A trained one. Without it, cross-validate.", "--model", "-m"),
     ] = None,
     output: Annotated[
         Path | None,
@@ -49,7 +49,7 @@ def review(
         str | None, text_option("NAME", f"What a CSV or JSONL holds: {', '.join(LISTS)}.", "--list")
     ] = None,
     folds: Annotated[
-        int | None, text_option("K", "Else 5. With --model, its settings are cross-validated.")
+        int | None, text_option("K", "Default: 5. With --model, its settings are cross-validated.")
     ] = None,
     top: Annotated[
         int, Option(min=1, metavar="N", help="How much of each list the terminal shows.")
@@ -71,12 +71,10 @@ def review(
         check_list(which)
         if form not in ("csv", "jsonl"):
             say_ignored("--list", "only CSV and JSONL hold a single list")
-    if model and settings != ModelFlags(seed=settings.seed):
+    if model and settings.has_settings:
         raise ValueError("A saved model has its settings. To try others, drop --model.")
-    check_output(output, data)
+    check_output(output, data, model)
     if model:
-        if output:
-            check_output(output, Path(model))
         nlp = load_pipeline(model)
         docs = docs_with_or_without_gold(data, nlp, reading)
     else:
@@ -128,10 +126,8 @@ def _describe(result: Review, which: str, form: str) -> None:
     }
     for name in sorted(LISTS, key=lambda name: name != which):
         if name == which or sizes[name]:
-            say(
-                f"{nouns[name]}: {sizes[name]:,}."
-                + f" --list {name} writes those." * (name != which)
-            )
+            advice = "" if name == which else f" --list {name} writes those."
+            say(f"{nouns[name]}: {sizes[name]:,}.{advice}")
     if which == SUSPECTS and sizes[which] > MOST_EXPLAINED:
         say(f"The first {MOST_EXPLAINED:,} have their reasons.")
     if which == NEXT:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.cli.inputs import gold_docs, new_docs, warn_of_unread_features
-from spacy_linclass.cli.messages import counted, grouped_warnings, say
-from spacy_linclass.cli.options import DataFlags, text_option
+from spacy_linclass.cli.inputs import gold_docs, new_docs, not_empty, warn_of_unread_features
+from spacy_linclass.cli.messages import grouped_warnings, say
+from spacy_linclass.cli.options import DataFlags, IdColumn
+from spacy_linclass.display.words import counted
 from spacy_linclass.formats.data_warnings import NoLabelsError
 from spacy_linclass.formats.gold_spans import all_spans, labels_of
 from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions
@@ -24,9 +24,7 @@ from spacy_linclass.recipes.answers import known_labels
 class ReviewFlags(DataFlags):
     """How to read texts, their ids, and whatever labels they have."""
 
-    id_column: Annotated[str | None, text_option("COLUMN", "The one that holds ids. Else id.")] = (
-        None
-    )
+    id_column: IdColumn = None
 
     def read_options(self) -> ReadOptions:
         return replace(super().read_options(), keep_unlabelled=True)
@@ -71,9 +69,7 @@ def docs_with_or_without_gold(path: Path, nlp: Language, flags: ReviewFlags) -> 
                 f"such as {min(labels)!r}. If they are labels, give --label-column."
             )
     with _piping(piped):
-        docs = [doc for doc, _ in new_docs(path, nlp, flags, flags.id_column)]
-    if not docs:
-        raise ValueError(f"{path} holds no text to read. See --format and --text-column.")
+        docs = [doc for doc, _ in not_empty(new_docs(path, nlp, flags, flags.id_column), path)]
     say(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
     return docs
 

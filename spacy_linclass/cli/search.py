@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Option
 
 from spacy_linclass.cli.inputs import gold_docs
-from spacy_linclass.cli.messages import counted, say
+from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Data, DataFlags, ModelFlags
+from spacy_linclass.display.words import counted
 from spacy_linclass.formats.gold_spans import all_spans
 from spacy_linclass.recipes.setup import TAGGER, add_components, blank_pipeline
 from spacy_linclass.recipes.training import our_components

@@ -39,7 +39,7 @@ def started(
 def resumed(
     base: str, data: list[Path], model: ModelFlags, reading: DataFlags, name: str | None
 ) -> Start:
-    if model != ModelFlags(seed=model.seed):
+    if model.has_settings:
         raise ValueError("A model goes on with its own settings. To try others, drop --resume.")
     nlp = load_pipeline(base)
     pipes, docs = our_components(nlp), gold_docs(data, nlp, reading)

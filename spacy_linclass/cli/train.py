@@ -6,10 +6,12 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.cutoffs import cutoffs_for, described
 from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels, warn_of_unread_features
-from spacy_linclass.cli.messages import counted, say, say_ignored
+from spacy_linclass.cli.messages import say, say_ignored
 from spacy_linclass.cli.options import DataFlags, ModelFlags, Precision, text_option
 from spacy_linclass.cli.starting import resumed, started
-from spacy_linclass.display.scores import Scores
+from spacy_linclass.display.cutoffs import check_precision
+from spacy_linclass.display.scores import Scores, headline
+from spacy_linclass.display.words import counted
 from spacy_linclass.formats.catalog import BY_SUFFIX
 from spacy_linclass.recipes.evaluation import evaluate, scores_on
 from spacy_linclass.recipes.storage import check_destination, save_pipeline
@@ -37,7 +39,8 @@ def train(
         Path | None, text_option("PATH", "Data to score on. Else some is held out.")
     ] = None,
     dev_share: Annotated[
-        float | None, text_option("SHARE", f"How much to hold out; 0 for none. Else {DEV_SHARE}.")
+        float | None,
+        text_option("SHARE", f"How much to hold out; 0 for none. Default: {DEV_SHARE}."),
     ] = None,
     tune: Annotated[
         bool | None,
@@ -54,7 +57,7 @@ def train(
         bool, Option("--resume", help="Go on training the model in OUTPUT, or that of --base.")
     ] = False,
     name: Annotated[
-        str | None, text_option("NAME", "The component's, in the pipeline.", "--name")
+        str | None, text_option("NAME", "The component's name in the pipeline.", "--name")
     ] = None,
 ) -> None:
     """Train a pipeline on labelled data, score it and save it.
@@ -71,6 +74,9 @@ def train(
     """
     *data, output = paths
     _check_paths(data, output)
+    check_precision(precision)
+    if tune and resume and not dev:
+        raise ValueError("With --resume, --tune chooses the epoch on --dev. Give that too.")
     if dev and dev_share is not None:
         say_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
     if resume:
@@ -88,8 +94,6 @@ def train(
         f"Training {' and '.join(names)} on {counted(len(training), 'document')}, "
         f"with {len(held_out):,} for dev."
     )
-    if tune and resume and not dev:
-        raise ValueError("With --resume, --tune chooses the epoch on --dev. Give that too.")
     if tune and dev:
         fit_pipeline(nlp, training, dev=held_out, progress=True, components=names, resume=resume)
     elif tune or (tune is None and not resume and held_out and tunes_by_default(nlp, names)):
@@ -128,10 +132,9 @@ def _check_paths(data: list[Path], output: Path) -> None:
         problem = "exists and is not a model" if output.exists() else "is named like a data file"
         raise ValueError(f"{output} {problem}. The last argument is the folder for the pipeline.")
     check_destination(output)
-    if repeated := [
-        path for i, path in enumerate(data) if path.resolve() in map(Path.resolve, data[:i])
-    ]:
-        raise ValueError(f"{repeated[0]} is given twice.")
+    for i, path in enumerate(data):
+        if path.resolve() in map(Path.resolve, data[:i]):
+            raise ValueError(f"{path} is given twice.")
 
 
 def _report(
@@ -139,14 +142,14 @@ def _report(
 ) -> str:
     parts = []
     for name, seen in on_training.items():
-        headline = f"{name}: {seen.measure} {100 * seen.overall['f']:.1f} on the training data"
+        line = f"{name}: {headline(seen)} on the training data"
         if unseen := on_dev.get(name):
-            headline += f", {100 * unseen.overall['f']:.1f} on dev{unseen.caveat}"
+            line += f", {100 * unseen.overall['f']:.1f} on dev{unseen.caveat}"
             if name in before:
-                headline += f", where it had {100 * before[name].overall['f']:.1f} before"
-            parts += [unseen.table(seen), unseen.notes(), headline]
+                line += f", where it had {100 * before[name].overall['f']:.1f} before"
+            parts += [unseen.table(seen), unseen.notes(), line]
         else:
             if on_dev:
                 say(f"Warning: dev has no gold for {name}, so all its labels are absent there.")
-            parts += [seen.table(), seen.notes(), headline]
+            parts += [seen.table(), seen.notes(), line]
     return "\n\n".join(parts)

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
-from spacy_linclass.display.cutoffs import Cutoff
+from spacy_linclass.display.cutoffs import Cutoff, lowest_reaching
 from spacy_linclass.display.review import CurvePoint, ReliabilityBin
 from spacy_linclass.display.scores import NOTHING
 from spacy_linclass.display.words import counted, shortened
@@ -44,15 +44,8 @@ def about_thresholds(cutoffs: Sequence[Cutoff], n_answers: int) -> str:
         return f"{opening} They are too few to choose a threshold by."
     if not (targets := [target for target in PRECISIONS if target > base + LEAST_GAIN]):
         return f"{opening} A threshold has little to add."
-    # As in `cutoff_for`, a threshold must reach the precision even with one more mistake.
-    enough = [
-        each
-        for each in cutoffs
-        if each.precision * each.answered >= targets[0] * (each.answered + 1 / n_answers)
-    ]
-    if not enough:
+    if not (best := lowest_reaching(targets[0], cutoffs, n_answers)):
         return f"{opening} No threshold lifts that to {targets[0]:.0%}, so improve the model first."
-    best = enough[-1]
     threshold = math.floor(1000 * best.threshold) / 1000
     return (
         f"{opening} For {targets[0]:.0%}, decline below {threshold}, "

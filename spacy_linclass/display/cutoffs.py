@@ -29,16 +29,23 @@ def cutoffs(confidences: Sequence[float], is_right: Sequence[bool]) -> list[Cuto
 def cutoff_for(
     precision: float, confidences: Sequence[float], is_right: Sequence[bool]
 ) -> Cutoff | None:
-    """The one that answers most. None if no threshold reaches the precision.
+    check_precision(precision)
+    return lowest_reaching(precision, cutoffs(confidences, is_right), len(confidences))
 
-    It must do so even with one more mistake, since it was picked for its luck on these texts.
-    """
-    if not 0 < precision < 1:
+
+def check_precision(precision: float | None) -> None:
+    if precision is not None and not 0 < precision < 1:
         raise ValueError(f"The precision must lie between 0 and 1, as 0.95 does, not {precision}.")
-    n = len(confidences)
+
+
+def lowest_reaching(precision: float, candidates: Sequence[Cutoff], n: int) -> Cutoff | None:
+    """The cutoff that answers most of the `n` texts with this precision, if there is one.
+
+    It must reach it even with one more mistake, since it was picked for its luck on these texts.
+    """
     enough = [
         each
-        for each in cutoffs(confidences, is_right)
+        for each in candidates
         if each.precision * each.answered * n >= precision * (each.answered * n + 1)
     ]
     return enough[-1] if enough else None

@@ -20,7 +20,7 @@ MOST_HEADLINES = 2
 
 @dataclass(frozen=True, repr=False)
 class Explanation:
-    """The amounts of the contributions add up to `lead`."""
+    """Why the answer beat its runner-up. The amounts of the contributions add up to `lead`."""
 
     doc: Doc
     span: Span | None
@@ -95,14 +95,17 @@ def explanation_html(
 
 
 def _groups(why: Explanation) -> list[Group]:
-    """Those that speak most for the side that won come first."""
+    """The groups of features. Those that speak most for the side that won come first."""
     parts = why.contributions
     groups = by_word(parts, why.doc) if why.span is None else by_family(parts)
     return groups if why.lead >= 0 else groups[::-1]
 
 
 def _shaded_words(why: Explanation, most: int | None) -> list[tuple[Token, float, float]]:
-    """Each token with its share, and that as a part of the largest, round which a text is cut."""
+    """The tokens to show, each with its share of the lead and its shade from 0 to 1.
+
+    They lie round the span that was asked about, or else round the token with the largest share.
+    """
     shares, doc = word_shares(why.contributions), why.doc
     largest = max(shares, key=lambda token: abs(shares[token]), default=0)
     if why.span is not None:

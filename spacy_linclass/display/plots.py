@@ -10,14 +10,14 @@ from markupsafe import Markup
 from spacy_linclass.display import conclusions
 from spacy_linclass.display.html import render
 from spacy_linclass.display.review import Findings
-from spacy_linclass.display.scores import NOTHING, Scores
+from spacy_linclass.display.scores import NOTHING, Scores, nothing_last, shown_label
 
 WIDEST_MATRIX, MOST_POINTS = 10, 100
 SHARES = [(n / 4, f"{25 * n}%") for n in range(5)]
 
 
 class Plot(NamedTuple):
-    """Where there is nothing to draw, the sentence says why."""
+    """A plot and what to conclude from it. Where there is nothing to draw, that says why."""
 
     title: str
     svg: Markup
@@ -25,7 +25,7 @@ class Plot(NamedTuple):
 
 
 class Axis(NamedTuple):
-    """Its ticks run from its lowest value to its highest."""
+    """An axis, whose ticks run from its lowest value to its highest."""
 
     title: str
     ticks: Sequence[tuple[float, str]]
@@ -55,11 +55,11 @@ def plots_of(findings: Findings) -> list[Plot]:
 
 
 def _matrix(scores: Scores, has_spans: bool) -> Plot:
-    """Of many labels, those of the commonest confusions."""
+    """The confusion matrix. Of many labels, it shows those of the commonest confusions."""
     confusion = scores.confusion
     ranked = sorted(confusion, key=lambda pair: (pair[0] == pair[1], -confusion[pair], pair))
     every = list(dict.fromkeys(label for pair in ranked for label in pair))
-    labels = sorted(every[:WIDEST_MATRIX], key=lambda label: (label == NOTHING, label))
+    labels = sorted(every[:WIDEST_MATRIX], key=nothing_last)
     sizes: Counter[str] = Counter()
     for (gold, _), n in confusion.items():
         sizes[gold] += n
@@ -70,7 +70,7 @@ def _matrix(scores: Scores, has_spans: bool) -> Plot:
     if every[WIDEST_MATRIX:]:
         n_shown, n_all = (len(set(each) - {NOTHING}) for each in (labels, every))
         conclusion += f" Shown are the {n_shown} most confused of {n_all:,} labels."
-    names = [label or "(none)" for label in labels]
+    names = list(map(shown_label, labels))
     svg = render("matrix", names=names, cells=cells) if labels else Markup()
     return Plot("Confusion matrix", svg, conclusion)
 
@@ -79,7 +79,7 @@ def _thresholds(findings: Findings) -> Plot:
     title, cutoffs = "Precision and share answered", findings.cutoffs
     if not cutoffs:
         return Plot(title, Markup(), "There is no answer with a confidence to set a threshold on.")
-    # The last at or above each step stands for it.
+    # One point for each step of 1 / MOST_POINTS: its lowest threshold.
     shown = list({int(MOST_POINTS * each.threshold): each for each in cutoffs}.values())
     lines = [
         Line("Precision", [*((x.threshold, x.precision) for x in shown), (0, shown[-1].precision)]),

@@ -8,7 +8,7 @@ from spacy_linclass.display.tagged_doc import Mark, marked_text
 
 
 class ShownAnswer(NamedTuple):
-    """One categorizer's word on a text. Each label has its confidence."""
+    """One categorizer's answer for a text. Each label has its confidence."""
 
     question: str
     labels: Sequence[tuple[str, float]]

@@ -51,7 +51,7 @@ class Entity:
 class Case:
     """One answer beside its gold: a document's label, or one span.
 
-    Of a multi-label document, it is the labels on both sides, and the verdict on one of them.
+    Of a multi-label document, it holds the labels on both sides, and is about one of them, `label`.
     """
 
     document: Document
@@ -63,7 +63,7 @@ class Case:
     confidence: float | None
     """In the answer, from 0 to 1. A miss of a tagger has none."""
     suspicion: float
-    """From 0 to 1: the higher, the likelier that the gold is wrong. It ranks, and is no share."""
+    """From 0 to 1: the higher, the likelier that the gold is wrong. It is not calibrated."""
     explain: Callable[[], Explanation | None] = field(repr=False)
     """Sets the gold against the answer where they differ, else the answer against its runner-up.
     None if no model of ours gave the answer."""
@@ -72,7 +72,7 @@ class Case:
     line: int | None = None
     """In the file: the span's own if that is known, else the document's."""
     label: str = ""
-    """What the verdict is about: the gold's label if it has one here, else the answer's."""
+    """What the case is about: the gold's label if it has one here, else the answer's."""
 
     @property
     def span(self) -> Entity | None:
@@ -145,7 +145,7 @@ class Findings:
     scores: Scores | None = None
     """With the confusion matrix. None if the data has no gold for it."""
     cases: Sequence[Case] = ()
-    """Every judged document or span, right or wrong, in the order of the data."""
+    """Every labelled document or span, right or wrong, in the order of the data."""
     suspects: Sequence[Case] = ()
     """The most suspect first. All mistakes, and the right answers that came closest to one."""
     conflicts: Sequence[Conflict] = ()
@@ -156,7 +156,7 @@ class Findings:
     labels, the share is of all that the model finds."""
     reliability: Sequence[ReliabilityBin] = ()
     learning_curve: Sequence[CurvePoint] = ()
-    """Empty where a given model was judged, since nothing was trained."""
+    """Empty without cross-validation."""
 
     @property
     def has_spans(self) -> bool:
@@ -179,7 +179,7 @@ class ReviewData:
     """All that a page needs."""
 
     method: str
-    """A sentence on who judged what, such as cross-validation in five folds."""
+    """A sentence on where the answers come from, such as cross-validation in five folds."""
     documents: Sequence[Document]
     """All, in the order of the data."""
     findings: Sequence[Findings]

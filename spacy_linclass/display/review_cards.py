@@ -78,10 +78,8 @@ class Cards:
         self, document: Document, cases: Sequence[Case], length: int
     ) -> tuple[Markup, list[Case], int]:
         """A text's first characters, the cases that are marked in them, and how many are cut."""
-        starts, whole = (
-            sorted(case.span.start for case in cases if case.span),
-            document.text.rstrip(),
-        )
+        starts = sorted(case.span.start for case in cases if case.span)
+        whole = document.text.rstrip()
         end = min([length, len(whole), *starts[MOST_MARKS:]])
         inside = [case for case in cases if case.span and case.span.start < end]
         marks = [mark for case in inside for mark in marks_of(case, self.panels.id_of(case))]
@@ -101,7 +99,7 @@ class Cards:
         return (why.sides[why.lead < 0], main[:MAIN_REASONS]) if main else None
 
     def _keys_of(self, cases: Iterable[Case]) -> str:
-        # Of several labels, a verdict is about one.
+        # A multi-label case is about one of its labels.
         is_about_one = (Kind.MISS, Kind.FALSE_ALARM)
         return self._keys(
             (label, case.kind.value)

@@ -19,7 +19,7 @@ class ScoreRow(NamedTuple):
 
 
 class ScoreTable(NamedTuple):
-    """The labels with the lowest F1 come first."""
+    """A row for each label, the lowest F1 first, with a column for each kind of mistake."""
 
     kinds: list[str]
     rows: list[ScoreRow]

@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import Any
 
 from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
-from spacy_linclass.display.tables import text_table, visible
+from spacy_linclass.display.tables import text_table
+from spacy_linclass.display.words import visible
 
 NOTHING = ""
 """In a confusion matrix, the other side of a miss or a false alarm. No label is empty."""
@@ -28,9 +29,9 @@ class Scores:
     confusion: Counter[tuple[str, str]]
     """By the gold label and the predicted one."""
     interval: tuple[float, float] = (0.0, 1.0)
-    """Round `overall["f"]`, at 95%."""
+    """The 95% confidence interval of `overall["f"]`."""
     absent_labels: tuple[str, ...] = ()
-    """Those that are nowhere in the gold, and so were not tested."""
+    """Labels that are nowhere in the gold, and so were not tested."""
     n_misaligned: int = 0
     n_overlapping: int = 0
     """Gold mentions that the pipeline cannot express. They are scored like all others."""
@@ -51,7 +52,7 @@ class Scores:
 
     @property
     def leak(self) -> str:
-        """Why this is no score on new text. Empty if nothing is known against it."""
+        """A sentence on why the score is optimistic, if the data was trained or tuned on."""
         counts = {
             "overlap the training data": self.n_trained_on,
             "chose the settings": self.n_tuned_on,
@@ -63,7 +64,7 @@ class Scores:
 
     @property
     def caveat(self) -> str:
-        """The same in short, to follow a headline."""
+        """`leak` in short, to follow a headline."""
         if self.n_tuned_on:
             return " (optimistic: used for tuning)"
         return f" (optimistic: {self.n_trained_on:,} seen in training)" * bool(self.n_trained_on)
@@ -119,13 +120,13 @@ class Scores:
         return text_table(header, rows, "<".ljust(len(header), ">"))
 
     def confusion_table(self) -> str:
-        labels = sorted({label for pair in self.confusion for label in pair}, key=_nothing_last)
+        labels = sorted({label for pair in self.confusion for label in pair}, key=nothing_last)
         if len(labels) > WIDEST_MATRIX:
             mistakes = [(n, *pair) for pair, n in self.confusion.items() if pair[0] != pair[1]]
             commonest = sorted(mistakes, key=lambda row: (-row[0], row))[:WIDEST_MATRIX]
-            rows = [[str(n), _shown(gold), _shown(found)] for n, gold, found in commonest]
+            rows = [[str(n), shown_label(gold), shown_label(found)] for n, gold, found in commonest]
             return text_table(["Times", "Gold", "Taken for"], rows, "><<")
-        columns = names = list(map(_shown, labels))
+        columns = names = list(map(shown_label, labels))
         if sum(len(name) + 2 for name in names) > 80:
             columns = [str(number) for number in range(1, len(labels) + 1)]
             names = [f"{number:>2} {name}" for number, name in zip(columns, names, strict=True)]
@@ -147,13 +148,17 @@ class Scores:
         return sizes
 
 
+def headline(scores: Scores) -> str:
+    return f"{scores.measure} {100 * scores.overall['f']:.1f}"
+
+
 def _percents(shares: dict[str, float] | None, keys: str) -> list[str]:
     return [f"{100 * shares[key]:.1f}" if shares else "-" for key in keys]
 
 
-def _shown(label: str) -> str:
+def shown_label(label: str) -> str:
     return "(none)" if label == NOTHING else label
 
 
-def _nothing_last(label: str) -> tuple[bool, str]:
+def nothing_last(label: str) -> tuple[bool, str]:
     return label == NOTHING, label

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from spacy_linclass.display.html import render
-from spacy_linclass.display.words import visible as visible
+from spacy_linclass.display.words import visible
 
 Row = Sequence[str]
 

@@ -9,14 +9,14 @@ from spacy_linclass.display.words import percent, quoted
 MOST_ENTITIES = 3
 
 
-def label_verdict(label: str, rival: str | None, lead: float, confidence: float) -> str:
-    """Among exclusive labels. The confidence is in the best of them."""
+def label_verdict(label: str, runner_up: str | None, lead: float, confidence: float) -> str:
+    """For a categorizer that picks one label. `confidence` is that of the label it picks."""
     sure = f"{percent(confidence)} confidence"
-    if rival is None:
+    if runner_up is None:
         return f"{label} is the model's only label."
     if lead >= 0:
-        return f"{label} leads with {sure}. Second comes {rival}, {lead:.3f} behind."
-    return f"{label} trails {rival} by {-lead:.3f}. The answer is {rival}, with {sure}."
+        return f"{label} leads with {sure}. Second comes {runner_up}, {lead:.3f} behind."
+    return f"{label} trails {runner_up} by {-lead:.3f}. The answer is {runner_up}, with {sure}."
 
 
 def independent_verdict(label: str, probability: float, threshold: float) -> str:

@@ -219,3 +219,8 @@ def test_compacting_a_pipeline(linclass):
     sizes = [Path(name, "linclass_ner", "model").stat().st_size for name in ("model", "small")]
     assert sizes[1] < 0.7 * sizes[0]
     assert_learned(spacy.load("small")(PROBE), "linclass_ner")
+
+
+def test_a_wrong_precision_is_refused_before_training(linclass):
+    said = linclass("train tickets.csv model --precision 95", fails=True).err
+    assert "between 0 and 1" in said and "Training" not in said

@@ -103,8 +103,8 @@ def test_ten_thousand_rows_with_a_thousand_labels(nlp):
 
 
 def test_the_reader_spells_out_false_labels_only_while_they_are_few(nlp, tmp_path, monkeypatch):
-    monkeypatch.setattr(combining, "MOST_SPELLED_OUT", 3)
-    monkeypatch.setattr(combining, "MAX_SPELLED_OUT", 3)
+    monkeypatch.setattr(combining, "MAX_SINGLE_LABEL_VALUES", 3)
+    monkeypatch.setattr(combining, "MAX_MULTI_LABEL_VALUES", 3)
     (tmp_path / "one.csv").write_text("text,label\nx,a\ny,b\n")
     assert [doc.cats for doc in read_docs(tmp_path / "one.csv", nlp)] == [{"a": 1}, {"b": 1}]
     (tmp_path / "two.jsonl").write_text('{"text": "x", "label": ["a", "b"]}\n' * 2)

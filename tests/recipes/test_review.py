@@ -7,7 +7,7 @@ from spacy.tokens import DocBin
 
 from spacy_linclass import add_components, fit_pipeline, read_docs, review
 from spacy_linclass.display.review import Kind
-from spacy_linclass.recipes.review import judges, lists
+from spacy_linclass.recipes.review import lists, models
 from tests.toy import ROOT, SUBJECTS, blank, tagged, toy_docs, winner
 
 TALK = "A talk on golf at <time>4 pm</time>\nin <place>Oak Hall</place> today"
@@ -121,7 +121,7 @@ def test_identical_texts_with_different_labels(nlp):
 
 @pytest.mark.parametrize("most_to_tune", [0, 1000])
 def test_several_labels_give_one_row_for_a_document(nlp, monkeypatch, most_to_tune):
-    monkeypatch.setattr(judges, "MOST_TO_TUNE", most_to_tune)
+    monkeypatch.setattr(models, "MOST_TO_TUNE", most_to_tune)
     docs = [
         labelled(
             nlp, doc.text, winner(doc), *["early"] * (" am" in doc.text), among=[*SUBJECTS, "early"]

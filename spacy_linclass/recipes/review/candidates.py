@@ -1,6 +1,6 @@
 """What to label next.
 
-A decision's doubt is the probability of its runner-up over that of its answer. Labels are worth
+This is uncertainty sampling, with uncertainty = P(runner-up) / P(answer). Labels are worth
 most where two answers compete. A low confidence more often marks a text that is unlike all others,
 and labelling those first does worse than labelling at random.
 """
@@ -23,34 +23,34 @@ from spacy_linclass.recipes.predicting import BATCH_SIZE
 from spacy_linclass.recipes.review.category_cases import explained
 from spacy_linclass.recipes.review.conflicts import line_of
 from spacy_linclass.recipes.review.entity_cases import explained_span
-from spacy_linclass.recipes.review.judges import copy_of
+from spacy_linclass.recipes.review.models import copy_of
 from spacy_linclass.recipes.review.novelty import by_priority
 from spacy_linclass.recipes.spans import our_taggers, predicted_spans
 from spacy_linclass.textcat.cells import cells_of
 
 MOST_CANDIDATES = 20_000
-"""Ordering takes time in the square of this, so only the most doubtful texts are ordered."""
+"""Ordering takes time in the square of this, so only the most uncertain texts are ordered."""
 
 
 def candidates(
     nlp: Language, documents: Mapping[Doc, Document], labelled: Sequence[Doc]
 ) -> list[Candidate]:
     found = list(_guessed(nlp, documents))
-    doubts = np.array([doubt for _, doubt in found])
+    uncertainties = np.array([uncertainty for _, uncertainty in found])
     if our_taggers(nlp):
-        doubts = np.maximum(doubts, _doubts_of_spans(nlp, list(documents)))
-    kept = np.argsort(-doubts, kind="stable")[:MOST_CANDIDATES]
+        uncertainties = np.maximum(uncertainties, _span_uncertainties(nlp, list(documents)))
+    kept = np.argsort(-uncertainties, kind="stable")[:MOST_CANDIDATES]
     texts = list(map(_with_features, documents))
     order = by_priority(
         [texts[i] for i in kept],
-        doubts[kept],
+        uncertainties[kept],
         list(map(_with_features, labelled[-MOST_CANDIDATES:])),
     )
     return [found[i][0] for i in kept[order]]
 
 
 def _guessed(nlp: Language, documents: Mapping[Doc, Document]) -> Iterator[tuple[Candidate, float]]:
-    """With the categorizers' greatest doubt."""
+    """Each text with its guesses, and the greatest uncertainty of any categorizer."""
     questions, places = questions_of(nlp), iter(documents.values())
     for batch in minibatch(nlp.pipe(without_gold(nlp, doc) for doc in documents), BATCH_SIZE):  # type: ignore[no-untyped-call]
         by_question = [question.answers(batch) for question in questions]
@@ -74,8 +74,8 @@ def _guessed(nlp: Language, documents: Mapping[Doc, Document]) -> Iterator[tuple
             confidence = min(
                 (x.confidence for x in guesses if x.confidence is not None), default=1.0
             )
-            doubt = max(map(_doubt, questions, answers), default=0.0)
-            yield Candidate(document, confidence, guesses), doubt
+            uncertainty = max(map(_uncertainty, questions, answers), default=0.0)
+            yield Candidate(document, confidence, guesses), uncertainty
 
 
 def _guess(
@@ -85,32 +85,29 @@ def _guess(
     explain: Callable[[], Explanation | None],
     span: Entity | None = None,
 ) -> Case:
-    line = line_of(document, span) if span else document.line
-    label = next(iter(labels), "")
     return Case(
         document,
         Kind.UNLABELLED,
-        (),
-        tuple(labels),
-        confidence,
-        0.0,
-        explain,
-        None,
-        span,
-        line,
-        label,
+        gold=(),
+        answer=tuple(labels),
+        confidence=confidence,
+        suspicion=0.0,
+        explain=explain,
+        answer_span=span,
+        line=line_of(document, span) if span else document.line,
+        label=next(iter(labels), ""),
     )
 
 
-def _doubt(question: Question, answer: Answer) -> float:
+def _uncertainty(question: Question, answer: Answer) -> float:
     if question.threshold is not None:
         return max(_odds_ratio(share, question.threshold) for share in answer.cats.values())
     (_, best), *others = answer.top(2)
     return others[0][1] / best if others else 0.0
 
 
-def _doubts_of_spans(nlp: Language, docs: Sequence[Doc]) -> Doubles:
-    """Spans that are just too unsure to be found count as much as those that just are."""
+def _span_uncertainties(nlp: Language, docs: Sequence[Doc]) -> Doubles:
+    """For each Doc, that of its span nearest to a confidence of 0.5, on either side."""
     eager = copy_of(nlp)
     for tagger in our_taggers(eager).values():
         tagger.cfg["threshold"] = 0.0

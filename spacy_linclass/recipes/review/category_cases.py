@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.display.review import Case, Document, Kind
 from spacy_linclass.linear.arrays import Doubles
-from spacy_linclass.recipes.review.judges import Verdicts, probabilities
+from spacy_linclass.recipes.review.models import ModelRun, probabilities
 from spacy_linclass.recipes.review.suspicion import under_labels
 from spacy_linclass.recipes.scoring import Judged
 from spacy_linclass.textcat.labels import true_labels
@@ -19,28 +19,28 @@ from spacy_linclass.textcat.labels import true_labels
 SMALLEST_PROBABILITY = 1e-300
 
 
-class Row(NamedTuple):
-    """One document, as one categorizer has judged it."""
+class AnsweredDoc(NamedTuple):
+    """One document, with its gold and one categorizer's answer."""
 
     judged: Judged
     gold: tuple[str, ...]
     bare: Doc
     """The Doc that was predicted on."""
     pipe: Any
-    """None if its fold left nothing to tell apart."""
+    """The categorizer, or None if its fold had too few labels to train it."""
 
 
 def rows_of(
-    verdicts: Sequence[Verdicts], name: str, labels: Sequence[str], *, is_exclusive: bool
-) -> tuple[list[Row], Doubles]:
-    """With each label's log-probability or, if there may be several, its probability."""
+    runs: Sequence[ModelRun], name: str, labels: Sequence[str], *, is_exclusive: bool
+) -> tuple[list[AnsweredDoc], Doubles]:
+    """The documents, and a matrix of their labels' probabilities: as logs if exclusive."""
     rows, matrices, wanted = [], [], set(labels)
-    for nlp, predicted, *_ in verdicts:
+    for nlp, predicted, *_ in runs:
         pipe: Any = nlp.get_pipe(name)
         pipe = pipe if pipe.labels else None
         bare = {example.reference: example.predicted for example in predicted.examples}
         own = [
-            Row(
+            AnsweredDoc(
                 each,
                 tuple(sorted(wanted.intersection(true_labels(each.gold.cats)))),
                 bare[each.gold],
@@ -62,7 +62,7 @@ def rows_of(
     return rows, np.vstack(matrices)
 
 
-def single_label_case(row: Row, suspicion: float, document: Document) -> Case:
+def single_label_case(row: AnsweredDoc, suspicion: float, document: Document) -> Case:
     answer, [gold] = tuple(row.judged.labels), row.gold
     return Case(
         document,
@@ -78,7 +78,7 @@ def single_label_case(row: Row, suspicion: float, document: Document) -> Case:
 
 
 def multi_label_cases(
-    row: Row, shares: Mapping[str, float], document: Document, *, is_complete: bool
+    row: AnsweredDoc, shares: Mapping[str, float], document: Document, *, is_complete: bool
 ) -> Iterator[Case]:
     """One for each label that is given or answered, the most doubtful first; else for the closest.
 
@@ -105,7 +105,7 @@ def multi_label_cases(
 
 
 def explained(pipe: Any, doc: Doc, label: str | None) -> Explanation | None:
-    """`label` against its strongest rival, or else the answer against its runner-up."""
+    """`label` against the best other label, or else the answer against its runner-up."""
     if not hasattr(pipe, "explain"):
         return None
     why: Explanation = pipe.explain(doc, label if label in pipe.labels else None)

@@ -40,8 +40,8 @@ def conflicting_texts(
 def phrase_occurrences(
     compared: Sequence[Compared], documents: Mapping[Doc, Document]
 ) -> dict[str, list[Occurrence]]:
-    """Of each phrase that is tagged somewhere. Where it is part of another mention, or nothing is
-    annotated, it does not count."""
+    """The places of each phrase that is tagged somewhere. One that is part of another mention, or
+    lies in unannotated text, does not count."""
     if not compared:
         return {}
     vocab = compared[0].example.reference.vocab
@@ -58,10 +58,8 @@ def phrase_occurrences(
     matcher = PhraseMatcher(vocab)
     matcher.add("phrase", [Doc(vocab, words=list(words)) for words in patterns])
     for each in compared if patterns else ():
-        doc, is_taken = (
-            each.example.reference,
-            bytearray(len(documents[each.example.reference].text)),
-        )
+        doc = each.example.reference
+        is_taken = bytearray(len(documents[doc].text))
         for start, end in (*(mention[:2] for mention in each.gold), *each.unknown):
             is_taken[start:end] = b"\1" * (end - start)
         for span in matcher(doc, as_spans=True):
@@ -90,7 +88,7 @@ def phrase_of(document: Document, span: Entity) -> str:
 
 
 def line_of(document: Document, span: Entity) -> int | None:
-    """In a text that is a whole file, the span's. Else the one on which the document starts."""
+    """The span's line if the text is a whole file, else the line on which the document starts."""
     if document.line is None and document.file:
         return 1 + document.text.count("\n", 0, span.start)
     return document.line

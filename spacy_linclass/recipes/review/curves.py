@@ -6,7 +6,7 @@ from statistics import fmean
 from spacy.language import Language
 
 from spacy_linclass.display.review import CurvePoint, ReliabilityBin
-from spacy_linclass.recipes.review.judges import Verdicts, judged_afresh, scores_of
+from spacy_linclass.recipes.review.models import ModelRun, scores_of, train_and_run
 from spacy_linclass.recipes.training import Split, hold_out
 
 N_BINS = 10
@@ -29,17 +29,17 @@ def reliability(answers: Sequence[tuple[float, bool]]) -> list[ReliabilityBin]:
 def learning_curves(
     nlp: Language,
     splits: Sequence[Split],
-    verdicts: Sequence[Verdicts],
+    runs: Sequence[ModelRun],
     names: Sequence[str],
     seed: int,
 ) -> dict[str, list[CurvePoint]]:
-    """By the name of the scores. `verdicts` are those of training on all of each split."""
+    """By the name of the scores. `runs` are those of training on all of each split."""
     splits = splits[: 1 + ENOUGH_TO_SCORE // len(splits[0][1])]
-    by_size = {_mean_size(splits): scores_of(verdicts[: len(splits)], nlp)}
+    by_size = {_mean_size(splits): scores_of(runs[: len(splits)], nlp)}
     for share in SHARES:
         parts = [(hold_out(rest, 1 - share, seed)[0], fold) for rest, fold in splits]
         if _mean_size(parts) not in by_size:
-            fewer = (judged_afresh(nlp, part, names, seed) for part in parts)
+            fewer = (train_and_run(nlp, part, names, seed) for part in parts)
             by_size[_mean_size(parts)] = scores_of(fewer, nlp)
     curves: dict[str, list[CurvePoint]] = {}
     for size in sorted(by_size):

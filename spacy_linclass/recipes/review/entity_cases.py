@@ -1,9 +1,10 @@
 """A tagger's spans beside the gold, paired where they overlap.
 
-    log-odds of the suspicion = those of the confidence + ½ those of the agreement + the kind's own
+    logit(suspicion) = logit(confidence) + ½ logit(agreement) + prior[kind]
 
 The agreement is how often the gold itself, elsewhere, treats the phrase as the model does here. A
-miss has no confidence, so there the agreement counts in full.
+miss has no confidence, so there the agreement counts in full. A right answer has only
+-logit(confidence) and its prior.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,7 +29,7 @@ Phrases = Mapping[str, Mapping[tuple[str, ...], int]]
 
 AGREEMENT_WEIGHT = 0.5
 PRIOR_LOG_ODDS = {Kind.WRONG_TYPE: 1.0, Kind.WRONG_EDGES: -0.5, Kind.RIGHT: -5.0}
-"""Chosen on spoiled mentions. A tagger seldom mistakes a type, and often an edge."""
+"""Chosen on data with errors put in. A tagger seldom mistakes a type, and often an edge."""
 
 
 def entity_cases(

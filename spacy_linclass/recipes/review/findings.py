@@ -1,4 +1,4 @@
-"""From the judges' verdicts to the lists of a review."""
+"""From the models' predictions to the lists of a review."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,8 +23,8 @@ from spacy_linclass.recipes.review.conflicts import (
 )
 from spacy_linclass.recipes.review.curves import reliability
 from spacy_linclass.recipes.review.entity_cases import entity_cases
-from spacy_linclass.recipes.review.judges import Verdicts
-from spacy_linclass.recipes.review.suspicion import suspicions, with_second_opinions
+from spacy_linclass.recipes.review.models import ModelRun
+from spacy_linclass.recipes.review.suspicion import ensemble_scores, suspicions
 from spacy_linclass.recipes.scoring import names_all_labels
 from spacy_linclass.textcat.gold import LabelledDoc
 
@@ -37,20 +37,18 @@ Documents = Mapping[Doc, Document]
 def of_single_labels(
     name: str,
     scores: Scores,
-    verdicts: Sequence[Verdicts],
+    runs: Sequence[ModelRun],
     documents: Documents,
     seed: int,
 ) -> Findings:
     labels = list(scores.per_label)
-    rows, matrix = rows_of(verdicts, name, labels, is_exclusive=True)
+    rows, matrix = rows_of(runs, name, labels, is_exclusive=True)
     column_of = {label: column for column, label in enumerate(labels)}
     is_gold = np.eye(len(labels), dtype=bool)[[column_of[row.gold[0]] for row in rows]]
-    if verdicts[1:]:
+    if runs[1:]:
         docs = [LabelledDoc(row.bare, dict.fromkeys(row.gold, 1.0)) for row in rows]
-        pipe: Any = verdicts[0].nlp.get_pipe(name)  # whose features the data has chosen
-        matrix = with_second_opinions(
-            matrix, is_gold, docs, labels, pipe.estimator, len(verdicts), seed
-        )
+        pipe: Any = runs[0].nlp.get_pipe(name)  # whose features the data has chosen
+        matrix = ensemble_scores(matrix, is_gold, docs, labels, pipe.estimator, len(runs), seed)
     cases = [
         single_label_case(row, suspicion, documents[row.judged.gold])
         for row, suspicion in zip(rows, suspicions(matrix, is_gold).tolist(), strict=True)
@@ -60,10 +58,10 @@ def of_single_labels(
 
 
 def of_several_labels(
-    name: str, scores: Scores, verdicts: Sequence[Verdicts], documents: Documents
+    name: str, scores: Scores, runs: Sequence[ModelRun], documents: Documents
 ) -> Findings:
     labels = list(scores.per_label)
-    rows, matrix = rows_of(verdicts, name, labels, is_exclusive=False)
+    rows, matrix = rows_of(runs, name, labels, is_exclusive=False)
     is_complete = names_all_labels([row.judged for row in rows])
     by_label = (dict(zip(labels, shares.tolist(), strict=True)) for shares in matrix)
     by_document = [
@@ -76,8 +74,8 @@ def of_several_labels(
     return _findings(name, scores, documents, cases, firsts, conflicts)
 
 
-def of_entities(scores: Scores, verdicts: Sequence[Verdicts], documents: Documents) -> Findings:
-    judged = [(compared, each.nlp) for each in verdicts for compared in each.compared]
+def of_entities(scores: Scores, runs: Sequence[ModelRun], documents: Documents) -> Findings:
+    judged = [(compared, each.nlp) for each in runs for compared in each.compared]
     position = {doc: number for number, doc in enumerate(documents)}
     judged.sort(key=lambda each: position[each[0].example.reference])
     occurrences = phrase_occurrences([compared for compared, _ in judged], documents)

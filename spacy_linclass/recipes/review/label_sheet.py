@@ -27,7 +27,7 @@ NOT_LABELLED = "#N/A"
 
 
 class LabelSheet:
-    """Its columns are named as in the model's training data, so that the same flags read both."""
+    """The file of texts to label. It has the columns of training, so the same flags read both."""
 
     def __init__(self, nlp: Language, docs: Mapping[Document, Doc]) -> None:
         self._docs, self._questions = docs, questions_of(nlp)
@@ -97,7 +97,7 @@ class LabelSheet:
 
 
 def _is_name(column: Any) -> bool:
-    """Of one column: neither a number nor a list."""
+    """Whether it names one column, and is neither a number nor a list."""
     return isinstance(column, str) and column_number(column) is None and "," not in column
 
 

@@ -1,7 +1,9 @@
-"""Ordering texts by priority = doubt · (1 - similarity²), where the similarity is to the closest
-text that is labelled or comes earlier: the cosine of their sets of words, weighted by idf.
+"""Ordering texts to label, so that they are both uncertain and diverse.
 
-Doubt alone would fill the head of the list with one kind of text.
+    priority = uncertainty · (1 - similarity²)
+
+The similarity is to the closest text that is labelled or comes earlier: the cosine of their sets of
+words, weighted by idf. Uncertainty alone would fill the head of the list with one kind of text.
 """
 
 import re
@@ -17,7 +19,7 @@ from spacy_linclass.linear.arrays import Doubles
 NEAR_DUPLICATE = 0.85
 MOST_WORDS = 64
 """Of a longer text, those with the smallest hashes are kept, so like texts keep like words."""
-SMALLEST_DOUBT = 1e-9
+SMALLEST_UNCERTAINTY = 1e-9
 
 WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|\w+")
 """Scripts without spaces are taken a character at a time."""
@@ -53,14 +55,14 @@ class Similarities:
         return result
 
 
-def by_priority(texts: Sequence[str], doubts: Doubles, labelled: Sequence[str]) -> list[int]:
+def by_priority(texts: Sequence[str], uncertainties: Doubles, labelled: Sequence[str]) -> list[int]:
     """The positions of the texts, without near-duplicates."""
     similarities, n = Similarities([*texts, *labelled]), len(texts)
-    closest, doubts = np.zeros(n), doubts + SMALLEST_DOUBT
+    closest, uncertainties = np.zeros(n), uncertainties + SMALLEST_UNCERTAINTY
     for text in range(n, n + len(labelled)):
         np.maximum(closest, similarities.to(text)[:n], out=closest)
     order = []
-    while (priorities := doubts * (1 - closest**2) * (closest < NEAR_DUPLICATE)).any():
+    while (priorities := uncertainties * (1 - closest**2) * (closest < NEAR_DUPLICATE)).any():
         order.append(int(priorities.argmax()))
         np.maximum(closest, similarities.to(order[-1])[:n], out=closest)
     return order

@@ -37,7 +37,6 @@ class Review(ReviewData):
 
     def to_html(self) -> str:
         """One page that needs no other file."""
-
         return review_page(self)
 
     def to_csv(self, which: str | None = None) -> str:
@@ -82,6 +81,6 @@ def check_list(name: str) -> None:
 
 
 def _cell(value: Any) -> str:
-    return not_a_formula(
-        "|".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    )
+    if value is None:
+        return ""
+    return not_a_formula("|".join(value) if isinstance(value, list) else str(value))

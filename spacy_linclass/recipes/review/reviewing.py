@@ -18,15 +18,20 @@ from spacy_linclass.recipes.answers import known_labels, questions_of
 from spacy_linclass.recipes.evaluation import with_leaks
 from spacy_linclass.recipes.review.candidates import MOST_CANDIDATES, candidates
 from spacy_linclass.recipes.review.curves import learning_curves
-from spacy_linclass.recipes.review.findings import of_entities, of_several_labels, of_single_labels
-from spacy_linclass.recipes.review.judges import (
-    Verdicts,
-    copy_of,
-    judged_afresh,
-    judged_by,
-    scores_of,
+from spacy_linclass.recipes.review.findings import (
+    Documents,
+    of_entities,
+    of_several_labels,
+    of_single_labels,
 )
 from spacy_linclass.recipes.review.label_sheet import LabelSheet
+from spacy_linclass.recipes.review.models import (
+    ModelRun,
+    copy_of,
+    run_model,
+    scores_of,
+    train_and_run,
+)
 from spacy_linclass.recipes.review.result import Review
 from spacy_linclass.recipes.scored_spans import SpanReader
 from spacy_linclass.recipes.setup import FACTORIES, add_components
@@ -34,9 +39,7 @@ from spacy_linclass.recipes.training import in_folds, our_components, taught_by
 
 FOLDS = 5
 FEWEST_TO_TRUST = 100
-"""Documents. A review of fewer says that it is rough."""
-
-Documents = Mapping[Doc, Document]
+"""A review of fewer different texts warns that many good labels will look wrong."""
 
 
 def review(
@@ -108,8 +111,8 @@ def _by_the_model(
 ) -> tuple[list[Findings], list[str]]:
     docs = list(documents)
     reader = SpanReader(nlp, docs, fields)
-    verdicts = [judged_by(nlp, docs, reader)]
-    scores = with_leaks(scores_of(verdicts, nlp), nlp, docs, reader)
+    runs = [run_model(nlp, docs, reader)]
+    scores = with_leaks(scores_of(runs, nlp), nlp, docs, reader)
     notes = []
     if n_seen := max(each.n_trained_on for each in scores.values()):
         opening = "This looks like" if 2 * n_seen > len(docs) else "Some of this is"
@@ -122,7 +125,7 @@ def _by_the_model(
         notes += dict.fromkeys(each.leak for each in scores.values() if each.leak)
     if unknown := labels_of(*docs) - known_labels(nlp):
         notes.append(f"The model does not know {first_few(unknown)}, so it always misses there.")
-    return _findings(nlp, scores, verdicts, documents, seed=0), notes
+    return _findings(nlp, scores, runs, documents, seed=0), notes
 
 
 def _cross_validated(
@@ -137,29 +140,29 @@ def _cross_validated(
     splits = list(in_folds(docs, folds, seed))
     is_hidden = not progress or None  # None leaves it to whether stderr is a terminal
     with tqdm(None, "Reviewing", folds + 2, leave=False, unit="step", disable=is_hidden) as bar:
-        verdicts = []
+        runs = []
         for split in splits:
-            verdicts.append(judged_afresh(nlp, split, names, seed))
+            runs.append(train_and_run(nlp, split, names, seed))
             bar.update()
-        findings = _findings(nlp, scores_of(verdicts, nlp), verdicts, documents, seed)
+        findings = _findings(nlp, scores_of(runs, nlp), runs, documents, seed)
         bar.update()
-        curves = learning_curves(nlp, splits, verdicts, names, seed)
+        curves = learning_curves(nlp, splits, runs, names, seed)
     return [replace(each, learning_curve=curves.get(each.name, ())) for each in findings]
 
 
 def _findings(
     nlp: Language,
     scores: Mapping[str, Scores],
-    verdicts: Sequence[Verdicts],
+    runs: Sequence[ModelRun],
     documents: Documents,
     seed: int,
 ) -> list[Findings]:
-    result = [of_entities(scores["ents"], verdicts, documents)] if "ents" in scores else []
+    result = [of_entities(scores["ents"], runs, documents)] if "ents" in scores else []
     for name, threshold in ((x.name, x.threshold) for x in questions_of(nlp) if x.name in scores):
         if threshold is None:
-            result.append(of_single_labels(name, scores[name], verdicts, documents, seed))
+            result.append(of_single_labels(name, scores[name], runs, documents, seed))
         else:
-            result.append(of_several_labels(name, scores[name], verdicts, documents))
+            result.append(of_several_labels(name, scores[name], runs, documents))
     return result
 
 

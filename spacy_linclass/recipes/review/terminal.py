@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from spacy_linclass.display.review import Case, Findings, Occurrence, ReviewData
-from spacy_linclass.display.tables import text_table, visible
+from spacy_linclass.display.scores import headline
+from spacy_linclass.display.tables import text_table
+from spacy_linclass.display.words import visible
 from spacy_linclass.recipes.review.lists import in_short
 
 SHOWN_CHARACTERS = 90
@@ -32,8 +34,7 @@ def as_text(review: ReviewData, top: int) -> str:
 
 def _of_findings(findings: Findings, top: int) -> Iterator[str]:
     if scores := findings.scores:
-        headline = f"{scores.measure} {100 * scores.overall['f']:.1f}{scores.caveat}"
-        yield visible(f"{findings.name}: {headline}")
+        yield visible(f"{findings.name}: {headline(scores)}{scores.caveat}")
     if suspects := findings.suspects:
         yield _title("Labels to check, the most suspect first", suspects, top)
         yield from map(_suspect, suspects[:top])
@@ -61,11 +62,7 @@ def _title(what: str, items: Sequence[object], top: int) -> str:
 
 def _suspect(case: Case) -> str:
     answer, found = _named(case.answer), case.answer_span
-    if (
-        found
-        and case.gold_span
-        and (text := case.document.text[found.start : found.end]) != case.text
-    ):
+    if found and (text := case.document.text[found.start : found.end]) != case.text:
         answer += f' "{_cut(text, SHOWN_CHARACTERS)}"'
     lines = [
         f'{_where(case)}: "{_cut(case.text, SHOWN_CHARACTERS)}"',
@@ -76,16 +73,12 @@ def _suspect(case: Case) -> str:
 
 
 def _where(each: Case | Occurrence) -> str:
-    """With the id, unless that only repeats the place."""
+    """The file and line, with the id unless that only repeats them."""
     document = each.document
     place = document.file if each.line is None else f"{document.file}:{each.line}"
-    return (
-        place
-        if document.id in (document.file, place)
-        else f"{document.id} ({place})"
-        if place
-        else document.id
-    )
+    if document.id in (document.file, place):
+        return place
+    return f"{document.id} ({place})" if place else document.id
 
 
 def _tally(occurrences: Sequence[Occurrence]) -> str:

@@ -1,4 +1,4 @@
-"""The models that judge the data: one that was given, or one for each fold."""
+"""The models whose answers are reviewed: one that was given, or one for each fold."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -26,11 +26,11 @@ from spacy_linclass.recipes.spans import our_taggers
 from spacy_linclass.recipes.training import Split, fit_pipeline, our_components
 
 MOST_TO_TUNE = 1000
-"""Documents."""
+"""With more documents than this, a fold's model is not tuned."""
 
 
-class Verdicts(NamedTuple):
-    """A pipeline, and what it made of some gold Docs."""
+class ModelRun(NamedTuple):
+    """A pipeline, and its predictions for some gold Docs."""
 
     nlp: Language
     predicted: Predicted
@@ -49,22 +49,22 @@ def copy_of(nlp: Language) -> Language:
     return deepcopy(nlp, {id(part): part for part in shared})
 
 
-def judged_by(nlp: Language, docs: Sequence[Doc], reader: SpanReader) -> Verdicts:
+def run_model(nlp: Language, docs: Sequence[Doc], reader: SpanReader) -> ModelRun:
     predicted, fields = predictions_for(nlp, docs, None), reader.labels()
     compared = [] if fields is None else reader.compared(predicted.examples)
-    return Verdicts(nlp, predicted, compared, fields or ())
+    return ModelRun(nlp, predicted, compared, fields or ())
 
 
-def judged_afresh(nlp: Language, split: Split, names: Sequence[str], seed: int) -> Verdicts:
+def train_and_run(nlp: Language, split: Split, names: Sequence[str], seed: int) -> ModelRun:
     """Train the named components of a copy on one part, and apply them to the other."""
     copy = copy_of(nlp)
     for pipe in our_components(copy, names).values():
         pipe.estimator = pipe.estimator.untrained()  # one that stays idle must not seem trained
     predicted = fit_and_predict(copy, *split, names, partial(_fit, seed=seed))
     if our_taggers(copy).keys().isdisjoint(names):
-        return Verdicts(copy, predicted, [], ())
+        return ModelRun(copy, predicted, [], ())
     reader = SpanReader(copy, [*split[0], *split[1]], names=names)
-    return Verdicts(copy, predicted, reader.compared(predicted.examples), reader.labels() or ())
+    return ModelRun(copy, predicted, reader.compared(predicted.examples), reader.labels() or ())
 
 
 def _fit(nlp: Language, docs: Sequence[Doc], names: Sequence[str], *, seed: int) -> None:
@@ -75,9 +75,9 @@ def _fit(nlp: Language, docs: Sequence[Doc], names: Sequence[str], *, seed: int)
         fit_pipeline(nlp, docs, components=names)
 
 
-def scores_of(verdicts: Iterable[Verdicts], nlp: Language) -> dict[str, Scores]:
+def scores_of(runs: Iterable[ModelRun], nlp: Language) -> dict[str, Scores]:
     compared, fields, judged = [], set[str](), defaultdict[str, list[Judged]](list)
-    for each in verdicts:
+    for each in runs:
         compared += each.compared
         fields.update(each.fields)
         for name, own in each.predicted.judged.items():
@@ -86,7 +86,7 @@ def scores_of(verdicts: Iterable[Verdicts], nlp: Language) -> dict[str, Scores]:
 
 
 def probabilities(pipe: Any, docs: Sequence[Doc]) -> Doubles:
-    """A categorizer's, with a column for each of its labels. The Docs are left without `cats`."""
+    """A column for each of the categorizer's labels. The Docs are left without `cats`."""
     labels, result = pipe.labels, np.zeros((len(docs), len(pipe.labels)))
     for row, doc in zip(result, pipe.pipe(docs), strict=True):
         row[:], doc.cats = [doc.cats[label] for label in labels], {}
