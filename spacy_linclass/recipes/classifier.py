@@ -180,7 +180,9 @@ class TextClassifier:
     def _scores(self, texts: Any) -> NDArray[np.float64]:
         pipe, texts = self._fitted(), _as_texts(texts)
         are_strings = all(issubclass(kind, str) for kind in set(map(type, texts)))
-        scores = pipe.scores_of_texts(texts) if are_strings else None
+        # A text past `max_length` goes by way of Docs, so that spaCy refuses it as everywhere else.
+        needs_no_docs = are_strings and max(map(len, texts), default=0) <= self.nlp_.max_length
+        scores = pipe.scores_of_texts(texts) if needs_no_docs else None
         scores = pipe.scores_of(self._docs(texts)) if scores is None else scores
         return np.asarray(scores if self._columns is None else scores[:, self._columns])
 

@@ -138,6 +138,15 @@ def test_no_texts_give_no_answers(rows):
     assert len(model.predict([])) == len(model.confidence([])) == 0
 
 
+@pytest.mark.parametrize("method", ["predict", "predict_proba", "confidence"])
+def test_a_text_past_the_limit_is_refused(rows, method):
+    model = TextClassifier().fit(*rows)
+    model.nlp_.max_length = len(PROBE)
+    assert len(getattr(model, method)([PROBE])) == 1
+    with pytest.raises(ValueError, match="exceeds maximum"):
+        getattr(model, method)([PROBE, PROBE + "!"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
