@@ -45,7 +45,7 @@ def gold_docs(
         say(f"Categories: {_listed(labels)}.")
     if mentions := [entity.label_ for doc in docs for entity in all_spans(doc)]:
         say(f"Entities: {len(mentions):,} with {_listed(set(mentions))}.")
-        if len(docs) == 1 and not flags.lines:
+        if len(docs) == 1 and not flags.lines and "lines" in readings[0].format.options:
             say("If each line is a document of its own, give --lines.")
     return docs
 

@@ -13,6 +13,7 @@ from spacy_linclass.formats.combining import completed_cats, warn_of_unmarked_fi
 from spacy_linclass.formats.data_checks import check_features, check_labels
 from spacy_linclass.formats.data_warnings import SKIPPED, NoLabelsError, leave_out
 from spacy_linclass.formats.files import check_size, file_names
+from spacy_linclass.formats.format import Format
 from spacy_linclass.formats.gold_spans import gold_key
 from spacy_linclass.formats.mentions import LOST, set_mentions
 from spacy_linclass.formats.model_columns import columns_of
@@ -26,6 +27,7 @@ class Reading(NamedTuple):
     """One file's gold, and how it was read."""
 
     name: str
+    format: Format
     records: list[Record]
     description: str
     unused: list[str]
@@ -90,7 +92,7 @@ def read_labelled(
         as_flag(each) for each in recalled if each in ("fields", "format", *FORMATS[name].options)
     ]:
         description += f", with the {' and '.join(flags)} of training"
-    return Reading(source.name, records, description, source.unused, options)
+    return Reading(source.name, FORMATS[name], records, description, source.unused, options)
 
 
 def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = False) -> list[Doc]:

@@ -124,7 +124,9 @@ def word_column(names: Sequence[str], rows: Sequence[Row], tag: int | None) -> i
     if not named and conllu.is_conllu(rows):
         return conllu.FORM
     columns = named or (range(tag) if tag else range(tag == 0, token_width(rows))) or [1]
-    words = (i for i in columns if not _holds_ids([row.cell(i) for row in rows]))
+    # A stray line, such as a title, says nothing of the columns.
+    tagged = [row for row in rows if len(row.cells) > (tag or 0)] or rows
+    words = (i for i in columns if not _holds_ids([row.cell(i) for row in tagged]))
     return next(words, named[0] if named else columns[:2][-1])
 
 

@@ -38,6 +38,8 @@ class TokenReader:
     """Reads sentences. Unless the rows come from a table, `row.written` holds the whole line."""
 
     def __init__(self, source: Source, rows: Sequence[Row], is_table: bool) -> None:
+        if not rows and source.needs_labels:
+            raise ValueError(f"{source.name} is empty.")
         self.source, self.is_table = source, is_table
         self.names, self.rows = split_header(source, rows)
         self.body = without_comments(self.rows, is_table)

@@ -224,3 +224,15 @@ def test_compacting_a_pipeline(linclass):
 def test_a_wrong_precision_is_refused_before_training(linclass):
     said = linclass("train tickets.csv model --precision 95", fails=True).err
     assert "between 0 and 1" in said and "Training" not in said
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_advised"),
+    [
+        ("one.txt", "At <time>4 pm</time>\nAt <time>5 pm</time>\n", True),
+        ("one.conll", "At O\n4 B-time\npm I-time\n", False),
+    ],
+)
+def test_lines_are_advised_only_where_the_format_has_them(linclass, name, content, is_advised):
+    Path(name).write_text(content)
+    assert ("give --lines" in linclass(f"convert {name} out.spacy").err) == is_advised

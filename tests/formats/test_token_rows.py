@@ -226,3 +226,14 @@ def test_webanno_tsv_is_refused_whatever_the_flags(read, options):
     )
     with pytest.raises(ValueError, match=r"is WebAnno TSV.*CoNLL 2002"):
         read("a.tsv", content, **options)
+
+
+def test_a_stray_line_does_not_make_the_numbers_tokens(read):
+    rows = "1\tAda\tB-PER\n2\tLee\tI-PER\n3\tflew\tO\n\n1\tin\tO\n2\tOslo\tB-LOC\n"
+    assert found(read("a.conll", f"```\n{rows}```\n")) == TWO
+    assert "the line has no token" in read.problems[0]
+
+
+def test_an_empty_file_is_called_empty(read):
+    with pytest.raises(ValueError, match=r"a\.conll is empty"):
+        read("a.conll", "\n\n")
