@@ -62,6 +62,8 @@ class TokenReader:
                 if self._is_comment(row, opens=not tokens):
                     comment = TEXT_COMMENT.match(row.written[0])
                     text = comment[1].strip() if comment else text
+                    if self._has_token_columns(row):
+                        leave_out(self._place(row), SKIPPED, "the # makes the line a comment")
                 elif row.cell(self.layout.word):
                     tokens.append(self._token(row))
                 else:
@@ -120,6 +122,10 @@ class TokenReader:
         is_rare_label = is_hashtag and self.scheme is NO_LETTER and tag.isupper()
         is_among_tokens = not opens and (is_hashtag or "\t" in row.written[0])
         return not (self._is_tag(tag) or is_rare_label or is_among_tokens)
+
+    def _has_token_columns(self, row: Row) -> bool:
+        is_full = "\t" in row.written[0] and len(row.cells) == self.layout.width
+        return is_full and self._is_tag(self.layout.tag_of(row))
 
     def _likely_tag(self, row: Row) -> str:
         """A space in the token may have moved it to the right."""

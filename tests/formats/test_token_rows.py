@@ -234,6 +234,14 @@ def test_a_stray_line_does_not_make_the_numbers_tokens(read):
     assert "the line has no token" in read.problems[0]
 
 
+def test_a_comment_that_looks_like_a_token_is_reported(read):
+    rows = "1\tAda\tB-PER\n2\tLee\tI-PER\n3\tflew\tO\n{}\n\n1\tin\tO\n2\tOslo\tB-LOC\n"
+    for comment in ("# checked by O", "# seen\ttwice\tnow"):
+        assert found(read("a.conll", rows.format(comment))) == TWO and read.problems == []
+    assert found(read("a.conll", rows.format("#REF!\tthere\tO"))) == TWO
+    assert len(read.problems) == 1 and "line 4: the # makes the line a comment" in read.problems[0]
+
+
 def test_an_empty_file_is_called_empty(read):
     with pytest.raises(ValueError, match=r"a\.conll is empty"):
         read("a.conll", "\n\n")
