@@ -96,7 +96,8 @@ def _shown(doc: Doc) -> str:
 
     gold = [*true_labels(doc.cats)[:LABELS_NAMED]]
     gold += [f"{cut(entity.text)} as {entity.label_}" for entity in all_spans(doc)[:SHOWN_ENTITIES]]
-    more = ", ..." * (len(all_spans(doc)) > SHOWN_ENTITIES)
+    n_more = len(all_spans(doc)) - SHOWN_ENTITIES
+    more = f" and {n_more:,} more" * (n_more > 0)
     return f"{cut(doc.text)}, with {', '.join(gold) or 'no label'}{more}."
 
 

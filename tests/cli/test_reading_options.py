@@ -18,6 +18,11 @@ def test_train_and_convert_say_how_they_read_and_show_the_first_example(linclass
     assert "' as time, '" in linclass("convert mails out.spacy").err
 
 
+def test_the_first_example_counts_the_entities_that_it_does_not_show(linclass):
+    Path("a.conll").write_text("Oslo\tB-LOC\n" * 7)
+    assert "'Oslo' as LOC and 3 more.\n" in linclass("convert a.conll out.spacy").err
+
+
 def test_two_plausible_readings_are_both_named_and_flags_settle_it(linclass):
     rows = ["do it <b>now</b>\turgent\n", *(f"note {n}\t{'ab'[n % 2]}\n" for n in range(12))]
     Path("data.txt").write_text("".join(rows))
