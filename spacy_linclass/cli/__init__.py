@@ -1,1 +1,1 @@
-"""The `linclass` command: a file for each verb, each a thin layer over `recipes`."""
+"""The `linclass` command: a file for each verb, which parses options, makes a call and prints."""

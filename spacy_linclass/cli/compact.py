@@ -5,8 +5,12 @@ from typer import Argument
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Model, text_option
-from spacy_linclass.recipes.storage import check_destination, load_pipeline, save_pipeline
-from spacy_linclass.recipes.training import our_components
+from spacy_linclass.pipeline.components import our_components
+from spacy_linclass.storage.pipelines import (
+    check_destination,
+    load_pipeline,
+    save_and_tell,
+)
 
 
 def compact(
@@ -29,6 +33,4 @@ def compact(
         before = len(pipe.to_bytes())
         after = len((pipe.compact() if drop is None else pipe.compact(drop)).to_bytes())
         say(f"{name}: from {before / 1e6:.2f} MB to {after / 1e6:.2f} MB.")
-    for line in save_pipeline(nlp, output):
-        say(line)
-    say(f"Saved the pipeline in {output}.")
+    save_and_tell(nlp, output)

@@ -4,13 +4,13 @@ from typing import Annotated
 from spacy.tokens import DocBin
 from typer import Argument
 
-from spacy_linclass.cli.inputs import gold_docs
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Data, DataFlags, Lang
-from spacy_linclass.cli.outputs import check_output, opened
-from spacy_linclass.formats.mentions import check_alignment
-from spacy_linclass.formats.provenance import PROVENANCE
-from spacy_linclass.recipes.setup import blank_pipeline
+from spacy_linclass.data.gold import check_alignment
+from spacy_linclass.data.keys import ORIGIN
+from spacy_linclass.pipeline.setup import blank_pipeline
+from spacy_linclass.recipes.reading import gold_docs
+from spacy_linclass.storage.files import check_output, opened
 
 
 def convert(
@@ -28,10 +28,10 @@ def convert(
     if output.suffix != ".spacy":
         raise ValueError(f"spaCy reads only files that end in .spacy, and {output} does not.")
     check_output(output, data)
-    docs = gold_docs(data, blank_pipeline(lang), reading, keep_tokens=True)
+    docs = gold_docs([data], blank_pipeline(lang), reading.read_options(), keep_tokens=True)
     check_alignment(docs)
     for doc in docs:  # the file may be shared, and should not name the user's folders
-        del doc.user_data[PROVENANCE]
+        ORIGIN.clear(doc)
     with opened(output) as file:
         file.write(DocBin(docs=docs, store_user_data=True).to_bytes())
     say(f"Wrote {output}.")

@@ -4,16 +4,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_linclass.cli.cutoffs import cutoffs_for, described
-from spacy_linclass.cli.inputs import gold_docs, warn_of_unknown_labels, warn_of_unread_features
-from spacy_linclass.cli.messages import say_ignored
 from spacy_linclass.cli.options import DataFlags, ModelFlags, Precision, text_option
-from spacy_linclass.display.cutoffs import check_precision
-from spacy_linclass.display.scores import headline
-from spacy_linclass.display.words import counted
-from spacy_linclass.recipes import evaluation
-from spacy_linclass.recipes.setup import add_components, blank_pipeline
-from spacy_linclass.recipes.storage import load_pipeline
+from spacy_linclass.display.scores import cutoff_advice, evaluation_report
+from spacy_linclass.evaluation import runs
+from spacy_linclass.evaluation.confidences import check_precision
+from spacy_linclass.evaluation.cross_validation import cross_validate
+from spacy_linclass.evaluation.scores import cutoffs_by_name
+from spacy_linclass.messages import warn_ignored
+from spacy_linclass.recipes.reading import (
+    gold_docs,
+    warn_of_unknown_labels,
+    warn_of_unread_features,
+)
+from spacy_linclass.recipes.start import started
+from spacy_linclass.storage.pipelines import load_pipeline
 
 
 def evaluate(
@@ -37,26 +41,26 @@ def evaluate(
       linclass evaluate model dev.csv --precision 0.95
       linclass evaluate tickets.csv --folds 5 --learner logistic --json
     """
-    *saved, data = paths
+    (*saved, data), choice, options = paths, model.choice(), reading.read_options()
     check_precision(precision)
     if len(saved) > 1 or not (saved or folds is not None):
         raise ValueError("Give a MODEL and DATA, or DATA and --folds.")
-    if saved and model.has_settings:
+    if saved and choice.has_settings:
         raise ValueError("A saved model has its settings. To try others, give DATA and --folds.")
     if folds is None and model.seed is not None:
-        say_ignored("--seed", "without --folds nothing is left to chance")
-    nlp = load_pipeline(saved[0]) if saved else blank_pipeline(model.lang, vectors=model.vectors)
-    docs = gold_docs(Path(data), nlp, reading)
-    if not saved:
-        add_components(nlp, docs, factory=model.component, config=model.config())
-    warn_of_unread_features(nlp, reading)
+        warn_ignored("--seed", "without --folds nothing is left to chance")
+    if saved:
+        docs = gold_docs([Path(data)], nlp := load_pipeline(saved[0]), options)
+        warn_of_unread_features(nlp, options)
+    else:
+        nlp, docs, _ = started([Path(data)], choice, options)
     if folds is None:
-        results = evaluation.evaluate(nlp, docs, fields=reading.read_options().fields)
+        results = runs.evaluate(nlp, docs, fields=options.fields)
         warn_of_unknown_labels(nlp, docs)
     else:
-        results = evaluation.cross_validate(nlp, docs, folds, seed=model.seed or 0, progress=True)
+        results = cross_validate(nlp, docs, folds, seed=model.seed or 0, progress=True)
 
-    cutoffs = cutoffs_for(precision, results)
+    cutoffs = cutoffs_by_name(results, precision)
     if as_json:
         content = {name: scores.to_dict() for name, scores in results.items()}
         for name, cutoff in cutoffs.items():
@@ -64,9 +68,6 @@ def evaluate(
         print(json.dumps(content, ensure_ascii=False, indent=2))
         return
     for name, scores in results.items():
-        print(scores.table(), scores.confusion_table(), scores.notes(), sep="\n\n")
-        print(
-            f"\n{name}: {headline(scores)} on {counted(scores.n_docs, 'document')}{scores.caveat}"
-        )
+        print(evaluation_report(name, scores))
         if name in cutoffs:
-            print(described(name, cutoffs[name], precision))
+            print(cutoff_advice(name, cutoffs[name], precision))

@@ -9,12 +9,11 @@ from itertools import takewhile
 import typer
 from thinc.api import ConfigValidationError
 
-from spacy_linclass.cli.code import with_advice
 from spacy_linclass.cli.compact import compact
 from spacy_linclass.cli.convert import convert
 from spacy_linclass.cli.evaluate import evaluate
 from spacy_linclass.cli.explain import explain
-from spacy_linclass.cli.messages import grouped_warnings, say
+from spacy_linclass.cli.messages import printed_messages, say
 from spacy_linclass.cli.options import with_option_groups
 from spacy_linclass.cli.predict import predict
 from spacy_linclass.cli.review import review
@@ -30,6 +29,8 @@ Examples:
 """
 
 REPEATABLE = ("--set", "--text-column", "--feature-column", "--code")
+NOT_REGISTERED = ("[E893]", "[E002]")
+"""spaCy's errors for a function and for a factory."""
 
 app = typer.Typer(
     help="Train linear spaCy pipelines on your own files, apply them, and ask them why.",
@@ -47,13 +48,13 @@ for command in (train, predict, evaluate, review, explain, convert, search, comp
 def run(arguments: list[str]) -> int:
     """Return the exit status."""
     try:
-        with grouped_warnings():
+        with printed_messages():
             _warn_of_repeats(arguments)
             return app(arguments or ["--help"], prog_name="linclass", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except (ValueError, OSError, ImportError, ConfigValidationError) as error:
-        say(f"Error: {with_advice(_one_line(error))}")
+        say(f"Error: {_with_advice(_one_line(error))}")
         return 1
     except Exception as error:
         # Usage errors come from click or from typer's copy of it, depending on typer's version.
@@ -75,6 +76,14 @@ def _warn_of_repeats(arguments: list[str]) -> None:
     for flag, times in flags.items():
         if times > 1 and flag not in REPEATABLE:
             say(f"Warning: {flag} is given {times} times, and only the last counts.")
+
+
+def _with_advice(message: str) -> str:
+    """Advise --code, in place of spaCy's list of all that is registered."""
+    if not any(number in message for number in NOT_REGISTERED):
+        return message
+    problem = message.partition(". ")[0]
+    return f"{problem}. If it is your own, give the file that registers it with --code FILE."
 
 
 def _one_line(error: Exception) -> str:

@@ -8,13 +8,14 @@ from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
+from spacy.util import import_file
 from typer import Argument, Option
 
-from spacy_linclass.cli.code import Code, import_code
-from spacy_linclass.cli.messages import say_ignored
 from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
 from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.messages import warn_ignored
+from spacy_linclass.recipes.start import ModelChoice
 
 
 def text_option(metavar: str, description: str, *names: str) -> Any:
@@ -27,6 +28,7 @@ Precision = Annotated[
 ]
 Model = Annotated[str, Argument(help="A trained pipeline.")]
 Lang = Annotated[str, Option(help="The language's code in spaCy.")]
+Code = Annotated[list[Path] | None, text_option("FILE", "Python code that registers functions.")]
 IdColumn = Annotated[str | None, text_option("COLUMN", "The one that holds ids. Default: id.")]
 
 
@@ -100,40 +102,22 @@ class ModelFlags:
         int | None, text_option("N", "Shuffles the data, and picks what is held out. Default: 0.")
     ] = None
 
-    @property
-    def has_settings(self) -> bool:
-        """Whether any is given that a saved model has fixed, which is all but the seed."""
-        return self != ModelFlags(seed=self.seed)
-
-    def config(self) -> dict[str, Any]:
+    def choice(self) -> ModelChoice:
         names = ("learner", "decoder", "objective")
         chosen: dict[str, Any] = {
             name: value.lower() for name in names if (value := getattr(self, name))
         }
-        if self.vectors:
-            chosen["vectors"] = True
         if self.templates:
             chosen["templates"] = list(filter(None, read_lines(self.templates)))
-        if self.seed is not None:
-            chosen["seed"] = self.seed
-        given_by = {name: f"--{name}" for name in chosen}
+        flags = chosen | {"seed": self.seed, "vectors": bool(self.vectors) or None}
+        given = {name: (value, f"--{name}") for name, value in flags.items() if value is not None}
         for assignment in self.set or ():
             name, setting = _setting(assignment)
-            if chosen.get(name, setting) != setting:
-                say_ignored(f"`{name}` from {given_by[name]}", f"--set {assignment} overrides it")
-            chosen[name], given_by[name] = setting, f"--set {assignment}"
-        chosen = _nested(chosen)
-        is_bayes = "naive" in str(chosen.get("learner")).lower()
-        if is_bayes and "epochs" in chosen:
-            say_ignored(given_by["epochs"], "naive Bayes counts each document once")
-        if "pairing" in chosen and chosen.get("decoder") != "boundary":
-            say_ignored(given_by["pairing"], "only --decoder boundary pairs starts with ends")
-        # Only a sequence objective makes scores that add up, and naive Bayes has none.
-        if chosen.get("objective") == "sequence":
-            chosen.setdefault("decoder", "viterbi")
-        elif chosen.get("decoder") == "viterbi" and not is_bayes:
-            chosen.setdefault("objective", "sequence")
-        return chosen
+            earlier, flag = given.get(name, (setting, ""))
+            if earlier != setting:
+                warn_ignored(f"`{name}` from {flag}", f"--set {assignment} overrides it")
+            chosen[name], given[name] = setting, (setting, f"--set {assignment}")
+        return ModelChoice(self.lang, self.vectors, self.component, _nested(chosen), self.seed)
 
 
 def _setting(assignment: str) -> tuple[str, Any]:
@@ -163,6 +147,15 @@ def _nested(settings: dict[str, Any]) -> dict[str, Any]:
     return result
 
 
+def _import_code(file: Path) -> None:
+    if not (file.is_file() and file.suffix == ".py"):
+        raise ValueError(f"--code takes a Python file, and {file} is none.")
+    try:
+        import_file("python_code", file)
+    except Exception as error:
+        raise ValueError(f"--code {file} failed: {type(error).__name__}: {error}") from error
+
+
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Give typer each field of a dataclass parameter as an option of its own.
 
@@ -173,7 +166,8 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     def flattened(code: Code, **values: Any) -> None:
-        import_code(code)
+        for file in code or ():
+            _import_code(file)
         for name, group in groups.items():
             values[name] = group(**{member: values.pop(member) for member in members[name]})
         command(**values)

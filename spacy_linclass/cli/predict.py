@@ -1,19 +1,19 @@
-import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import new_docs, not_empty
-from spacy_linclass.cli.messages import say, say_ignored
+from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import IdColumn, InputFlags, Model, text_option
-from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
+from spacy_linclass.data.origin import STANDARD_STREAM
+from spacy_linclass.display.predictions import WRITERS, Extras, as_csv, as_jsonl
 from spacy_linclass.formats.files import NOT_TEXT
-from spacy_linclass.formats.source import STANDARD_INPUT
-from spacy_linclass.recipes.answers import questions_of
-from spacy_linclass.recipes.predicting import predictions
-from spacy_linclass.recipes.storage import load_pipeline
-from spacy_linclass.recipes.writers import WRITERS, as_csv, as_jsonl
+from spacy_linclass.messages import warn_ignored
+from spacy_linclass.pipeline.components import categorizers_of
+from spacy_linclass.recipes import predict as recipe
+from spacy_linclass.storage.files import check_output, write
+from spacy_linclass.storage.pipelines import load_pipeline
 
 
 def predict(
@@ -21,7 +21,7 @@ def predict(
     reading: InputFlags,
     input: Annotated[
         Path, Argument(help="A file, a folder, or - for standard input.")
-    ] = STANDARD_INPUT,
+    ] = STANDARD_STREAM,
     to: Annotated[
         str | None,
         text_option("NAME", f"{', '.join(WRITERS)}. Else by --output's ending, or jsonl."),
@@ -57,19 +57,16 @@ def predict(
     if not writer:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
     if keep_columns and writer not in (as_csv, as_jsonl):
-        say_ignored("--keep-columns", "only CSV and JSONL have columns")
+        warn_ignored("--keep-columns", "only CSV and JSONL have columns")
     if f".{ending}" in (*NOT_TEXT, ".xlsx"):
         raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
-    output = None if output == STANDARD_OUTPUT else output
+    output = None if output == STANDARD_STREAM else output
     check_output(output, input, model)
     nlp = load_pipeline(model)
-    if top and not (questions_of(nlp) and writer in (as_csv, as_jsonl)):
-        say_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")
-    is_typed = input == STANDARD_INPUT and sys.stdin.isatty()
-    docs = not_empty(new_docs(input, nlp, reading, id_column), input)
-    if not keep_columns:
-        docs = ((doc, origin._replace(cells=None)) for doc, origin in docs)
-    found = predictions(nlp, docs, threshold, batch_size=1 if is_typed else None)
-    write(writer(nlp, found, top), output)
+    if top and not (categorizers_of(nlp) and writer in (as_csv, as_jsonl)):
+        warn_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")
+    options = replace(reading.read_options(), id_column=id_column)
+    rows = recipe.predict(nlp, input, options, threshold)
+    write(writer(nlp, rows, Extras(top, keep_columns)), output)
     if output:
         say(f"Wrote {output}.")

@@ -1,28 +1,31 @@
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from spacy_linclass.cli.inputs import warn_of_unread_features
-from spacy_linclass.cli.messages import say, say_ignored
-from spacy_linclass.cli.options import ModelFlags, text_option
-from spacy_linclass.cli.outputs import STANDARD_OUTPUT, check_output, write
-from spacy_linclass.cli.review_inputs import ReviewFlags, docs_with_gold, docs_with_or_without_gold
-from spacy_linclass.recipes.review import reviewing
-from spacy_linclass.recipes.review.lists import MOST_EXPLAINED
-from spacy_linclass.recipes.review.result import (
-    CONFLICTS,
-    LISTS,
-    NEXT,
-    SUSPECTS,
-    Review,
-    check_list,
-)
-from spacy_linclass.recipes.setup import add_components, blank_pipeline
-from spacy_linclass.recipes.storage import load_pipeline
+from spacy_linclass.cli.messages import say
+from spacy_linclass.cli.options import DataFlags, IdColumn, ModelFlags, text_option
+from spacy_linclass.data.faults import NoLabelsError
+from spacy_linclass.data.origin import STANDARD_STREAM
+from spacy_linclass.messages import warn_ignored
+from spacy_linclass.recipes.reading import docs_with_or_without_gold
+from spacy_linclass.recipes.start import started
+from spacy_linclass.reviewing import review as reviewing
+from spacy_linclass.reviewing.lists import MOST_EXPLAINED
+from spacy_linclass.reviewing.result import CONFLICTS, LISTS, NEXT, SUSPECTS, Review, check_list
+from spacy_linclass.storage.files import check_output, write
+from spacy_linclass.storage.pipelines import load_pipeline
 
 FORMS = ("html", "csv", "jsonl")
 ENDINGS = {"htm": "html", "ndjson": "jsonl"}
+
+
+@dataclass
+class ReviewFlags(DataFlags):
+    """How to read texts, their ids, and whatever labels they have."""
+
+    id_column: IdColumn = None
 
 
 def review(
@@ -65,26 +68,26 @@ def review(
       linclass review test.csv --model model --output suspects.csv
       linclass review unlabelled.csv --model model --output next.csv
     """
-    output = None if output == STANDARD_OUTPUT else output
+    output = None if output == STANDARD_STREAM else output
     form = _form(to, output)
     if which:
         check_list(which)
         if form not in ("csv", "jsonl"):
-            say_ignored("--list", "only CSV and JSONL hold a single list")
-    if model and settings.has_settings:
+            warn_ignored("--list", "only CSV and JSONL hold a single list")
+    choice, options = settings.choice(), replace(reading.read_options(), keep_unlabelled=True)
+    if model and choice.has_settings:
         raise ValueError("A saved model has its settings. To try others, drop --model.")
     check_output(output, data, model)
     if model:
         nlp = load_pipeline(model)
-        docs = docs_with_or_without_gold(data, nlp, reading)
+        docs = docs_with_or_without_gold(data, nlp, options)
     else:
-        nlp = blank_pipeline(settings.lang, vectors=settings.vectors)
-        docs = docs_with_gold(data, nlp, reading)
-        add_components(nlp, docs, factory=settings.component, config=settings.config())
-        warn_of_unread_features(nlp, reading)
-    fields = reading.read_options().fields
+        try:
+            nlp, docs, _ = started([data], choice, options)
+        except NoLabelsError as error:
+            raise ValueError(f"{error} To learn which texts to label, give --model.") from error
     result = reviewing.review(
-        nlp, docs, folds=folds, fields=fields, seed=settings.seed or 0, progress=True
+        nlp, docs, folds=folds, fields=options.fields, seed=settings.seed or 0, progress=True
     )
     if form is None:
         print(result.to_text(top))

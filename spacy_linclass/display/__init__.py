@@ -1,1 +1,1 @@
-"""Explanations, scores and predictions as terminal tables and as HTML."""
+"""Explanations, scores, predictions and reviews, as text for a terminal and as HTML."""

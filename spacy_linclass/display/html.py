@@ -1,17 +1,21 @@
 """The HTML templates. They escape every value, so users' text stays text."""
 
-from collections.abc import Callable
+import colorsys
+import zlib
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-from spacy_linclass.display.colours import colour_of
-from spacy_linclass.display.words import counted, percent, short_name, shortened, visible
+from spacy_linclass.messages import counted, percent, short_name, shortened, visible
 
-CONTENT = "\0"
-"""Stands in for the content of a page, which is written a piece at a time."""
+HUE_SEED = 16045
+"""Chosen so that labels which often meet, such as PER, ORG, LOC and MISC, lie far apart."""
+
+LIGHTNESSES = (0.82, 0.87)
+"""Dark text has a contrast above 7 on any of these."""
 
 
 def render(template: str, **values: Any) -> Markup:
@@ -25,10 +29,16 @@ def macro(template: str, name: str) -> Callable[..., Markup]:
     return found
 
 
-def html_page(template: str, **values: Any) -> tuple[str, str]:
-    """What stands before and after the content of a whole page."""
-    opening, _, closing = str(render(template, content=CONTENT, **values)).rpartition(CONTENT)
-    return opening, f"{closing}\n"
+def streamed(template: str, **values: Any) -> Iterator[str]:
+    """A piece at a time, for a page whose values are generators."""
+    return _environment().get_template(f"{template}.html").generate(values)
+
+
+def colour_of(label: str) -> str:
+    """It depends on the name alone, so it is the same on every page."""
+    shade, hue = divmod(zlib.crc32(label.encode("utf-8", "replace"), HUE_SEED), 360)
+    parts = colorsys.hls_to_rgb(hue / 360, LIGHTNESSES[shade % len(LIGHTNESSES)], 0.8)
+    return "#" + "".join(f"{round(255 * part):02x}" for part in parts)
 
 
 @cache

@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
 
-from spacy_linclass.formats.data_warnings import BROKEN_TAGS, SKIPPED, Place, leave_out, warn
+from spacy_linclass.data.categories import clean_label
+from spacy_linclass.data.faults import BROKEN_TAGS, SKIPPED, leave_out, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.files import archive_files, decoded_lines, file_names
 from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.offsets import (
@@ -18,7 +21,6 @@ from spacy_linclass.formats.offsets import (
     n_quoted,
     recounted,
 )
-from spacy_linclass.formats.records import Record, clean_label
 from spacy_linclass.formats.source import Source
 
 OFFSETS = r"\d{1,9}[ \xa0]\d{1,9}"
@@ -32,11 +34,11 @@ def read_brat(source: Source) -> Iterator[Record]:
     for name in sorted(present):
         stem = name[: -len(".txt")]
         if name.endswith(".ann") and f"{stem}.txt" not in present:
-            leave_out(Place(name), SKIPPED, "the file has no .txt beside it")
+            leave_out(Origin(name), SKIPPED, "the file has no .txt beside it")
         elif name.endswith(".txt") and source.needs_labels and f"{stem}.ann" in present:
             yield _annotated(read, name, f"{stem}.ann", source)
         elif name.endswith(".txt"):
-            yield Record(Place(name), "".join(_lines(read(name), name, source)))
+            yield Record(Origin(name), "".join(_lines(read(name), name, source)))
 
 
 def _files(source: Source) -> tuple[set[str], Callable[[str], bytes]]:
@@ -57,24 +59,24 @@ def _lines(data: bytes, name: str, source: Source) -> Iterator[str]:
 def _annotated(read: Callable[[str], bytes], name: str, ann_name: str, source: Source) -> Record:
     text = "".join(_lines(data := read(name), name, source))
     lines = enumerate(_lines(read(ann_name), ann_name, source), start=1)
-    marks = [mark for number, line in lines for mark in _marks(line, Place(ann_name, number))]
+    marks = [mark for number, line in lines for mark in _marks(line, Origin(ann_name, number))]
     saved = data.decode(source.options.encoding)
     readings = (recounted(marks, doubled) for doubled in _countings(text, saved, source))
     marks = max(readings, key=lambda reading: n_quoted(text, reading))
-    return Record(Place(name), text, mentions=as_mentions(text, _joined(marks, text), ann_name))
+    return Record(Origin(name), text, mentions=as_mentions(text, _joined(marks, text), ann_name))
 
 
-def _marks(line: str, place: Place) -> Iterator[Mark]:
+def _marks(line: str, origin: Origin) -> Iterator[Mark]:
     """A mark for each fragment of an entity. The line gives their texts, joined by spaces."""
     if entity := ENTITY.fullmatch(line.strip()):
         label, offsets, quote = entity.groups()
         fragments = [tuple(map(int, each.split())) for each in offsets.split(";")]
         for start, end in fragments:
             part = quote if len(fragments) == 1 else quote and quote[: end - start]
-            yield Mark(start, end, clean_label(label), place, part)
+            yield Mark(start, end, clean_label(label), origin, part)
             quote = quote and quote[end - start + 1 :]
     elif line.strip() and not OTHER.match(line):
-        leave_out(place, BROKEN_TAGS, "the line is not an id, a label and offsets")
+        leave_out(origin, BROKEN_TAGS, "the line is not an id, a label and offsets")
 
 
 def _countings(text: str, saved: str, source: Source) -> Iterator[list[int]]:
@@ -98,12 +100,12 @@ def _joined(marks: list[Mark], text: str) -> list[Mark]:
     """brat cuts a span at each line break. Fragments with words between them stay apart."""
     result: list[Mark] = []
     for mark in marks:
-        if result and (last := result[-1]).place == mark.place:
+        if result and (last := result[-1]).origin == mark.origin:
             if last.end <= mark.start and not text[last.end : mark.start].strip():
                 result[-1] = last._replace(end=mark.end, quote=None)
                 continue
             problem = f"the {mark.label} is discontinuous, so each of its parts is an entity"
-            warn(mark.place, BROKEN_TAGS, problem)
+            warn(mark.origin, BROKEN_TAGS, problem)
         result.append(mark)
     return result
 

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePath
 
+from spacy_linclass.data.faults import IDLE_OPTIONS, warn
+from spacy_linclass.data.origin import STANDARD_STREAM, Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats import (
     brat,
     conll,
@@ -16,11 +19,9 @@ from spacy_linclass.formats import (
     table,
     workbook,
 )
-from spacy_linclass.formats.data_warnings import IDLE_OPTIONS, Place, warn
 from spacy_linclass.formats.files import file_names
 from spacy_linclass.formats.format import Certainty, Format
-from spacy_linclass.formats.records import Record
-from spacy_linclass.formats.source import STANDARD_INPUT, Source, as_flag
+from spacy_linclass.formats.source import Source, as_flag
 
 MODULES = (table, workbook, jsonl, fasttext, conll, brat, plain, inline, docbin)
 FORMATS: dict[str, Format] = {each.name: each for module in MODULES for each in module.FORMATS}
@@ -76,7 +77,7 @@ def _warn_of_idle_options(source: Source, chosen: Format) -> None:
             *source.recalled,
         ):
             problem = f"{as_flag(name)} does not apply to {chosen.description}"
-            warn(Place(source.name), IDLE_OPTIONS, f"{problem}, and is ignored")
+            warn(Origin(source.name), IDLE_OPTIONS, f"{problem}, and is ignored")
 
 
 def _candidates(source: Source) -> list[Format]:
@@ -88,7 +89,7 @@ def _candidates(source: Source) -> list[Format]:
         return [FORMATS["jsonl"]]
     if source.has_column_flags or source.suffix in BY_SUFFIX:
         return [each for each in formats if each.has_columns]
-    if source.path == STANDARD_INPUT and not source.needs_labels:
+    if source.path == STANDARD_STREAM and not source.needs_labels:
         # To look further would hold back the answer to the first line.
         return [FORMATS["jsonl"], FORMATS["text"]]
     return formats

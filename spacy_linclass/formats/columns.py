@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 TEXT_NAMES = (
     *("text", "sentence", "message", "body", "content", "description", "review", "comment"),
@@ -18,13 +17,6 @@ ROW_NUMBER = re.compile(r"(?i)|(.*[\s_-])?(id|index|nr|no|number)\.?|#|unnamed.*
 """The names of columns that are neither a text nor a label."""
 
 ROWS_ABOVE_HEADER = 20
-
-
-class Columns(NamedTuple):
-    """The names of the columns that a model reads. One without a name has its number, from 1."""
-
-    text: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
 
 
 def as_list(given: str | int | Sequence[str | int] | None) -> list[str | int]:

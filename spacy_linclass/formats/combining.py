@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
-from spacy_linclass.formats.records import Cats, Record
-from spacy_linclass.textcat.labels import true_labels
+from spacy_linclass.data.categories import Cats, true_labels
+from spacy_linclass.data.faults import DOUBTS, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 
 MAX_SINGLE_LABEL_VALUES = 2_000_000
 """Documents times labels, at 70 bytes each. Above it, `cats` holds only the true label."""
@@ -40,7 +41,7 @@ def warn_of_unmarked_fields(files: Mapping[str, Sequence[Record]]) -> None:
     for name, own in fields.items():
         if own and (lacking := sorted(set().union(*fields.values()) - own)):
             problem = f"no text marks {', '.join(lacking)}, so the tagger learns that there is none"
-            warn(Place(name), DOUBTS, f"{problem} in them. --fields keeps only some labels")
+            warn(Origin(name), DOUBTS, f"{problem} in them. --fields keeps only some labels")
 
 
 def _check_size(n_documents: int, n_labels: int) -> None:

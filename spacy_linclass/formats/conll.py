@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.cells import Line, Row, split_head, split_rows, unwrapped, usual_width
 from spacy_linclass.formats.format import COLUMNS, Certainty, Format
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.token_layout import holds_tokens, without_comments
 from spacy_linclass.formats.token_rows import TokenReader

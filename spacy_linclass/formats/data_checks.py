@@ -5,11 +5,12 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.data.categories import MAX_LABELS, true_labels
+from spacy_linclass.data.faults import DOUBTS, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.entity_cells import SPAN_LIST
 from spacy_linclass.formats.label_cells import MISSING, items_of
-from spacy_linclass.formats.records import Record
-from spacy_linclass.textcat.labels import MAX_LABELS, true_labels
 
 FEATURE_DOUBTS = "doubts about feature columns"
 
@@ -21,40 +22,40 @@ def check_features(records: Sequence[Record], name: str) -> None:
             columns[column].update([value] if value else [])
     for column, values in columns.items():
         if not values:
-            warn(Place(name), FEATURE_DOUBTS, f"the feature column {column!r} is empty")
+            warn(Origin(name), FEATURE_DOUBTS, f"the feature column {column!r} is empty")
         elif _nearly_all_differ(len(values), values.total()):
             problem = f"the feature column {column!r} has a different value in nearly every row"
             advice = "Group its values, or give it to --text-column if it holds text"
             warn(
-                Place(name), FEATURE_DOUBTS, f"{problem}, so it tells little of new rows. {advice}"
+                Origin(name), FEATURE_DOUBTS, f"{problem}, so it tells little of new rows. {advice}"
             )
 
 
 def check_labels(records: Sequence[Record], name: str) -> None:
-    first_seen: dict[str, Place] = {}
+    first_seen: dict[str, Origin] = {}
     sizes: Counter[str] = Counter()
     for record in records:
         sizes.update(true_labels(record.cats or {}))
         for label in (*(record.cats or ()), *(m.label for m in record.mentions or ())):
-            first_seen.setdefault(label, record.place)
+            first_seen.setdefault(label, record.origin)
     if len(first_seen) > MAX_LABELS:
         raise ValueError(
             f"{name} has {len(first_seen):,} labels, and the limit is {MAX_LABELS:,}. Is "
             "--label-column right?"
         )
     if _nearly_all_differ(len(sizes), len(records)):
-        warn(Place(name), DOUBTS, "nearly every label differs, so check --label-column")
+        warn(Origin(name), DOUBTS, "nearly every label differs, so check --label-column")
     spelled: dict[str, str] = {}
-    for label, place in first_seen.items():
+    for label, origin in first_seen.items():
         if (other := spelled.setdefault(_normalised(label), label)) != label:
             what = "case" if other.casefold() == label.casefold() else "spelling"
-            warn(place, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
+            warn(origin, DOUBTS, f"the labels {other!r} and {label!r} differ only in {what}")
         elif items_of(label) or SPAN_LIST.match(label):
-            warn(place, DOUBTS, f"{label[:60]!r} looks like a list, but is read as one label")
+            warn(origin, DOUBTS, f"{label[:60]!r} looks like a list, but is read as one label")
         elif label in MISSING - {"nan"}:  # which is also the code of a language
-            warn(place, DOUBTS, f"{label!r} looks like a missing value, but is read as a label")
+            warn(origin, DOUBTS, f"{label!r} looks like a missing value, but is read as a label")
         elif sizes[label] == 1 and sizes.total() > 5 * len(sizes):
-            warn(place, DOUBTS, f"no other document has the label {label!r}")
+            warn(origin, DOUBTS, f"no other document has the label {label!r}")
 
 
 def _normalised(label: str) -> str:

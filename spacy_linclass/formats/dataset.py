@@ -1,26 +1,26 @@
 """From a user's files to Docs: with their gold labels for training, or bare for prediction."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.data.cells import Cells, Columns, with_cells
+from spacy_linclass.data.faults import SKIPPED, NoLabelsError, leave_out
+from spacy_linclass.data.gold import gold_key, set_mentions
+from spacy_linclass.data.keys import LOST_MENTIONS, TEXT_COLUMNS
+from spacy_linclass.data.origin import STANDARD_STREAM, set_origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.catalog import FORMATS, read_records, recognise
 from spacy_linclass.formats.combining import completed_cats, warn_of_unmarked_fields
 from spacy_linclass.formats.data_checks import check_features, check_labels
-from spacy_linclass.formats.data_warnings import SKIPPED, NoLabelsError, leave_out
 from spacy_linclass.formats.files import check_size, file_names
 from spacy_linclass.formats.format import Format
-from spacy_linclass.formats.gold_spans import gold_key
-from spacy_linclass.formats.mentions import LOST, set_mentions
-from spacy_linclass.formats.model_columns import columns_of
-from spacy_linclass.formats.provenance import with_provenance
-from spacy_linclass.formats.records import Record
-from spacy_linclass.formats.source import STANDARD_INPUT, ReadOptions, Source, as_flag
-from spacy_linclass.textcat.cells import TEXT_COLUMNS, with_cells
+from spacy_linclass.formats.named_rows import cell_named, cell_text
+from spacy_linclass.formats.source import ReadOptions, Source, as_flag
 
 
 class Reading(NamedTuple):
@@ -36,38 +36,14 @@ class Reading(NamedTuple):
     """The given ones, with any label separator and spans key that the reader has found."""
 
 
-class Origin(NamedTuple):
-    """Where a text to predict on came from."""
-
-    id: str
-    cells: Mapping[str, Any] | None
-    """Its row, without the `id` and `text` that are written anyway. None if it is not kept."""
-
-
-def read_docs(
-    path: str | Path,
-    nlp: Language,
-    options: ReadOptions | None = None,
-    *,
-    keep_tokens: bool = False,
-) -> list[Doc]:
-    """Read labelled data in any format, as Docs with gold `cats` and `ents`.
-
-    The pipeline tokenizes every text, unless `keep_tokens` is set and the file has its own tokens.
-    A table is read by the columns of the pipeline's categorizer, if it has any.
-    """
-    reading = read_labelled(path, nlp, options or ReadOptions())
-    check_fields([reading], reading.options.fields)
-    return as_docs([reading], nlp, keep_tokens)
-
-
 def read_labelled(
     path: str | Path,
     nlp: Language,
     options: ReadOptions,
+    columns: Columns,
     recalled: tuple[str, ...] = (),
 ) -> Reading:
-    source = Source(Path(path), options, nlp.vocab, True, recalled, columns_of(nlp))
+    source = Source(Path(path), options, nlp.vocab, True, recalled, columns)
     _check_total_size(source)
     name = recognise(source)
     if name == "text":
@@ -106,7 +82,7 @@ def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = Fals
     key = next(filter(None, (reading.options.spans_key for reading in readings)), None)
     docs = [_with_entities(record, nlp, keep_tokens, key) for record in records]
     for doc, record, cats in zip(docs, records, completed_cats(files), strict=True):
-        with_provenance(doc, record).cats = cats
+        _with_origin(doc, record).cats = cats
     return docs
 
 
@@ -118,19 +94,25 @@ def check_fields(readings: Sequence[Reading], fields: Sequence[str] | None) -> N
         raise ValueError(f"--fields names {sorted(unknown)}, which {name} does not mark.")
 
 
-def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, Origin]]:
-    """Stream each text as a Doc."""
+def read_unlabelled(source: Source, name: str, nlp: Language) -> Iterator[tuple[Doc, Cells]]:
+    """Stream each text as a Doc, with its row but for the `id` and `text` that the Doc holds."""
     for record in read_records(source, name):
         cells = dict(record.cells)
-        if source.options.id_column in (None, "id") and record.own_id is not None:
+        if source.options.id_column in (None, "id") and record.origin.own_id is not None:
             cells.pop("id", None)
         if record.text_columns == ("text",):
             cells.pop("text", None)
-        yield with_provenance(_tokenized(record, nlp), record), Origin(record.id, cells)
+        yield _with_origin(_tokenized(record, nlp), record), cells
+
+
+def _with_origin(doc: Doc, record: Record) -> Doc:
+    joined = record.text_columns if record.text_columns[1:] else ()
+    set_origin(doc, record.origin, [cell_text(cell_named(record.cells, name)) for name in joined])
+    return doc
 
 
 def _check_total_size(source: Source) -> None:
-    if source.path != STANDARD_INPUT:
+    if source.path != STANDARD_STREAM:
         is_folder = source.is_collection and source.path.is_dir()
         names = file_names(source.path, warns=False) if is_folder else [""]
         check_size(source.name, sum((source.path / name).stat().st_size for name in names))
@@ -139,8 +121,8 @@ def _check_total_size(source: Source) -> None:
 def _is_usable(record: Record, options: ReadOptions) -> bool:
     has_label = options.keep_unlabelled or record.cats is not None or record.mentions is not None
     if not (record.text.strip() and has_label):
-        what = "file" if record.place.line is None else "row"
-        leave_out(record.place, SKIPPED, f"the {what} has no {'text' if has_label else 'label'}")
+        what = "file" if record.origin.line is None else "row"
+        leave_out(record.origin, SKIPPED, f"the {what} has no {'text' if has_label else 'label'}")
         return False
     return True
 
@@ -152,10 +134,8 @@ def _with_fields_only(records: list[Record], fields: Sequence[str] | None) -> li
         if record.doc is not None:
             others = [entity for entity in record.doc.ents if entity.label_ not in fields]
             record.doc.set_ents([], outside=others, default="unmodified")
-            if LOST in record.doc.user_data:
-                record.doc.user_data[LOST] = [
-                    m for m in record.doc.user_data[LOST] if m[2] in fields
-                ]
+            lost = LOST_MENTIONS.get(record.doc)
+            LOST_MENTIONS.set(record.doc, [each for each in lost if each[2] in fields])
     return [
         replace(r, mentions=r.mentions and tuple(m for m in r.mentions if m.label in fields))
         for r in records
@@ -166,16 +146,15 @@ def _with_entities(record: Record, nlp: Language, keep_tokens: bool, spans_key: 
     doc = record.doc if keep_tokens and record.doc is not None else _tokenized(record, nlp)
     if record.mentions is None or (doc is record.doc and spans_key is None):
         return doc
-    return set_mentions(doc, record.mentions, record.place.file, record.unknown, spans_key)
+    return set_mentions(doc, record.mentions, record.origin.file, record.unknown, spans_key)
 
 
 def _tokenized(record: Record, nlp: Language) -> Doc:
     if len(record.text) > nlp.max_length:
         raise ValueError(
-            f"{record.place}: the text has {len(record.text):,} characters, and spaCy's limit is "
+            f"{record.origin}: the text has {len(record.text):,} characters, and spaCy's limit is "
             f"{nlp.max_length:,}. Split it, or give --lines if each line is a document."
         )
     doc = with_cells(nlp.make_doc(record.text), record.features)
-    if record.text_columns:
-        doc.user_data[TEXT_COLUMNS] = list(record.text_columns)
+    TEXT_COLUMNS.set(doc, list(record.text_columns))
     return doc

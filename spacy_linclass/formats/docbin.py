@@ -6,17 +6,12 @@ from dataclasses import replace
 
 from spacy.tokens import Doc, DocBin
 
-from spacy_linclass.formats.data_warnings import Place
+from spacy_linclass.data.gold import check_gold_key, gold_key, gold_mentions, unknown_stretches
+from spacy_linclass.data.mention import trimmed
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.files import MAX_BYTES, check_size
 from spacy_linclass.formats.format import Certainty, Format
-from spacy_linclass.formats.gold_spans import (
-    check_gold_key,
-    gold_key,
-    gold_mentions,
-    unknown_stretches,
-)
-from spacy_linclass.formats.mentions import Mention, trimmed
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
 
@@ -35,17 +30,17 @@ def read_docbin(source: Source) -> Iterator[Record]:
         check_gold_key(read, source.options.spans_key)
     key = gold_key(read, source.options.spans_key)
     for number, doc in enumerate(read, start=1):
-        record = Record.of_doc(Place(source.name, number), doc)
+        record = Record.of_doc(Origin(source.name, number), doc)
         yield record if key is None else _with_group(record, doc, key)
 
 
 def _with_group(record: Record, doc: Doc, key: str) -> Record:
     if key not in doc.spans:
         return replace(record, mentions=None, unknown=())
-    mentions = (Mention(*each, record.place.line or 0) for each in gold_mentions(doc, key))
+    mentions = (replace(each, line=record.origin.line or 0) for each in gold_mentions(doc, key))
     return replace(
         record,
-        mentions=trimmed(mentions, record.text, record.place.file),
+        mentions=trimmed(mentions, record.text, record.origin.file),
         unknown=tuple(unknown_stretches(doc, key)),
     )
 

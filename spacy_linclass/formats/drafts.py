@@ -5,8 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from spacy_linclass.data.categories import clean_label
+from spacy_linclass.data.faults import BROKEN_TAGS, leave_out
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.columns import matches
-from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out
 from spacy_linclass.formats.offsets import (
     UTF16,
     Mark,
@@ -17,7 +20,6 @@ from spacy_linclass.formats.offsets import (
     quoted_unit,
     recounted,
 )
-from spacy_linclass.formats.records import Record, clean_label
 from spacy_linclass.formats.source import Source
 
 START_KEYS = ("start", "start_offset", "start_char", "startOffset", "begin")
@@ -67,14 +69,14 @@ def is_span(value: Any) -> bool:
     return isinstance(value, dict) and any(key in value for key in START_KEYS)
 
 
-def marks_of(spans: list[Any], place: Place) -> list[Mark]:
+def marks_of(spans: list[Any], origin: Origin) -> list[Mark]:
     """A span is a list `[start, end, label]`, or an object with such keys."""
     marks = []
     for span in spans:
         parts, quote = span, None
         if isinstance(span, dict):
             if span.get("answer") in ("reject", "ignore"):  # as Prodigy marks a wrong suggestion
-                leave_out(place, BROKEN_TAGS, f"a span has the answer {span['answer']!r}")
+                leave_out(origin, BROKEN_TAGS, f"a span has the answer {span['answer']!r}")
                 continue
             parts = [
                 next((span[key] for key in keys if key in span), None)
@@ -84,9 +86,9 @@ def marks_of(spans: list[Any], place: Place) -> list[Mark]:
         match parts:
             case [start, end, label, *_] if _are_offsets(start, end) and (names := _names(label)):
                 start, end = int(float(start)), int(float(end))
-                marks += [Mark(start, end, name, place, quote) for name in names]
+                marks += [Mark(start, end, name, origin, quote) for name in names]
             case _:
-                leave_out(place, BROKEN_TAGS, f"{span!r} is not a start, an end and a label")
+                leave_out(origin, BROKEN_TAGS, f"{span!r} is not a start, an end and a label")
     return marks
 
 
@@ -107,7 +109,7 @@ def records_of(drafts: Sequence[Draft], source: Source) -> Iterator[Record]:
         record = draft.record
         if draft.marks is not None:
             marks = recounted(draft.marks, doubled_in(record.text, unit or usual))
-            record = replace(record, mentions=as_mentions(record.text, marks, record.place.file))
+            record = replace(record, mentions=as_mentions(record.text, marks, record.origin.file))
         yield record
 
 

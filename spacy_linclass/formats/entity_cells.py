@@ -5,13 +5,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
-from spacy_linclass.formats.data_warnings import SKIPPED, leave_out
+from spacy_linclass.data.faults import SKIPPED, leave_out
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.drafts import Draft, marks_of, records_of
 from spacy_linclass.formats.label_cells import Cell, items_of
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import are_sentence_tags, is_tag, record_of_tokens, split_tags
 
@@ -35,12 +34,12 @@ def _tags(cell: str) -> list[str]:
 def read_tag_lists(
     source: Source, records: Sequence[Record], cells: Sequence[Cell]
 ) -> Iterator[Record]:
-    for record, (place, cell) in zip(records, cells, strict=True):
+    for record, (origin, cell) in zip(records, cells, strict=True):
         words, tags = items_of(record.text) or record.text.split(), _tags(cell)
         if len(words) == len(tags):
-            yield replace(record_of_tokens(place, source, words, tags), own_id=record.own_id)
+            yield record_of_tokens(record.origin, source, words, tags)
         else:
-            leave_out(place, SKIPPED, f"the row has {len(words)} tokens but {len(tags)} tags")
+            leave_out(origin, SKIPPED, f"the row has {len(words)} tokens but {len(tags)} tags")
 
 
 def are_span_lists(cells: Sequence[Cell]) -> bool:
@@ -51,12 +50,12 @@ def read_span_lists(
     source: Source, records: Sequence[Record], cells: Sequence[Cell]
 ) -> Iterator[Record]:
     drafts = []
-    for record, (place, cell) in zip(records, cells, strict=True):
+    for record, (origin, cell) in zip(records, cells, strict=True):
         if isinstance(spans := _parsed(cell), list):
             spans = [list(span) if isinstance(span, tuple) else span for span in spans]
-            drafts.append(Draft(record, marks_of(spans, place)))
+            drafts.append(Draft(record, marks_of(spans, origin)))
         else:
-            leave_out(place, SKIPPED, "the row has no list of spans")
+            leave_out(origin, SKIPPED, "the row has no list of spans")
     return records_of(drafts, source)
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from spacy_linclass.formats.data_warnings import Place
+from spacy_linclass.data.categories import as_cats
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.format import Certainty, Format
-from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
 
 LABEL = re.compile(r"(?<!\S)__label__(\S*)\s*")
@@ -15,7 +16,7 @@ def read_fasttext(source: Source) -> Iterator[Record]:
     for number, line in source.lines():
         if line.strip():
             text, cats = LABEL.sub("", line).strip(), as_cats(LABEL.findall(line))
-            yield Record(Place(source.name, number), text, cats or None)
+            yield Record(Origin(source.name, number), text, cats or None)
 
 
 def certainty(source: Source) -> Certainty:

@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
-from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
+from spacy_linclass.data.faults import SKIPPED, leave_out
+from spacy_linclass.data.origin import Origin
 
 LEFTOVERS = (
     *(".*", "#*#", "*~", "~$*", "*.bak", "*.orig", "*.swp", "*.tmp"),
@@ -65,11 +66,11 @@ def read_texts(path: Path, pattern: str, encoding: str) -> Iterator[tuple[str, s
         contents = iter(sorted(archive_files(path, pattern)))
     for name, data in contents:
         if is_collection(path) and _is_binary(data, encoding):
-            leave_out(Place(name), SKIPPED, "the file is not text")
+            leave_out(Origin(name), SKIPPED, "the file is not text")
         elif (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
             yield name, text
         elif not name.endswith(".ann"):  # brat's way to say that a text has no entities
-            leave_out(Place(name, 1), SKIPPED, "the file is empty")
+            leave_out(Origin(name, 1), SKIPPED, "the file is empty")
 
 
 def read_lines(path: Path) -> list[str]:
@@ -91,7 +92,7 @@ def decoded_lines(
                     check_size(name, len(line := line + text.readline(MAX_BYTES)))
                 elif is_cut:
                     raise ValueError(
-                        f"{Place(name, n_lines)}: a line may hold {MAX_LINE:,} characters at most."
+                        f"{Origin(name, n_lines)}: a line may hold {MAX_LINE:,} characters at most."
                     )
                 yield line.removeprefix("\ufeff")
     except LookupError:
@@ -99,8 +100,8 @@ def decoded_lines(
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             n_lines += error.object.count(b"\n", 0, error.start)
-        place = Place(name, n_lines + 1)
-        raise ValueError(f"{place}: the text is not {encoding}. {advice}") from error
+        origin = Origin(name, n_lines + 1)
+        raise ValueError(f"{origin}: the text is not {encoding}. {advice}") from error
 
 
 def file_names(folder: Path, pattern: str = "*", *, warns: bool = True) -> list[str]:
@@ -111,7 +112,7 @@ def file_names(folder: Path, pattern: str = "*", *, warns: bool = True) -> list[
             names.append(name.as_posix())
         elif warns and file.is_symlink() and _is_wanted(name, "*") and not file.is_file():
             problem = f"{name.name} is a link to {'a folder' if file.is_dir() else 'nothing'}"
-            leave_out(Place(name.as_posix()), SKIPPED, problem)
+            leave_out(Origin(name.as_posix()), SKIPPED, problem)
     return sorted(names)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
-from spacy_linclass.formats.records import Record
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.source import Source
 
 COLUMNS = ("text_column", "label_column")

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
+from spacy_linclass.data.faults import DOUBTS, warn
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.cells import Row, count_columns, usual_width
 from spacy_linclass.formats.columns import (
     LABEL_NAMES,
@@ -17,7 +19,6 @@ from spacy_linclass.formats.columns import (
     named,
     plain_name,
 )
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.label_cells import holds_flags, truth
 from spacy_linclass.formats.source import Source
 
@@ -83,13 +84,13 @@ def check_first_row(source: Source, rows: Sequence[Row], text: int, label: int) 
         return
     is_short = len(first.cell(text).split()) < median(len(row.cell(text).split()) for row in below)
     is_lone = min(labels.values()) > 1 or all(map(str.isdigit, labels))
-    place = Place(source.name, first.line)
+    origin = Origin(source.name, first.line)
     problem = f"{first.cell(text)!r} and {name!r} may be the names of columns"
     advice = "Give --header if they are, or --no-header if they are an example"
     if is_lone:
-        raise ValueError(f"{place}: {problem}. {advice}.")
+        raise ValueError(f"{origin}: {problem}. {advice}.")
     if is_short:
-        warn(place, DOUBTS, f"{problem}, but are read as an example. {advice}")
+        warn(origin, DOUBTS, f"{problem}, but are read as an example. {advice}")
 
 
 def _names_text(row: Row, source: Source) -> bool:

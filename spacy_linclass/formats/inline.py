@@ -9,11 +9,13 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out
+from spacy_linclass.data.faults import BROKEN_TAGS, leave_out
+from spacy_linclass.data.gold import set_mentions
+from spacy_linclass.data.mention import Mention, trimmed
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.files import read_texts
 from spacy_linclass.formats.format import Certainty, Format
-from spacy_linclass.formats.mentions import Mention, set_mentions, trimmed
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
 # Beyond ASCII any sign counts as a letter, since \w misses the vowels of Indic scripts.
@@ -56,9 +58,9 @@ def read_tagged(source: Source) -> Iterator[Record]:
             f"--fields names {sorted(unknown)}, but the tags in {source.name} are "
             f"{sorted(closed - STRUCTURE)}."
         )
-    for place, markup in pieces:
-        tagged = parse_inline(place.file, markup, closed, fields, place.line or 1)
-        yield Record(place, tagged.text, mentions=tagged.mentions)
+    for origin, markup in pieces:
+        tagged = parse_inline(origin.file, markup, closed, fields, origin.line or 1)
+        yield Record(origin, tagged.text, mentions=tagged.mentions)
 
 
 def closed_names(texts: Iterable[str]) -> set[str]:
@@ -100,32 +102,36 @@ def parse_inline(
             continue
         if not slash:
             if label in opened:
-                leave_out(Place(name, opened[label][1]), BROKEN_TAGS, f"<{label}> is not closed")
+                leave_out(Origin(name, opened[label][1]), BROKEN_TAGS, f"<{label}> is not closed")
             opened[label] = length, line
         elif label in opened:
             start, start_line = opened.pop(label)
             spans.append(Mention(start, length, label, start_line))
         else:
-            leave_out(Place(name, line), BROKEN_TAGS, f"</{label}> was not opened")
+            leave_out(Origin(name, line), BROKEN_TAGS, f"</{label}> was not opened")
     for label, (_, start_line) in opened.items():
-        leave_out(Place(name, start_line), BROKEN_TAGS, f"<{label}> is not closed")
+        leave_out(Origin(name, start_line), BROKEN_TAGS, f"<{label}> is not closed")
     text = "".join(pieces) + markup[position:]
     return TaggedText(name, text, trimmed(spans, text, name))
 
 
 def write_inline(doc: Doc, spans: Iterable[Span] | None = None) -> str:
     """The text of the Doc, with a pair of tags round each of the spans, or else each entity."""
+    return with_tags(doc.text, map(Mention.of, doc.ents if spans is None else spans))
+
+
+def with_tags(text: str, mentions: Iterable[Mention]) -> str:
     tags = []
-    outer_first = sorted(doc.ents if spans is None else spans, key=lambda x: (x.start, -x.end))
+    outer_first = sorted(mentions, key=lambda x: (x.start, -x.end))
     for depth, span in enumerate(outer_first, start=1):
-        label = span.label_
+        label = span.label
         if not re.fullmatch(NAME, label) or label in STRUCTURE:
             raise ValueError(
                 f"The label {label!r} cannot be a tag, whose name holds only letters, digits, "
                 "_ and -, and is not sentence or paragraph. Rename it before writing."
             )
-        tags += [(span.start_char, depth, f"<{label}>"), (span.end_char, -depth, f"</{label}>")]
-    text, pieces, position = doc.text, [], 0
+        tags += [(span.start, depth, f"<{label}>"), (span.end, -depth, f"</{label}>")]
+    pieces, position = [], 0
     for offset, _, tag in sorted(tags):
         pieces += [text[position:offset], tag]
         position = offset

@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.columns import TEXT_NAMES, describe_columns
-from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.drafts import JsonRow, key_of
 from spacy_linclass.formats.json_values import Values
 from spacy_linclass.formats.named_rows import (
@@ -18,7 +19,6 @@ from spacy_linclass.formats.named_rows import (
     key_named,
     text_of,
 )
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 
 
@@ -33,7 +33,7 @@ def cells_in(row: JsonRow) -> JsonRow:
 def with_all_columns(values: Values, source: Source) -> Values:
     """Hold the rows back until each column that is needed has been seen in one."""
     needed = needed_columns(source)
-    held: list[tuple[Place, Any]] = []
+    held: list[tuple[Origin, Any]] = []
     seen: JsonRow = {}
     while any(key_named(seen, name) is None for name in needed) and (item := next(values, None)):
         held.append(item)
@@ -53,7 +53,7 @@ def text_key(row: JsonRow, source: Source) -> str | None:
 
 def with_columns(record: Record, cells: JsonRow, source: Source) -> Record:
     if (id_column := source.options.id_column) is not None:
-        record = replace(record, own_id=cell_text(cell_named(cells, str(id_column))))
+        record = record.with_id(cell_text(cell_named(cells, str(id_column))))
     features = features_of(cells, _names(source.feature_columns))
     if len(columns := _names(source.text_columns)) > 1:
         record = replace(record, text=text_of(cells, columns))

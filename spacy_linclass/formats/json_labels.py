@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from spacy_linclass.data.categories import Cats, as_cats, clean_label
 from spacy_linclass.formats.columns import ROW_NUMBER
 from spacy_linclass.formats.drafts import BadRow, Draft, JsonRow
-from spacy_linclass.formats.records import Cats, as_cats, clean_label
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import are_sentence_tags, split_tags
 

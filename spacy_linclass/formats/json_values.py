@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from typing import Any
 
-from spacy_linclass.formats.data_warnings import SKIPPED, ArrayName, Place, leave_out
+from spacy_linclass.data.faults import SKIPPED, leave_out
+from spacy_linclass.data.origin import ArrayName, Origin
 from spacy_linclass.formats.drafts import is_span
 from spacy_linclass.formats.files import check_size
 from spacy_linclass.formats.source import HEAD_LINES, Source
@@ -18,7 +19,7 @@ SPACE = re.compile(r"\s*")
 DEEPEST = 3
 """How many objects may be wrapped round the rows."""
 
-Values = Iterator[tuple[Place, Any]]
+Values = Iterator[tuple[Origin, Any]]
 
 
 def looks_like_json(source: Source) -> bool:
@@ -42,7 +43,7 @@ def json_rows(source: Source, is_row: Callable[[Any], bool]) -> Values:
         yield first
     else:
         name, numbered = ArrayName(source.name), enumerate(rows, start=1)
-        yield from ((Place(name, n), row) for n, row in numbered if row is not None)
+        yield from ((Origin(name, n), row) for n, row in numbered if row is not None)
 
 
 def _values(source: Source) -> Values:
@@ -53,7 +54,7 @@ def _values(source: Source) -> Values:
         elif line.lstrip().startswith(("[", "{")):
             yield from _each(chain([(number, line)], lines), source)
         else:
-            leave_out(Place(source.name, number), SKIPPED, "the line is not JSON")
+            leave_out(Origin(source.name, number), SKIPPED, "the line is not JSON")
 
 
 def _goes_on(line: str) -> bool:
@@ -74,12 +75,12 @@ def _limited(lines: Iterable[tuple[int, str]], source: Source) -> Iterator[tuple
 
 def _each(lines: Iterable[tuple[int, str]], source: Source) -> Values:
     for number, line in lines:
-        place = Place(source.name, number)
+        origin = Origin(source.name, number)
         try:
-            yield place, DECODER.decode(line)
+            yield origin, DECODER.decode(line)
         except (ValueError, RecursionError) as error:
             leave_out(
-                place, SKIPPED, f"the line is not JSON ({getattr(error, 'msg', 'too large')})"
+                origin, SKIPPED, f"the line is not JSON ({getattr(error, 'msg', 'too large')})"
             )
 
 
@@ -91,14 +92,14 @@ def _indented(lines: list[tuple[int, str]], source: Source) -> Values:
         while (space := SPACE.match(text, end)) and space.end() < len(text):
             n_breaks += text.count("\n", start, start := space.end())
             value, end = DECODER.raw_decode(text, start)
-            values.append((Place(source.name, lines[n_breaks][0]), value))
+            values.append((Origin(source.name, lines[n_breaks][0]), value))
     except (ValueError, RecursionError) as error:
         n_whole = sum(line.startswith("{") and line.rstrip().endswith("}") for _, line in lines)
         if text.startswith("{") and 2 * n_whole >= len(lines):  # JSON lines, the first cut short
             return _each(lines, source)
         number = lines[min(getattr(error, "lineno", 1), len(lines)) - 1][0]
         raise ValueError(
-            f"{Place(source.name, number)}: the file is not valid JSON "
+            f"{Origin(source.name, number)}: the file is not valid JSON "
             f"({getattr(error, 'msg', 'too large')}). Mend it there, or export it again."
         ) from None
     return iter(values)

@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
+from spacy_linclass.data.faults import SKIPPED, leave_out
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats import label_studio, prodigy
 from spacy_linclass.formats.columns import LABEL_NAMES
-from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 from spacy_linclass.formats.drafts import (
     BadRow,
     Draft,
@@ -32,7 +34,6 @@ from spacy_linclass.formats.json_columns import (
 from spacy_linclass.formats.json_labels import cats_of, flags_of, numbers_of, settle_labels
 from spacy_linclass.formats.json_values import json_rows, looks_like_json
 from spacy_linclass.formats.named_rows import cell_named, joined_text
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import record_of_tokens
 from spacy_linclass.formats.token_lists import tag_key, tags_of, tokens_of
@@ -59,11 +60,11 @@ def read_json(source: Source) -> Iterator[Record]:
 
 
 def _each(
-    values: Iterable[tuple[Place, Any]],
+    values: Iterable[tuple[Origin, Any]],
     source: Source,
     read: Callable[[JsonRow, Record, Source], T],
 ) -> Iterator[T]:
-    for place, value in values:
+    for origin, value in values:
         try:
             if (row := _as_object(value)) is None:
                 raise BadRow("the row is not a JSON object")
@@ -72,12 +73,12 @@ def _each(
             if (text := _text(row, source)) is None:
                 wanted = next(iter(source.text_columns), "text")
                 raise BadRow(f"the row has no string {wanted!r} (--text-column names another key)")
-            record = with_columns(Record(place, text, own_id=own_id(row)), cells_in(row), source)
+            record = with_columns(Record(origin, text).with_id(own_id(row)), cells_in(row), source)
             yield read(row, record, source)
         except BadRow as error:
-            leave_out(place, SKIPPED, str(error))
+            leave_out(origin, SKIPPED, str(error))
         except RecursionError:
-            leave_out(place, SKIPPED, "the row is nested too deeply")
+            leave_out(origin, SKIPPED, "the row is nested too deeply")
 
 
 def _as_object(value: Any) -> JsonRow | None:
@@ -161,9 +162,9 @@ def _label_keys(record: Record, source: Source) -> list[str]:
 
 def _labelled(row: JsonRow, record: Record, source: Source) -> tuple[Draft, bool]:
     if label_studio.is_task(row):
-        return label_studio.draft_of_task(row, record.text, record.place, source), False
+        return label_studio.draft_of_task(row, record.text, record.origin, source), False
     if label_studio.is_minimal(row):
-        return label_studio.draft_of_minimal(row, record.place, source), False
+        return label_studio.draft_of_minimal(row, record.origin, source), False
     if not prodigy.is_answered(row) or source.options.label_column == "answer":
         return _plain_draft(row, record, source), False
     is_question = prodigy.is_binary(row) and source.options.label_column in (None, "label")
@@ -191,7 +192,7 @@ def _plain_draft(row: JsonRow, record: Record, source: Source) -> Draft:
         spans, labels, is_doccano = labels, None, True
     return Draft(
         replace(record, cats=cats_of(labels, source.options.label_separator)),
-        None if spans is None else marks_of(spans, record.place),
+        None if spans is None else marks_of(spans, record.origin),
         from_browser=is_doccano,
         is_reviewed=row.get("annotations") == [],
         numbers=None if key == "accept" else numbers_of(labels),
@@ -200,9 +201,8 @@ def _plain_draft(row: JsonRow, record: Record, source: Source) -> Draft:
 
 
 def _tagged(row: JsonRow, key: str, tokens: list[str], record: Record, source: Source) -> Record:
-    tags = tags_of(row, key, tokens, record.place)
-    tagged = record_of_tokens(record.place, source, tokens, tags, record.text)
-    return replace(tagged, own_id=record.own_id)
+    tags = tags_of(row, key, tokens, record.origin)
+    return record_of_tokens(record.origin, source, tokens, tags, record.text)
 
 
 def _are_spans(value: Any) -> bool:

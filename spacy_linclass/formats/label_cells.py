@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
-from spacy_linclass.formats.records import Cats, as_cats, clean_label
+from spacy_linclass.data.categories import Cats, as_cats, clean_label
+from spacy_linclass.data.faults import DOUBTS, warn
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.source import Source
 
-Cell = tuple[Place, str]
+Cell = tuple[Origin, str]
 
 LABEL_SEPARATORS = ",;|#"
 JOINING_HASH = re.compile(r"(?<=.)#(?=[^#])")
@@ -44,19 +45,19 @@ def cats_of_flags(label: str, cells: Sequence[Cell]) -> list[Cats | None]:
     """An empty cell is false in a column that only marks what is true, and else unknown."""
     has_false = any(truth(cell) == 0 for _, cell in cells)
     values = [truth(cell) if cell or has_false else 0.0 for _, cell in cells]
-    for (place, cell), value in zip(cells, values, strict=True):
+    for (origin, cell), value in zip(cells, values, strict=True):
         if value is None:
-            warn(place, DOUBTS, f"{label!r} is {cell!r}, not true or false, so it is unknown")
+            warn(origin, DOUBTS, f"{label!r} is {cell!r}, not true or false, so it is unknown")
     return [None if value is None else {clean_label(label): value} for value in values]
 
 
 def cats_of_names(source: Source, cells: Sequence[Cell], is_doccano: bool) -> list[Cats | None]:
-    places = {cell: place for place, cell in reversed(cells)}
+    origins = {cell: origin for origin, cell in reversed(cells)}
     # Among many codes of languages, nan is Min Nan.
-    n_codes = sum(len(cell) == 3 and cell.islower() for cell in places)
+    n_codes = sum(len(cell) == 3 and cell.islower() for cell in origins)
     missing = MISSING - {"nan"} if n_codes > 20 else MISSING
-    lists = {cell: items for cell in places if (items := items_of(cell)) is not None}
-    names = {c: place for c, place in places.items() if c not in lists and c not in missing}
+    lists = {cell: items for cell in origins if (items := items_of(cell)) is not None}
+    names = {c: origin for c, origin in origins.items() if c not in lists and c not in missing}
     separator = source.options.label_separator
     # Only a user who says that cells hold lists makes an empty cell an empty list.
     no_labels: Cats | None = {} if separator and FOUND_SEPARATOR not in source.recalled else None
@@ -108,7 +109,7 @@ def _split(cell: str, separator: str) -> list[str]:
     return cell.split(separator) if separator else [cell]
 
 
-def _label_separator(cells: dict[str, Place], is_doccano: bool) -> str:
+def _label_separator(cells: dict[str, Origin], is_doccano: bool) -> str:
     """A sign parts labels if what it parts mostly stands alone in other cells."""
     alone = set(map(clean_label, cells))
     if is_doccano and any(map(JOINING_HASH.search, cells)):

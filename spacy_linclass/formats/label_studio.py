@@ -6,8 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from spacy_linclass.data.categories import as_cats
+from spacy_linclass.data.faults import DOUBTS, SKIPPED, leave_out, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, matches
-from spacy_linclass.formats.data_warnings import DOUBTS, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.drafts import (
     BadRow,
     Draft,
@@ -18,7 +21,6 @@ from spacy_linclass.formats.drafts import (
     own_id,
 )
 from spacy_linclass.formats.offsets import UNITS, Mark, doubled_in, n_quoted, recounted
-from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
 
 BOOKKEEPING = (
@@ -50,7 +52,7 @@ def text_key(data: JsonRow, source: Source) -> str | None:
     return others[0] if len(others) == 1 and source.text_column is None else None
 
 
-def draft_of_task(task: JsonRow, text: str, place: Place, source: Source) -> Draft:
+def draft_of_task(task: JsonRow, text: str, origin: Origin, source: Source) -> Draft:
     """Predictions and drafts are not gold, and are not read."""
     annotations = _objects(task.get("annotations") or task.get("completions"))
     done = [each for each in annotations if not (each.get("was_cancelled") or each.get("skipped"))]
@@ -60,18 +62,18 @@ def draft_of_task(task: JsonRow, text: str, place: Place, source: Source) -> Dra
     *others, results = (_results(each, source) for each in done)
     if any(_content(other) != _content(results) for other in others):
         which = "ground truth" if done[-1].get("ground_truth") else "latest"
-        warn(place, DOUBTS, f"the task's annotations differ, and the {which} is read")
-    return _draft(Record(place, text, own_id=own_id(task)), results)
+        warn(origin, DOUBTS, f"the task's annotations differ, and the {which} is read")
+    return _draft(Record(origin, text).with_id(own_id(task)), results)
 
 
-def draft_of_minimal(row: JsonRow, place: Place, source: Source) -> Draft:
+def draft_of_minimal(row: JsonRow, origin: Origin, source: Source) -> Draft:
     if (key := text_key(row, source)) is None:
-        raise ValueError(f"{place}: no key is known to hold the text. Give --text-column.")
-    record = Record(place, row[key], own_id=own_id(row))
+        raise ValueError(f"{origin}: no key is known to hold the text. Give --text-column.")
+    record = Record(origin, row[key]).with_id(own_id(row))
     if not source.needs_labels or row.get("annotation_id", True) in (None, ""):
         return Draft(record)
     values = [
-        _decoded(row[name]) for name in _answer_keys(row, key, place, source) if row[name] != ""
+        _decoded(row[name]) for name in _answer_keys(row, key, origin, source) if row[name] != ""
     ]
     if any(isinstance(value, str) and RESULT.search(value) for value in values):
         raise BadRow("the row's annotation is not valid JSON")
@@ -79,7 +81,7 @@ def draft_of_minimal(row: JsonRow, place: Place, source: Source) -> Draft:
     return _draft(record, [r if isinstance(r, dict) else {"choices": [r]} for r in results])
 
 
-def latest_only(rows: Sequence[tuple[Place, Any]]) -> Iterator[tuple[Place, Any]]:
+def latest_only(rows: Sequence[tuple[Origin, Any]]) -> Iterator[tuple[Origin, Any]]:
     """A minimal export has a row for each annotation of a task."""
 
     def task_of(row: Any) -> str | None:
@@ -87,20 +89,20 @@ def latest_only(rows: Sequence[tuple[Place, Any]]) -> Iterator[tuple[Place, Any]
 
     of_tasks = sorted((row for _, row in rows if task_of(row)), key=_time)
     latest = {task_of(row): row for row in of_tasks}
-    for place, row in rows:
+    for origin, row in rows:
         if latest.get(task_of(row), row) is row:
-            yield place, row
+            yield origin, row
         else:
-            leave_out(place, SKIPPED, f"the row is an earlier annotation of task {row['id']}")
+            leave_out(origin, SKIPPED, f"the row is an earlier annotation of task {row['id']}")
 
 
 def _draft(record: Record, results: list[JsonRow]) -> Draft:
     spans = [each for each in results if is_span(each) and "labels" in each]
     chosen = [name for each in results if not is_span(each) for name in _choices(each)]
-    marks = marks_of(spans, record.place)
+    marks = marks_of(spans, record.origin)
     # A browser shows CRLF as one character, and some versions count it so.
     text = max(record.text, record.text.replace("\r\n", "\n"), key=lambda t: _agreement(t, marks))
-    record = Record(record.place, text, as_cats(chosen) or None, own_id=record.own_id)
+    record = Record(record.origin, text, as_cats(chosen) or None)
     return Draft(record, marks if spans else None, from_browser=True, is_reviewed=True)
 
 
@@ -128,7 +130,7 @@ def _content(results: list[JsonRow]) -> list[str]:
     )
 
 
-def _answer_keys(row: JsonRow, text: str, place: Place, source: Source) -> list[str]:
+def _answer_keys(row: JsonRow, text: str, origin: Origin, source: Source) -> list[str]:
     """The keys that hold annotation, and not the data that was imported with the text."""
     if (given := source.options.label_column) is not None:
         return [key for key in [key_of(row, given, ())] if key]
@@ -144,7 +146,7 @@ def _answer_keys(row: JsonRow, text: str, place: Place, source: Source) -> list[
     chosen = [key for key in named if key in filled]
     if len(chosen) > 1 or (filled and not (regions or named)):
         names = " or ".join(map(repr, chosen or filled))
-        raise ValueError(f"{place}: the label could be {names}. Give --label-column.")
+        raise ValueError(f"{origin}: the label could be {names}. Give --label-column.")
     return regions + chosen
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from spacy_linclass.data.faults import SKIPPED, leave_out
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats import label_studio
 from spacy_linclass.formats.cells import Row
 from spacy_linclass.formats.columns import TEXT_NAMES, matches, plain_name, positions
-from spacy_linclass.formats.data_warnings import SKIPPED, Place, leave_out
 from spacy_linclass.formats.drafts import BadRow, records_of
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import ReadOptions, Source
 from spacy_linclass.formats.table_rows import cells_by_name, fitting_rows
 
@@ -34,14 +35,14 @@ def read_export(
     tasks = []
     for row in fitting:
         task = {name: cell for name, cell in cells_by_name(row, names).items() if name in kept}
-        tasks.append((Place(source.name, row.line), task))
+        tasks.append((Origin(source.name, row.line), task))
     latest = label_studio.latest_only(tasks) if source.needs_labels else tasks
     drafts = []
-    for place, task in latest:
+    for origin, task in latest:
         try:
-            drafts.append(label_studio.draft_of_minimal(task, place, source))
+            drafts.append(label_studio.draft_of_minimal(task, origin, source))
         except BadRow as error:
-            leave_out(place, SKIPPED, str(error))
+            leave_out(origin, SKIPPED, str(error))
     has_spans = any(draft.marks for draft in drafts)
     for draft in drafts:
         if not has_spans:

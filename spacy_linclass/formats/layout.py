@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from spacy_linclass.data.faults import DOUBTS, NoLabelsError, warn
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.cells import Row, count_columns, usual_width
 from spacy_linclass.formats.columns import (
     LABEL_NAMES,
@@ -18,7 +20,6 @@ from spacy_linclass.formats.columns import (
     plain_name,
     positions,
 )
-from spacy_linclass.formats.data_warnings import DOUBTS, NoLabelsError, Place, warn
 from spacy_linclass.formats.header import check_first_row, first_full_row
 from spacy_linclass.formats.label_cells import holds_flags
 from spacy_linclass.formats.named_rows import check_columns
@@ -178,7 +179,7 @@ def _flag_columns(
         if holds_flags(values[i], share=0.4):
             problem = f"the column {header.cell(i)!r} holds more than true and false"
             advice = "--label-column can list it with the others"
-            warn(Place(source.name), DOUBTS, f"{problem}, and is no label; {advice}")
+            warn(Origin(source.name), DOUBTS, f"{problem}, and is no label; {advice}")
     if candidates := [i for i in others if _could_be_labels(values[i])]:
         raise ValueError(
             f"{source.name}: the labels could be in one column, or be the names of several. Say "

@@ -10,8 +10,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, leave_out, warn
-from spacy_linclass.formats.mentions import Mention, trimmed
+from spacy_linclass.data.faults import BROKEN_TAGS, leave_out, warn
+from spacy_linclass.data.mention import Mention, trimmed
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.source import Source
 
 CHARACTERS, UTF16 = UNITS = ("characters", "utf-16")
@@ -27,7 +28,7 @@ class Mark(NamedTuple):
     start: int
     end: int
     label: str
-    place: Place
+    origin: Origin
     quote: str | None = None
     """The span's own text, if the file repeats it."""
 
@@ -84,7 +85,7 @@ def fitting_unit(texts: Iterable[tuple[str, Sequence[Mark]]], from_browser: bool
                 fits_wide = _is_whole_words(text, wide) or narrow.end > len(text)
                 fits[_is_whole_words(text, narrow), fits_wide] += 1
                 doubt = doubt or (
-                    f"{narrow.place}: the span is {first!r} if offsets count characters, and "
+                    f"{narrow.origin}: the span is {first!r} if offsets count characters, and "
                     f"{second!r} if they count an emoji as two, as browsers do"
                 )
     if fits[True, False] > MAJORITY * fits[False, True]:
@@ -103,12 +104,12 @@ def as_mentions(text: str, marks: Iterable[Mark], file: str) -> tuple[Mention, .
     for mark in marks:
         span = f"the {mark.label} from {mark.start} to {mark.end}"
         if not 0 <= mark.start <= mark.end <= len(text):
-            leave_out(mark.place, BROKEN_TAGS, f"{span} is not within the text")
+            leave_out(mark.origin, BROKEN_TAGS, f"{span} is not within the text")
             continue
         if mark.quote is not None and not n_quoted(text, [mark]):
             found = text[mark.start : mark.end]
-            warn(mark.place, BROKEN_TAGS, f"{span} is {found!r}, but the file says {mark.quote!r}")
-        mentions.append(Mention(mark.start, mark.end, mark.label, mark.place.line or 0))
+            warn(mark.origin, BROKEN_TAGS, f"{span} is {found!r}, but the file says {mark.quote!r}")
+        mentions.append(Mention(mark.start, mark.end, mark.label, mark.origin.line or 0))
     return trimmed(mentions, text, file)
 
 

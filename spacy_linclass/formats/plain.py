@@ -3,17 +3,19 @@
 import posixpath
 from collections.abc import Iterator
 
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
+from spacy_linclass.data.categories import as_cats
+from spacy_linclass.data.faults import DOUBTS, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.format import Certainty, Format
 from spacy_linclass.formats.inline import without_tags
-from spacy_linclass.formats.records import Record, as_cats
 from spacy_linclass.formats.source import Source
 
 
 def read_plain(source: Source) -> Iterator[Record]:
     """Tags of the `fields` are taken out, so that tagged files can be tagged afresh."""
-    for place, text in source.pieces():
-        yield Record(place, without_tags(text, source.options.fields or ()))
+    for origin, text in source.pieces():
+        yield Record(origin, without_tags(text, source.options.fields or ()))
 
 
 def folders_of(source: Source) -> dict[str, list[str]]:
@@ -30,9 +32,9 @@ def read_folders(source: Source) -> Iterator[Record]:
     folders = folders_of(source)
     if deep := next((name for name in folders if len(folders[name]) > 1), None):
         problem = f"the label is the outer folder {folders[deep][0]!r}"
-        warn(Place(deep), DOUBTS, f"{problem}. For the inner one, give that outer folder as data")
+        warn(Origin(deep), DOUBTS, f"{problem}. For the inner one, give that outer folder as data")
     for name, text in source.all_texts.items():
-        yield Record(Place(name), text, as_cats(folders[name][:1]) or None)
+        yield Record(Origin(name), text, as_cats(folders[name][:1]) or None)
 
 
 def folders_certainty(source: Source) -> Certainty:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from spacy.vocab import Vocab
 
-from spacy_linclass.formats.columns import Columns, as_list, plain_name
-from spacy_linclass.formats.data_warnings import Place
+from spacy_linclass.data.cells import Columns
+from spacy_linclass.data.origin import STANDARD_STREAM, Origin
+from spacy_linclass.formats.columns import as_list, plain_name
 from spacy_linclass.formats.files import decoded_lines, is_collection, read_texts
 
-STANDARD_INPUT = Path("-")
 HEAD_LINES = 200
 
 
@@ -74,7 +74,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        return "stdin" if self.path == STANDARD_INPUT else str(self.path)
+        return "stdin" if self.path == STANDARD_STREAM else str(self.path)
 
     @property
     def suffix(self) -> str:
@@ -128,7 +128,7 @@ class Source:
 
     @cached_property
     def is_collection(self) -> bool:
-        return self.path != STANDARD_INPUT and is_collection(self.path)
+        return self.path != STANDARD_STREAM and is_collection(self.path)
 
     def head(self, n_lines: int = HEAD_LINES) -> list[str]:
         self._head += islice(self._stream, max(n_lines - len(self._head), 0))
@@ -138,19 +138,19 @@ class Source:
         """Each line with its number, from 1."""
         return enumerate(chain(self._head, self._stream), start=1)
 
-    def pieces(self) -> Iterator[tuple[Place, str]]:
+    def pieces(self) -> Iterator[tuple[Origin, str]]:
         """The text of each file or, if the options say so, of each line that is not empty."""
         if self.options.lines and not self.is_collection:
-            lines = ((Place(self.name, number), line) for number, line in self.lines())
+            lines = ((Origin(self.name, number), line) for number, line in self.lines())
         elif self.options.lines:
             lines = (
-                (Place(name, number), line)
+                (Origin(name, number), line)
                 for name, text in self._texts()
                 for number, line in enumerate(text.split("\n"), start=1)
             )
         else:
-            return ((Place(name), text) for name, text in self._texts())
-        return ((place, line.strip()) for place, line in lines if line.strip())
+            return ((Origin(name), text) for name, text in self._texts())
+        return ((origin, line.strip()) for origin, line in lines if line.strip())
 
     @cached_property
     def all_texts(self) -> dict[str, str]:
@@ -166,5 +166,5 @@ class Source:
 
     @cached_property
     def _stream(self) -> Iterator[str]:
-        stream = sys.stdin.buffer if self.path == STANDARD_INPUT else self.path.open("rb")
+        stream = sys.stdin.buffer if self.path == STANDARD_STREAM else self.path.open("rb")
         return decoded_lines(stream, self.name, self.options.encoding)

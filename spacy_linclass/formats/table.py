@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.cells import Row, split_head, split_rows
 from spacy_linclass.formats.columns import LABEL_NAMES, ROWS_ABOVE_HEADER, TEXT_NAMES, matches
-from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.format import ROW_COLUMNS, Certainty, Format
 from spacy_linclass.formats.header import find_header
 from spacy_linclass.formats.json_columns import needed_columns, with_columns
 from spacy_linclass.formats.label_studio_table import is_export, read_export
 from spacy_linclass.formats.layout import find_layout
 from spacy_linclass.formats.named_rows import check_columns
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.table_rows import cells_by_name, read_rows
 
@@ -35,7 +34,7 @@ def read_table(source: Source) -> Iterator[Record]:
 def _read_label_studio(source: Source, header: Row, delimiter: str) -> Iterator[Record]:
     """Its reader finds the answers beside one text. The other columns are added here."""
     rows = list(split_rows(source.lines(), delimiter))
-    by_line = {Place(source.name, row.line): cells_by_name(row, header.cells) for row in rows}
+    by_line = {row.line: cells_by_name(row, header.cells) for row in rows}
     names = dict.fromkeys(header.cells, "")
     check_columns(names, needed_columns(source), source.name)
     known = (name for name in source.known_text if name in names)
@@ -43,7 +42,7 @@ def _read_label_studio(source: Source, header: Row, delimiter: str) -> Iterator[
     single = replace(source, options=replace(source.options, text_column=first_text))
     records = read_export(single, header, rows, delimiter)
     for record in records:
-        yield with_columns(record, by_line[record.place], source)
+        yield with_columns(record, by_line[record.origin.line or 0], source)
     source.details = single.details
 
 

@@ -5,15 +5,17 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
+from spacy_linclass.data.categories import Cats
+from spacy_linclass.data.faults import QUOTES, SKIPPED, leave_out, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.cells import Row
-from spacy_linclass.formats.data_warnings import QUOTES, SKIPPED, Place, leave_out, warn
 from spacy_linclass.formats.entity_cells import (
     are_span_lists,
     are_tag_lists,
     read_span_lists,
     read_tag_lists,
 )
-from spacy_linclass.formats.formula_guard import GUESS, unescaped
 from spacy_linclass.formats.label_cells import (
     Cell,
     cats_of_flags,
@@ -22,8 +24,8 @@ from spacy_linclass.formats.label_cells import (
 )
 from spacy_linclass.formats.layout import Layout
 from spacy_linclass.formats.named_rows import feature_value, joined_text
-from spacy_linclass.formats.records import Cats, Record
 from spacy_linclass.formats.source import Source
+from spacy_linclass.formats.spreadsheet import GUESS, unescaped
 
 
 def read_rows(
@@ -35,14 +37,14 @@ def read_rows(
     if any(name.startswith(GUESS) for name in names):
         rows = map(_unescaped, rows)
     fitting = (
-        (_record(Place(source.name, row.line), row, layout, names), row)
+        (_record(Origin(source.name, row.line), row, layout, names), row)
         for row in fitting_rows(source, layout.header, layout.width, rows, delimiter)
     )
     if not source.needs_labels:
         yield from (record for record, _ in fitting)
         return
     table = list(fitting)
-    columns = {i: [(record.place, row.cell(i)) for record, row in table] for i in layout.labels}
+    columns = {i: [(record.origin, row.cell(i)) for record, row in table] for i in layout.labels}
     records, first_column = [record for record, _ in table], columns[layout.labels[0]]
     if layout.labels[1:] and any(are_tag_lists(x) or are_span_lists(x) for x in columns.values()):
         raise ValueError(
@@ -63,7 +65,7 @@ def read_rows(
     all_cats = [_cats(source, layout, column, cells) for column, cells in columns.items()]
     for record, *cats in zip(records, *all_cats, strict=True):
         if _holds_rows(record.text, delimiter, labels):
-            warn(record.place, QUOTES, "the quoted text seems to hold further rows")
+            warn(record.origin, QUOTES, "the quoted text seems to hold further rows")
         yield replace(record, cats=_joined(cats))
 
 
@@ -76,12 +78,11 @@ def _unescaped(row: Row) -> Row:
     return row._replace(cells=plain.cells, written=plain.written)
 
 
-def _record(place: Place, row: Row, layout: Layout, names: Sequence[str]) -> Record:
+def _record(origin: Origin, row: Row, layout: Layout, names: Sequence[str]) -> Record:
     texts = list(map(row.cell, layout.text.values()))
     return Record(
-        place,
+        origin._replace(own_id=row.cell(layout.id)),
         joined_text(texts) if texts[1:] else texts[0],
-        own_id=row.cell(layout.id),
         cells=cells_by_name(row, names),
         text_columns=tuple(layout.text),
         features={name: feature_value(row.cell(i)) for name, i in layout.features.items()},
@@ -93,17 +94,17 @@ def fitting_rows(
 ) -> Iterator[Row]:
     """The rows below the header that are not too wide. The others are warnings."""
     for row in rows:
-        place = Place(source.name, row.line)
+        origin = Origin(source.name, row.line)
         if row.is_doubtful:
-            warn(place, QUOTES, "a quote mark is read as text, since the line is a whole row")
+            warn(origin, QUOTES, "a quote mark is read as text, since the line is a whole row")
         if header and row.line <= header.line:
             if row.line < header.line:
-                leave_out(place, SKIPPED, "the row stands above the header")
+                leave_out(origin, SKIPPED, "the row stands above the header")
         elif header and row.cells == header.cells:
-            leave_out(place, SKIPPED, "the row repeats the header")
+            leave_out(origin, SKIPPED, "the row repeats the header")
         elif len(row.cells) > width:
             problem = f"the row has {len(row.cells)} cells and not {width}"
-            leave_out(place, SKIPPED, f"{problem} (a cell with {delimiter!r} needs quotes)")
+            leave_out(origin, SKIPPED, f"{problem} (a cell with {delimiter!r} needs quotes)")
         else:
             yield row
 

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from spacy_linclass.data.faults import DOUBTS, warn
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.cells import Row, count_columns, usual_width
 from spacy_linclass.formats.columns import matches
-from spacy_linclass.formats.data_warnings import DOUBTS, Place, warn
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import LETTER_ALONE, NO_LETTER, scheme_of
 
@@ -82,7 +83,7 @@ def outer_layer(
         raise ValueError(f"{source.name} has several columns of tags. Say which: {choices}.")
     for column in sorted(set(candidates) - {chosen}):
         problem = f"the tags of column {chosen + 1} are read, and not those of column {column + 1}"
-        warn(Place(source.name), DOUBTS, f"{problem}; {flag(column)} reads only those")
+        warn(Origin(source.name), DOUBTS, f"{problem}; {flag(column)} reads only those")
     return chosen
 
 

@@ -8,8 +8,10 @@ from contextlib import suppress
 from spacy.tokens import Doc
 from spacy.util import get_words_and_spaces
 
-from spacy_linclass.formats.data_warnings import BROKEN_TAGS, Place, warn
-from spacy_linclass.formats.records import Record, clean_label
+from spacy_linclass.data.categories import clean_label
+from spacy_linclass.data.faults import BROKEN_TAGS, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.source import Source
 
 LETTER_FIRST = re.compile(r"(?P<letter>[BIESLUWM])[-_](?P<label>.+)")
@@ -31,13 +33,17 @@ Tag = tuple[str, str]
 
 
 def record_of_tokens(
-    place: Place, source: Source, words: Sequence[str], tags: Sequence[str], text: str | None = None
+    origin: Origin,
+    source: Source,
+    words: Sequence[str],
+    tags: Sequence[str],
+    text: str | None = None,
 ) -> Record:
     """There must be a tag for each word. Empty words are dropped, and an empty tag is unknown."""
     scheme = scheme_of(tags)
     pairs = [(word, tag) for word, tag in zip(words, tags, strict=True) if word.strip()]
-    parsed = [parse_tag(tag, scheme, place) for _, tag in pairs]
-    return record_of_parsed(place, source, [word for word, _ in pairs], parsed, text)
+    parsed = [parse_tag(tag, scheme, origin) for _, tag in pairs]
+    return record_of_parsed(origin, source, [word for word, _ in pairs], parsed, text)
 
 
 def is_tag(cell: str) -> bool:
@@ -72,18 +78,18 @@ def scheme_of(tags: Iterable[str]) -> re.Pattern[str]:
     return LETTER_FIRST if has_prefixes or 2 * first >= inside.total() else NO_LETTER
 
 
-def parse_tag(tag: str, scheme: re.Pattern[str], place: Place) -> Tag | None:
+def parse_tag(tag: str, scheme: re.Pattern[str], origin: Origin) -> Tag | None:
     """None, with a warning, for a tag that the scheme cannot read."""
     if tag == "O" or (tag in OTHER_OUTSIDE and scheme not in SCHEMES):
         return "", ""
     if match := scheme.fullmatch(tag):
         return match["letter"].upper(), clean_label(match["label"] or UNTYPED)
-    warn(place, BROKEN_TAGS, f"{tag!r} is not a tag such as O or B-PER, so the token has none")
+    warn(origin, BROKEN_TAGS, f"{tag!r} is not a tag such as O or B-PER, so the token has none")
     return None
 
 
 def record_of_parsed(
-    place: Place, source: Source, words: list[str], tags: Iterable[Tag | None], text: str | None
+    origin: Origin, source: Source, words: list[str], tags: Iterable[Tag | None], text: str | None
 ) -> Record:
     """Words are parted by spaces, unless `text` shows how they stood."""
     spaces = [position < len(words) for position in range(1, len(words) + 1)]
@@ -92,7 +98,7 @@ def record_of_parsed(
             aligned, true_spaces = get_words_and_spaces(words, text)
             spaces = true_spaces if aligned == words else spaces
     doc = Doc(source.vocab, words, spaces, ents=list(_as_iob2(tags)))  # type: ignore[arg-type]
-    return Record.of_doc(place, doc)
+    return Record.of_doc(origin, doc)
 
 
 def spells(text: str, words: Sequence[str]) -> bool:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.columns import LABEL_NAMES
-from spacy_linclass.formats.data_warnings import Place
 from spacy_linclass.formats.drafts import BadRow, JsonRow, key_of
 from spacy_linclass.formats.source import Source
 
@@ -34,7 +34,7 @@ def tag_key(row: JsonRow, tokens: list[str], source: Source) -> str | None:
     return key if key in TAG_KEYS[:4] or has_signs or is_by_token or not has_text else None
 
 
-def tags_of(row: JsonRow, key: str, tokens: list[str], place: Place) -> list[str]:
+def tags_of(row: JsonRow, key: str, tokens: list[str], origin: Origin) -> list[str]:
     tags = row[key]
     if len(tags) != len(tokens):
         raise BadRow(f"the row has {len(tokens)} tokens but {len(tags)} tags")
@@ -42,7 +42,7 @@ def tags_of(row: JsonRow, key: str, tokens: list[str], place: Place) -> list[str
         raise BadRow("the row has a token without a tag")
     if all(str(tag).isdecimal() for tag in tags) or not _are_strings(tags):
         raise ValueError(
-            f"{place}: {key!r} holds numbers, and the file does not say which tags they stand "
+            f"{origin}: {key!r} holds numbers, and the file does not say which tags they stand "
             f"for. Save names such as B-PER in their place. A Hugging Face data set has them in "
             f"features[{key!r}].feature.names."
         )

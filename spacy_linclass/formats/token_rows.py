@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from spacy_linclass.data.faults import DOUBTS, QUOTES, SKIPPED, leave_out, warn
+from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats import conllu
 from spacy_linclass.formats.cells import Row, unwrapped
 from spacy_linclass.formats.conllu import Token
-from spacy_linclass.formats.data_warnings import DOUBTS, QUOTES, SKIPPED, Place, leave_out, warn
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.tags import (
     LETTER_FIRST,
@@ -63,17 +64,17 @@ class TokenReader:
                     comment = TEXT_COMMENT.match(row.written[0])
                     text = comment[1].strip() if comment else text
                     if self._has_token_columns(row):
-                        leave_out(self._place(row), SKIPPED, "the # makes the line a comment")
+                        leave_out(self._origin(row), SKIPPED, "the # makes the line a comment")
                 elif row.cell(self.layout.word):
                     tokens.append(self._token(row))
                 else:
-                    leave_out(self._place(row), SKIPPED, "the line has no token")
+                    leave_out(self._origin(row), SKIPPED, "the line has no token")
             tokens = list(conllu.surface_tokens(tokens)) if self.is_conllu else tokens
             words, tags = [token.word for token in tokens], [token.tag for token in tokens]
             if self.is_conllu and not (text and spells(text, words)):
                 text = conllu.text_of(tokens)
             if tokens:
-                yield record_of_parsed(self._place(tokens[0].row), self.source, words, tags, text)
+                yield record_of_parsed(self._origin(tokens[0].row), self.source, words, tags, text)
 
     def _sentences(self) -> Iterator[Sequence[Row]]:
         """Split where a sentence column changes, else at empty lines, else where an id changes."""
@@ -92,7 +93,7 @@ class TokenReader:
             starts = [start for column in ids for start in self._changes(column, may_count=True)]
         if not starts and len(self.rows) > LONGEST_SENTENCE:
             problem = "no empty line or column such as sentence_id ends a sentence"
-            warn(Place(self.source.name), DOUBTS, f"{problem}, so all is one document")
+            warn(Origin(self.source.name), DOUBTS, f"{problem}, so all is one document")
         edges = sorted({0, *starts, len(self.rows)})
         return (self.rows[start:end] for start, end in pairwise(edges))
 
@@ -148,8 +149,8 @@ class TokenReader:
             # A program that writes a header also puts quotes round a quote mark.
             word = unwrapped(word) or word
         if "\n" in word:
-            warn(self._place(row), QUOTES, "the quoted token holds a line break")
-        return Token(row, word, parse_tag(tag, self.scheme, self._place(row)))
+            warn(self._origin(row), QUOTES, "the quoted token holds a line break")
+        return Token(row, word, parse_tag(tag, self.scheme, self._origin(row)))
 
     def _with_spaces(self, row: Row) -> tuple[str, str] | None:
         """Where spaces part the columns, extra cells are the word's before the tag, and the
@@ -160,7 +161,7 @@ class TokenReader:
         shifts = [n for n in range(n_extra + 1) if self._is_tag(row.cells[tag + n])]
         if not shifts and self.scheme is NO_LETTER and self.source.needs_labels:
             raise ValueError(
-                f"{self._place(row)}: in {row.written[0][:60]!r}, either the token or the label "
+                f"{self._origin(row)}: in {row.written[0][:60]!r}, either the token or the label "
                 "holds a space. Part the columns with tabs."
             )
         if not shifts:
@@ -172,5 +173,5 @@ class TokenReader:
             label = " ".join([label, *rest])
         return " ".join(row.cells[word : word + shift + 1]), label
 
-    def _place(self, row: Row) -> Place:
-        return Place(self.source.name, row.line)
+    def _origin(self, row: Row) -> Origin:
+        return Origin(self.source.name, row.line)

@@ -7,13 +7,13 @@ from datetime import datetime, time
 from typing import Any
 from zipfile import ZipFile
 
+from spacy_linclass.data.record import Record
 from spacy_linclass.formats.cells import Row, usual_width
 from spacy_linclass.formats.columns import positions
 from spacy_linclass.formats.files import check_size
 from spacy_linclass.formats.format import ROW_COLUMNS, Certainty, Format
 from spacy_linclass.formats.header import NO_DELIMITER, find_header
 from spacy_linclass.formats.layout import Layout, find_layout
-from spacy_linclass.formats.records import Record
 from spacy_linclass.formats.source import HEAD_LINES, Source
 from spacy_linclass.formats.table_rows import read_rows
 from spacy_linclass.formats.token_layout import holds_tokens

@@ -1,1 +1,1 @@
-"""Adapters between spaCy and the estimators: factories, components, and the tokenizer."""
+"""The estimators as spaCy components, and setting up, fitting and applying a pipeline of them."""

@@ -6,7 +6,8 @@ from spacy.language import Language
 from spacy.tokens import Span
 from spacy.training import Example
 
-from spacy_linclass.pipeline.examples import IS_VARIANT, Pair
+from spacy_linclass.data.keys import IS_VARIANT
+from spacy_linclass.pipeline.examples import Pair
 from spacy_linclass.pipeline.gold_entities import tagged_doc
 from spacy_linclass.tagger.augment import Augmenter
 
@@ -22,7 +23,7 @@ def create_augmenter(seed: int = 0) -> Callable[[Language, Example], Iterator[Ex
             gold = doc.copy()
             unknown = [gold[i : i + 1] for i, known in enumerate(is_known) if not known]
             gold.set_ents([Span(gold, *entity) for entity in entities], missing=unknown)
-            gold.user_data[IS_VARIANT] = True
+            IS_VARIANT.set(gold, True)
             yield Example(doc, gold)
 
     return augment

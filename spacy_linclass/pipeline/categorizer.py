@@ -1,7 +1,7 @@
 """`linclass_textcat` and `linclass_textcat_multilabel`: the categorizer as a spaCy component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any, ClassVar, overload
@@ -11,18 +11,18 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.display.explanation import Explanation
-from spacy_linclass.display.verdicts import independent_verdict, label_verdict
+from spacy_linclass.data.categories import TRUE_FROM, true_labels
+from spacy_linclass.data.explanation import Explanation
+from spacy_linclass.data.keys import SAMPLE_WEIGHT
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.features.tokens.word_keys import of_texts
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
-from spacy_linclass.pipeline.examples import Pair
+from spacy_linclass.pipeline.examples import Pair, Scorer
 from spacy_linclass.textcat.categorizer import Categorizer
-from spacy_linclass.textcat.descriptions import describe
+from spacy_linclass.textcat.descriptions import describe, independent_verdict, label_verdict
 from spacy_linclass.textcat.gold import LabelledDoc
-from spacy_linclass.textcat.labels import SAMPLE_WEIGHT
 from spacy_linclass.textcat.multi_label import MultiLabel
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.textcat.single_label import SingleLabel
@@ -46,16 +46,19 @@ class CategorizerComponent(Component):
         nlp: Language,
         name: str,
         settings: CategorizerSettings,
-        scorer: Callable[..., Any] | None,
+        scorer: Scorer | None,
     ) -> None:
         super().__init__(nlp, name, Categorizer(settings, self.task), scorer)
         self._has_warned = False
 
     def gold(self, examples: Sequence[Pair]) -> list[LabelledDoc]:
-        return [
-            LabelledDoc(doc, gold.cats, gold.user_data.get(SAMPLE_WEIGHT, 1.0))
-            for doc, gold in examples
-        ]
+        return [LabelledDoc(doc, gold.cats, SAMPLE_WEIGHT.get(gold)) for doc, gold in examples]
+
+    def can_learn(self, docs: Sequence[Doc]) -> bool:
+        return len({label for doc in docs for label in true_labels(doc.cats)}) > 1
+
+    def _annotated(self, examples: Sequence[Pair], *, is_corpus: bool = True) -> list[Pair]:
+        return [example for example in examples if example.reference.cats]
 
     @property
     def _attributes(self) -> Sequence[str]:
@@ -129,7 +132,7 @@ class CategorizerComponent(Component):
         why = self.estimator.explain(own, label)
         return replace(why, doc=doc if own is arrived else own, verdict=self._verdict(why))
 
-    def _describe(self, feature: str) -> str:
+    def describe(self, feature: str) -> str:
         return describe(feature, self.estimator.settings.attribute)[0]
 
     def _verdict(self, why: Explanation) -> str:
@@ -149,15 +152,19 @@ class MultilabelComponent(CategorizerComponent):
         name: str,
         settings: CategorizerSettings,
         threshold: float | None,
-        scorer: Callable[..., Any] | None,
+        scorer: Scorer | None,
     ) -> None:
         super().__init__(nlp, name, settings, scorer)
-        self._configure_threshold(threshold)
+        self.set_threshold(threshold)
 
     @property
     def threshold(self) -> float:
         """The score from which a label counts as true: the config's, else the estimator's."""
-        return self._threshold_or(self.estimator.threshold)
+        return self.estimator.threshold if (given := self.given_threshold) is None else given
+
+    def can_learn(self, docs: Sequence[Doc]) -> bool:
+        values = (value for doc in docs for value in doc.cats.values() if value is not None)
+        return len({value >= TRUE_FROM for value in values}) > 1
 
     def _verdict(self, why: Explanation) -> str:
         [shares] = self.estimator.predict([why.doc])

@@ -5,6 +5,8 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from spacy_linclass.pipeline.host.internals import extension_key
+
 CONFIDENCE = "confidence"
 
 
@@ -15,7 +17,8 @@ def register_confidence() -> None:
 
 def _key(span: Span, label: str = "") -> Any:
     """spaCy keeps an extension's value by the characters alone, so the label joins the name."""
-    return "._.", f"{CONFIDENCE} {label}" if label else CONFIDENCE, span.start_char, span.end_char
+    name = f"{CONFIDENCE} {label}" if label else CONFIDENCE
+    return extension_key(name, span.start_char, span.end_char)
 
 
 def _stored(span: Span) -> Any:
@@ -47,9 +50,7 @@ def set_confidences(
         if setter and setter is not _store:
             setter(doc[first : last + 1], value)
         else:
-            # The key under which `span._` stores it. Making the Span takes far longer.
-            key: Any = "._.", CONFIDENCE, doc[first].idx, final.idx + len(final)
-            doc.user_data[key] = value
+            doc.user_data[extension_key(CONFIDENCE, doc[first].idx, final.idx + len(final))] = value
 
 
 def confidence_of(span: Span) -> float | None:

@@ -11,9 +11,9 @@ from hashlib import blake2b
 
 import numpy as np
 
+from spacy_linclass.data.cells import cells_of
 from spacy_linclass.learners.learner import Learner
 from spacy_linclass.pipeline.examples import Pair
-from spacy_linclass.textcat.cells import cells_of
 from spacy_linclass.textcat.gold import NUMBER
 
 CAPACITY = 500_000

@@ -1,27 +1,22 @@
 """Where a tagger's spans go, and what becomes of those that are there."""
 
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
 
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.tokens import Doc
-from spacy.util import registry
+from spacy.tokens import Doc, Span, SpanGroup
 
-from spacy_linclass.linear.arrays import Flags
-from spacy_linclass.pipeline.examples import earlier_components
-from spacy_linclass.pipeline.found_spans import (
-    Found,
-    blocked_in,
-    write_to_entities,
-    write_to_group,
-)
-from spacy_linclass.pipeline.hosts import STOCK_TAGGERS
+from spacy_linclass.linear.arrays import Flags, starts_of
+from spacy_linclass.pipeline.confidence import set_confidences, set_labelled_confidence
+from spacy_linclass.pipeline.entities import IOB_BEGIN, IOB_INSIDE
+from spacy_linclass.pipeline.host.internals import set_pipe_meta
+from spacy_linclass.pipeline.host.own_tokens import character_edges, covering
+from spacy_linclass.tagger.layers import Found
 
-Scorer = Callable[..., Any]
+SCORES = "scores"
+"""In a group's `attrs`, as spaCy's span categorizer names them."""
 
 
 @dataclass(frozen=True)
@@ -38,35 +33,27 @@ class Destination:
             raise ValueError(f'`spans_key` must be a name such as "sc", not {self.spans_key!r}.')
 
     def blocked(self, doc: Doc, own: Doc) -> Flags:
-        """Which of the tagger's own tokens no span may hold."""
+        """The tagger's own tokens that no span may hold: those that touch a blocked token or,
+        unless it may be overwritten, an entity."""
         if self.spans_key:
             return np.zeros(len(own), dtype=bool)
-        return blocked_in(doc, own, overwrite=self.overwrite)
+        iob, label = doc.to_array(["ENT_IOB", "ENT_TYPE"]).T
+        is_claimed = (iob == IOB_INSIDE) | (iob == IOB_BEGIN)
+        is_blocked = is_claimed & ((label == 0) | (not self.overwrite))
+        if own is doc:
+            return np.asarray(is_blocked)
+        firsts, stops = covering(doc, *character_edges(own))
+        n_before = starts_of(is_blocked)
+        return np.asarray(n_before[stops] > n_before[firsts])
 
-    def warn_if_blocked(self, nlp: Language, pipe: Any) -> None:
-        """A ruler is meant to come first, but a general model claims most names and times."""
-        models = [
-            x for x in earlier_components(nlp, pipe) if nlp.pipe_factories[x] in STOCK_TAGGERS
-        ]
-        if models and self == Destination():
-            warnings.warn(
-                f"The entities of {models[0]!r} block those of {pipe.name!r}. To replace them, set "
-                f"nlp.get_pipe({pipe.name!r}).overwrite = True. To keep both, set its `spans_key`.",
-                stacklevel=2,
-            )
-
-    def write(self, doc: Doc, found: Iterable[Found]) -> None:
+    def write(self, doc: Doc, own: Doc, found: Sequence[Found]) -> None:
+        """The spans are of the tagger's own tokens."""
         if self.spans_key:
-            write_to_group(doc, self.spans_key, found, overwrite=self.overwrite)
+            _write_to_group(
+                doc, self.spans_key, _widened(found, own, doc), overwrite=self.overwrite
+            )
         else:
-            write_to_entities(doc, found)
-
-    def scorer_in_place_of(self, scorer: Scorer | None) -> Scorer | None:
-        """spaCy's scorer of a span group, where the default one would score the entities."""
-        if self.spans_key and scorer is registry.scorers.get("spacy.ner_scorer.v1")():
-            make = registry.scorers.get("spacy.overlapping_labeled_spans_scorer.v1")
-            return make(self.spans_key)  # type: ignore[no-any-return]
-        return None
+            _write_to_entities(doc, _widened(found, own, doc))
 
     def declare(self, nlp: Language, pipe: Pipe) -> None:
         """Tell a pipeline, so that it saves these settings and trains by the right scores."""
@@ -81,4 +68,65 @@ class Destination:
                 meta = replace(
                     meta, assigns=["doc.spans"], scores=[*weights], default_score_weights=weights
                 )
-            nlp._pipe_meta[name] = meta  # spaCy offers no way to vary it with a setting
+            set_pipe_meta(nlp, name, meta)
+
+
+def _widened(found: Sequence[Found], own: Doc, doc: Doc) -> Sequence[Found]:
+    """From the own tokens to all those of the Doc that each span touches."""
+    if own is doc or not found:
+        return found
+    starts, ends = character_edges(own)
+    edges = covering(doc, starts[[x.start for x in found]], ends[[x.end - 1 for x in found]])
+    return [
+        each._replace(start=int(start), end=int(end))
+        for each, start, end in zip(found, *edges, strict=True)
+        if start < end
+    ]
+
+
+def _write_to_entities(doc: Doc, found: Iterable[Found]) -> None:
+    """Of spans that overlap, the surest stays. It replaces the entities that it overlaps."""
+    kept, taken = [], set[int]()
+    for each in _surest_first(found):
+        if taken.isdisjoint(range(each.start, each.end)):
+            taken.update(range(each.start, each.end))
+            kept.append(each)
+    replaced = [entity for entity in doc.ents if _overlaps(entity, taken)]
+    for token in (token for entity in replaced for token in entity):
+        token.ent_id, token.ent_kb_id = 0, 0
+    unmarked = [doc[i : i + 1] for i in np.flatnonzero(doc.to_array("ENT_IOB") == 0).tolist()]
+    doc.set_ents([], outside=replaced + unmarked, default="unmodified")
+    doc.set_ents([_span(doc, each) for each in kept], default="unmodified")
+    set_confidences([doc], [(0, x.start, x.end - 1) for x in kept], [x.confidence for x in kept])
+
+
+def _write_to_group(doc: Doc, key: str, found: Iterable[Found], *, overwrite: bool) -> None:
+    """After the spans that the group has. One of those that has no score gets NaN."""
+    distinct = sorted({each[:3]: each for each in _surest_first(found)[::-1]}.values())
+    taken = {i for each in distinct for i in range(each.start, each.end)} if overwrite else set()
+    places = {each[:3] for each in distinct}
+    group = doc.spans.get(key) or SpanGroup(doc)
+    scores = group.attrs.get(SCORES, ())
+    scored = [
+        (span, scores[i] if i < len(scores) else np.nan)
+        for i, span in enumerate(group)
+        if not ((span.start, span.end, span.label_) in places or _overlaps(span, taken))
+    ]
+    for each in distinct:
+        scored.append((span := _span(doc, each), each.confidence))
+        set_labelled_confidence(span, each.confidence)
+    attrs = group.attrs | {SCORES: np.array([score for _, score in scored], dtype=np.float32)}
+    doc.spans[key] = SpanGroup(doc, name=key, attrs=attrs, spans=[span for span, _ in scored])
+
+
+def _surest_first(found: Iterable[Found]) -> list[Found]:
+    return sorted(found, key=lambda each: -each.confidence)
+
+
+def _overlaps(span: Span, tokens: set[int]) -> bool:
+    return not tokens.isdisjoint(range(span.start, span.end))
+
+
+def _span(doc: Doc, found: Found) -> Span:
+    label = doc.vocab.strings.add(found.label, allow_transient=False)  # type: ignore[call-arg]
+    return Span(doc, found.start, found.end, label)

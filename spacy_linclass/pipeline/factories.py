@@ -10,12 +10,12 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 
 from spacy_linclass.learners.learner import Learner
-from spacy_linclass.pipeline.config import MAPPINGS, EncodingConfig, decoded, encoded
+from spacy_linclass.pipeline.examples import Scorer
+from spacy_linclass.pipeline.host.config import MAPPINGS, read_settings
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.training.settings import Settings
 
-Scorer = Callable[..., Any]
 Factory = Callable[..., Pipe]
 
 
@@ -46,12 +46,6 @@ def factory(
     return register
 
 
-def _read(nlp: Language, settings: dict[str, Any]) -> dict[str, Any]:
-    if encoded(settings) != settings:
-        nlp.config = EncodingConfig(nlp.config)
-    return decoded(settings)
-
-
 @factory(
     "linclass_ner",
     TaggerSettings(),
@@ -76,7 +70,10 @@ def make_tagger(
     from spacy_linclass.pipeline.destination import Destination
     from spacy_linclass.pipeline.tagger import TaggerComponent
 
-    read, destination = TaggerSettings(**_read(nlp, settings)), Destination(overwrite, spans_key)
+    read, destination = (
+        TaggerSettings(**read_settings(nlp, settings)),
+        Destination(overwrite, spans_key),
+    )
     return TaggerComponent(nlp, name, read, threshold, destination, scorer)
 
 
@@ -97,7 +94,9 @@ CATEGORIZER_SCORE_WEIGHTS = {
 def make_categorizer(nlp: Language, name: str, scorer: Scorer | None, **settings: Any) -> Pipe:
     from spacy_linclass.pipeline.categorizer import CategorizerComponent
 
-    return CategorizerComponent(nlp, name, CategorizerSettings(**_read(nlp, settings)), scorer)
+    return CategorizerComponent(
+        nlp, name, CategorizerSettings(**read_settings(nlp, settings)), scorer
+    )
 
 
 @factory(
@@ -113,5 +112,5 @@ def make_multilabel_categorizer(
 ) -> Pipe:
     from spacy_linclass.pipeline.categorizer import MultilabelComponent
 
-    one_vs_all = CategorizerSettings(multiclass="one_vs_all", **_read(nlp, settings))
+    one_vs_all = CategorizerSettings(multiclass="one_vs_all", **read_settings(nlp, settings))
     return MultilabelComponent(nlp, name, one_vs_all, threshold, scorer)

@@ -8,12 +8,11 @@ from spacy.attrs import ENT_IOB, ORTH
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.formats.gold_spans import gold_mentions, unknown_stretches
-from spacy_linclass.formats.mentions import lost_mentions
+from spacy_linclass.data.gold import gold_mentions, lost_mentions, unknown_stretches
 from spacy_linclass.linear.arrays import Positions
 from spacy_linclass.pipeline.entities import IOB_OUTSIDE
 from spacy_linclass.pipeline.examples import Pair
-from spacy_linclass.pipeline.own_tokens import are_alike, character_edges, covering
+from spacy_linclass.pipeline.host.own_tokens import are_alike, character_edges, covering
 from spacy_linclass.tagger.gold import TaggedDoc
 
 
@@ -24,9 +23,7 @@ def tagged_spans(pair: Pair, key: str | None, *, may_overlap: bool) -> TaggedDoc
     ):
         return tagged_doc(pair)
     doc, mentions = pair.predicted, gold_mentions(pair.reference, key)
-    stretches = [(start, end) for start, end, _ in mentions] + unknown_stretches(
-        pair.reference, key
-    )
+    stretches = [mention.edges for mention in mentions] + unknown_stretches(pair.reference, key)
     starts, ends = _moved(stretches, pair.reference, doc)
     firsts, stops = (edges.tolist() for edges in covering(doc, starts, ends))
     is_known = np.ones(len(doc), dtype=bool)
@@ -34,7 +31,8 @@ def tagged_spans(pair: Pair, key: str | None, *, may_overlap: bool) -> TaggedDoc
         is_known[first:stop] = False
     token_starts, token_ends = character_edges(doc)
     entities, misaligned = [], []
-    for (_, _, label), start, end, first, stop in zip(mentions, starts, ends, firsts, stops):  # noqa: B905
+    labels = [mention.label for mention in mentions]
+    for label, start, end, first, stop in zip(labels, starts, ends, firsts, stops, strict=False):
         if first < stop and (token_starts[first], token_ends[stop - 1]) == (start, end):
             entities.append((first, stop, label))
             is_known[first:stop] = True

@@ -1,7 +1,8 @@
 """`linclass_ner`: the tagger as a spaCy component."""
 
 import json
-from collections.abc import Callable, Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, overload
 
@@ -9,24 +10,24 @@ import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
+from spacy.util import registry
 
-from spacy_linclass.display.explanation import Explanation, Explanations
+from spacy_linclass.data.explanation import Explanation, Explanations
+from spacy_linclass.data.gold import all_spans, gold_key, is_annotated, spans_in
 from spacy_linclass.features.attributes.lists import Resource, Resources
-from spacy_linclass.formats.gold_spans import gold_key, is_annotated, spans_in
 from spacy_linclass.learners.checks import checked_number
-from spacy_linclass.linear.arrays import Flags
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.confidence import confidence_of, register_confidence
 from spacy_linclass.pipeline.destination import Destination
 from spacy_linclass.pipeline.entities import blocked_tokens, write_entities
-from spacy_linclass.pipeline.examples import Pair, as_pairs
-from spacy_linclass.pipeline.found_spans import Found, by_doc, widened
+from spacy_linclass.pipeline.examples import Pair, Scorer, as_pairs
 from spacy_linclass.pipeline.gold_entities import tagged_spans
-from spacy_linclass.pipeline.own_tokens import covering
+from spacy_linclass.pipeline.host.earlier import STOCK_TAGGERS, earlier_components
+from spacy_linclass.pipeline.host.own_tokens import covering
 from spacy_linclass.pipeline.resources import read_resource
 from spacy_linclass.tagger.descriptions import describe
 from spacy_linclass.tagger.gold import TaggedDoc, without_overlaps
-from spacy_linclass.tagger.layers import LayeredTagger, restored_layers
+from spacy_linclass.tagger.layers import LayeredTagger
 from spacy_linclass.tagger.search import search_templates
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.tagger.tagger import Tagger
@@ -37,7 +38,7 @@ class TaggerComponent(Component):
 
     kind = "linclass_ner"
 
-    estimator: Tagger | LayeredTagger
+    estimator: LayeredTagger
 
     def __init__(
         self,
@@ -46,18 +47,19 @@ class TaggerComponent(Component):
         settings: TaggerSettings,
         threshold: float | None,
         destination: Destination,
-        scorer: Callable[..., Any] | None,
+        scorer: Scorer | None,
     ) -> None:
         self._destination, self._has_predicted = destination, False
-        super().__init__(nlp, name, Tagger(settings, Resources(self._read_resource)), scorer)
-        self._configure_threshold(threshold)
-        self._fit_to_destination()
+        tagger = Tagger(settings, Resources(self._read_resource))
+        super().__init__(nlp, name, LayeredTagger([tagger]), scorer)
+        self.set_threshold(threshold)
         register_confidence()
 
     @property
     def threshold(self) -> float:
         """The confidence under which an entity is dropped: the config's, else the fitted one."""
-        return self._threshold_of(self._layers[0])
+        fitted = self.estimator.layers[0].confidence.threshold
+        return fitted if (given := self.given_threshold) is None else given
 
     @property
     def overwrite(self) -> bool:
@@ -77,7 +79,6 @@ class TaggerComponent(Component):
 
     def _redirect(self, destination: Destination) -> None:
         self._destination = destination
-        self._fit_to_destination()
         for nlp in self._hosts.all:
             destination.declare(nlp, self)
 
@@ -87,26 +88,13 @@ class TaggerComponent(Component):
         if self._destination != Destination():
             self._destination.declare(nlp, self)
 
-    def _fit_to_destination(self) -> None:
-        self.estimator = self._estimator_of(self._layers)
-
-    def _estimator_of(self, layers: Sequence[Tagger]) -> Tagger | LayeredTagger:
-        return LayeredTagger(layers) if self.spans_key or layers[1:] else layers[0]
-
-    def _restored(self, content: dict[str, Any]) -> Tagger | LayeredTagger:
-        return self._estimator_of(restored_layers(self._layers[0], content))
-
     @property
-    def _layers(self) -> Sequence[Tagger]:
-        estimator = self.estimator
-        return estimator.layers if isinstance(estimator, LayeredTagger) else (estimator,)
-
-    def _threshold_of(self, layer: Tagger) -> float:
-        return self._threshold_or(layer.confidence.threshold)
+    def _may_overlap(self) -> bool:
+        return bool(self.spans_key or self.estimator.layers[1:])
 
     @property
     def _attributes(self) -> Sequence[str]:
-        return self._layers[0].attributes
+        return self.estimator.layers[0].attributes
 
     def _read_resource(self, attribute: str) -> Resource:
         return read_resource(attribute, self._hosts.main, self.estimator.settings.word_lists)
@@ -115,9 +103,11 @@ class TaggerComponent(Component):
 
     def gold(self, examples: Sequence[Pair]) -> list[TaggedDoc]:
         key = gold_key([gold for _, gold in examples], self.spans_key)
-        may_overlap = isinstance(self.estimator, LayeredTagger)
-        docs = [tagged_spans(example, key, may_overlap=may_overlap) for example in examples]
-        return docs if may_overlap else without_overlaps(docs)
+        docs = [tagged_spans(example, key, may_overlap=self._may_overlap) for example in examples]
+        return docs if self._may_overlap else without_overlaps(docs)
+
+    def can_learn(self, docs: Sequence[Doc]) -> bool:
+        return any(map(all_spans, docs))
 
     def _annotated(self, examples: Sequence[Pair], *, is_corpus: bool = True) -> list[Pair]:
         # A batch without the group may have entities that are the host's, and are no gold of ours.
@@ -126,8 +116,10 @@ class TaggerComponent(Component):
         return [example for example in examples if is_annotated(example.reference, key)]
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        if scorer := self._destination.scorer_in_place_of(self.scorer):
-            return dict(scorer(examples, **kwargs))
+        """A group is scored by spaCy's scorer of groups, unless the config names another."""
+        if self.spans_key and self.scorer is registry.scorers.get("spacy.ner_scorer.v1")():
+            make = registry.scorers.get("spacy.overlapping_labeled_spans_scorer.v1")
+            return dict(make(self.spans_key)(examples, **kwargs))
         return super().score(examples, **kwargs)
 
     def search_templates(
@@ -139,7 +131,7 @@ class TaggerComponent(Component):
         """
         budget = checked_number("seconds", seconds, low=0)
         corpus = without_overlaps(self.gold(self._prepared(as_pairs(examples), "examples")))
-        templates = search_templates(self._layers[0], corpus, budget)
+        templates = search_templates(self.estimator.layers[0], corpus, budget)
         print(f"templates = {json.dumps(templates, ensure_ascii=False)}")
         return templates
 
@@ -148,37 +140,45 @@ class TaggerComponent(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         if not self._has_predicted:
             self._has_predicted = True
-            self._destination.warn_if_blocked(self._hosts.of(docs[0]), self)
-        own, tagger = self._on_own_tokens(docs), self.estimator
-        if own is not docs or self._destination.overwrite or isinstance(tagger, LayeredTagger):
-            return self._annotate_each(docs, own)
+            self._warn_if_blocked(self._hosts.of(docs[0]))
+        own, destination = self._on_own_tokens(docs), self._destination
+        if own is docs and not (destination.overwrite or self._may_overlap):
+            return self._annotate_at_once(docs)
+        is_blocked = np.concatenate(list(map(destination.blocked, docs, own)))
+        found = self.estimator.predict(own, is_blocked, self.given_threshold)
+        for each in zip(docs, own, found, strict=True):
+            destination.write(*each)
+
+    def _annotate_at_once(self, docs: Sequence[Doc]) -> None:
+        """The usual case, in which the whole batch is read and written as arrays."""
+        [tagger] = self.estimator.layers
         tokens = tagger.tokens(docs)
         tokens.load("ORTH", "SPACY", "ENT_IOB")
         is_blocked = blocked_tokens(tokens)
-        spans = tagger.predict(tokens, is_blocked, self._threshold_of(tagger))
-        write_entities(tokens, is_blocked, spans, self.labels)
+        spans = tagger.predict(tokens, is_blocked, self.given_threshold)
+        write_entities(tokens, is_blocked, spans, tagger.labels)
 
-    def _annotate_each(self, docs: Sequence[Doc], own: Sequence[Doc]) -> None:
-        """The general case, in which spans are written one by one."""
-        is_blocked = np.concatenate(list(map(self._destination.blocked, docs, own)))
-        found: list[list[Found]] = [[] for _ in docs]
-        for layer in self._layers:
-            tokens = layer.tokens(own)
-            spans = layer.predict(tokens, is_blocked, self._threshold_of(layer))
-            for number, each in by_doc(spans, layer.labels, tokens):
-                found[number].append(each)
-        for doc, own_doc, of_doc in zip(docs, own, found, strict=True):
-            self._destination.write(doc, widened(of_doc, own_doc, doc))
+    def _warn_if_blocked(self, nlp: Language) -> None:
+        """A ruler is meant to come first, but a general model claims most names and times."""
+        earlier = earlier_components(nlp, self)
+        models = [name for name in earlier if nlp.pipe_factories[name] in STOCK_TAGGERS]
+        if models and self._destination == Destination():
+            warnings.warn(
+                f"The entities of {models[0]!r} block those of {self.name!r}. To replace them, set "
+                f"nlp.get_pipe({self.name!r}).overwrite = True. To keep both, set its `spans_key`.",
+                stacklevel=2,
+            )
+
+    # Reasons
 
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each own token's features, without the bias and the previous label."""
-        return self._layers[0].features(*self._on_own_tokens([doc]))
+        return self.estimator.layers[0].features(*self._on_own_tokens([doc]))
 
     def raw_scores(self, doc: Doc) -> list[dict[str, float]]:
         """Each own token's score for each output, without the previous label's part."""
         self._require_training()
-        [own], outputs = self._on_own_tokens([doc]), self.outputs
-        scores = np.hstack([layer.raw_scores(own) for layer in self._layers])
+        scores, outputs = self.estimator.raw_scores(*self._on_own_tokens([doc])), self.outputs
         return [dict(zip(outputs, row, strict=True)) for row in scores.tolist()]
 
     @overload
@@ -193,41 +193,28 @@ class TaggerComponent(Component):
         A span with a label that it did not get is compared with that label.
         """
         arrived = self._as_it_arrives(doc)
-        span = None if at is None else as_span(doc, at)
+        span = None if at is None else _as_span(doc, at)
         if not len(doc):
             return Explanations()
-        [own] = self._on_own_tokens([arrived])
+        [own], threshold = self._on_own_tokens([arrived]), self.given_threshold
         is_blocked, shown = self._destination.blocked(arrived, own), doc if own is arrived else own
-
-        def explained(layer: Tagger, place: Span | Doc) -> Any:
-            return layer.explain(layer.tokens([own]), is_blocked, self._threshold_of(layer), place)
-
         if span is None:
-            found = (each for layer in self._layers for each in explained(layer, shown))
-            return Explanations(sorted(found, key=lambda each: each.span.start))
-        if shown is doc:
-            return explained(self._layer_for(span, own, is_blocked), span)  # type: ignore[no-any-return]
-        start, end = map(int, covering(own, span.start_char, span.end_char))
-        layer = self._layer_for(labelled := Span(own, start, end, span.label), own, is_blocked)
-        # An entity that was widened to the Doc's tokens is no miss, though its edges differ.
-        is_found = span in spans_in(doc, self.spans_key) and confidence_of(span) is not None
-        return explained(layer, own[start:end] if is_found else labelled)  # type: ignore[no-any-return]
+            return self.estimator.explain_entities(own, is_blocked, threshold, shown)
+        asked = labelled = span
+        if shown is own:
+            start, end = map(int, covering(own, span.start_char, span.end_char))
+            labelled = Span(own, start, end, span.label)
+            # An entity that was widened to the Doc's tokens is no miss, though its edges differ.
+            is_found = span in spans_in(doc, self.spans_key) and confidence_of(span) is not None
+            asked = own[start:end] if is_found else labelled
+        layer = self.estimator.layer_for(labelled, own, is_blocked)
+        return layer.explainer(own, is_blocked, threshold).explain(asked)
 
-    def _describe(self, feature: str) -> str:
+    def describe(self, feature: str) -> str:
         return describe(feature)[0]
 
-    def _layer_for(self, span: Span, own: Doc, is_blocked: Flags) -> Tagger:
-        """That of the span's label, else the first that finds something there, else the first."""
 
-        def suits(layer: Tagger) -> tuple[bool, bool]:
-            found = layer.predict(layer.tokens([own]), is_blocked, 0.0)
-            overlaps = (found.starts < span.end) & (span.start < found.ends)
-            return span.label_ in layer.labels, bool(overlaps.any())
-
-        return max(self._layers, key=suits) if self._layers[1:] else self._layers[0]
-
-
-def as_span(doc: Doc, at: Span | Token | int) -> Span:
+def _as_span(doc: Doc, at: Span | Token | int) -> Span:
     if not isinstance(at, Span | Token | int | np.integer):
         raise TypeError(f"Give a Span, a Token or a token's index to explain, not {at!r}.")
     place = at if isinstance(at, Span | Token) else doc[at]

@@ -1,1 +1,1 @@
-"""Whole pipelines: set up from data, trained, scored, saved and applied, without a config file."""
+"""A user's whole jobs, from files or strings to a result: train, predict, explain and classify."""

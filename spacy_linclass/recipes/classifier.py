@@ -10,25 +10,21 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
-from spacy_linclass.display.explanation import Explanation
-from spacy_linclass.formats.model_columns import doc_from_row
+from spacy_linclass.data.explanation import Explanation
+from spacy_linclass.data.keys import CLASSES, SAMPLE_WEIGHT
+from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
 from spacy_linclass.pipeline import factories  # noqa: F401 (registers them)
-from spacy_linclass.pipeline.config import decoded
-from spacy_linclass.recipes.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
-from spacy_linclass.recipes.storage import load_pipeline, save_pipeline
+from spacy_linclass.pipeline.categorizer import CategorizerComponent, MultilabelComponent
+from spacy_linclass.pipeline.components import components_of
+from spacy_linclass.pipeline.fitting import CLASSIFIER_TUNING, tune_and_fit
+from spacy_linclass.pipeline.host.config import decoded
+from spacy_linclass.pipeline.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
+from spacy_linclass.recipes.reading import doc_from_row
 from spacy_linclass.recipes.targets import LISTS, SINGLE, Targets, as_list, true_classes
-from spacy_linclass.recipes.training import fit_pipeline, tune_and_fit
-from spacy_linclass.textcat.labels import SAMPLE_WEIGHT
-
-TARGETS = "linclass_classes"
-"""In `nlp.meta`."""
+from spacy_linclass.storage.pipelines import load_pipeline, save_pipeline
 
 SCORES_AT_ONCE = 50_000
 """Texts times classes, in `predict`."""
-
-FEWEST_TO_TUNE = 250
-"""Multi-label texts. A fifth of fewer is too little to choose settings on."""
 
 
 def _defaults() -> dict[str, Any]:
@@ -107,17 +103,14 @@ class TextClassifier:
             raise ValueError("There are no texts to train on.")
         # A class whose texts all have the weight 0 still gets its column.
         docs[0].cats = dict.fromkeys(targets.names, 0.0) | docs[0].cats
-        nlp.meta[TARGETS] = vars(targets)
-        [(_, pipe)] = nlp.pipeline
-        if is_single or "threshold" in config or len(docs) < FEWEST_TO_TUNE:
-            fit_pipeline(nlp, docs)
-        else:
-            tune_and_fit(nlp, docs, seed=settings["seed"], progress=False)
+        CLASSES.set(nlp, vars(targets))
+        tune_and_fit(nlp, docs, CLASSIFIER_TUNING, seed=settings["seed"])
+        [pipe] = components_of(nlp, CategorizerComponent).values()
         return self._take(nlp, pipe)
 
-    def _take(self, nlp: Language, pipe: Any) -> "TextClassifier":
+    def _take(self, nlp: Language, pipe: CategorizerComponent) -> "TextClassifier":
         """Another categorizer's labels are strings, and so are any that were added since."""
-        targets = Targets(**nlp.meta.get(TARGETS, {"classes": [], "form": SINGLE}))
+        targets = Targets(**CLASSES.get(nlp) or {"classes": [], "form": SINGLE})
         if set(targets.names) != set(pipe.labels):
             targets = Targets(sorted(pipe.labels), SINGLE if pipe.kind == EXCLUSIVE else LISTS)
         column_of = {label: column for column, label in enumerate(pipe.labels)}
@@ -134,7 +127,7 @@ class TextClassifier:
         pipe, texts = self._fitted(), _as_texts(texts)
         step = 1 + SCORES_AT_ONCE // len(self.classes_)
         parts = (self._scores(texts[i : i + step]) for i in range(0, len(texts) or 1, step))
-        if self._targets.form == SINGLE:
+        if not isinstance(pipe, MultilabelComponent):
             return self.classes_[np.concatenate([scores.argmax(axis=1) for scores in parts])]
         is_true = [pipe.estimator.probabilities(scores) >= pipe.threshold for scores in parts]
         return self._targets.answers(np.concatenate(is_true))
@@ -159,8 +152,7 @@ class TextClassifier:
         """Why one text got its label, or why it got or did not get this one."""
         [doc] = self._docs([text])
         name_of = dict(zip(self._targets.classes, self._targets.names, strict=True))
-        explanation: Explanation = self._component.explain(doc, name_of.get(label, label))
-        return explanation
+        return self._component.explain(doc, name_of.get(label, label))
 
     def score(self, texts: Any, labels: Any, sample_weight: Any = None) -> float:
         """The share of the texts whose labels are all right."""
@@ -170,7 +162,8 @@ class TextClassifier:
     def cutoff_for(self, precision: float, texts: Any, labels: Any) -> Cutoff | None:
         """From held-out texts, the confidence under which to decline to reach this precision."""
         texts = _as_texts(texts)
-        return cutoff_for(precision, self.confidence(texts).tolist(), self._is_right(texts, labels))
+        answers = zip(self.confidence(texts).tolist(), self._is_right(texts, labels), strict=True)
+        return cutoff_for(precision, list(answers))
 
     def _is_right(self, texts: Any, labels: Any) -> list[bool]:
         found, gold = true_classes(self.predict(texts))[1], true_classes(labels)[1]
@@ -186,7 +179,7 @@ class TextClassifier:
         scores = pipe.scores_of(self._docs(texts)) if scores is None else scores
         return np.asarray(scores if self._columns is None else scores[:, self._columns])
 
-    def _fitted(self) -> Any:
+    def _fitted(self) -> CategorizerComponent:
         if not hasattr(self, "nlp_"):
             raise ValueError("This TextClassifier is not fitted. Call fit(texts, labels) first.")
         return self._component
@@ -207,13 +200,13 @@ class TextClassifier:
     def from_disk(cls, path: str | Path, name: str | None = None) -> "TextClassifier":
         """From any saved pipeline with one of our categorizers. Of several, `name` picks one."""
         nlp = load_pipeline(str(path))
-        names = [x for x in nlp.pipe_names if nlp.pipe_factories[x] in (EXCLUSIVE, MULTILABEL)]
+        names = list(pipes := components_of(nlp, CategorizerComponent))
         if len(chosen := [each for each in names if name in (None, each)]) != 1:
             raise ValueError(f"The categorizers of {path} are {names}, and `name` must pick one.")
         block = nlp.get_pipe_config(chosen[0])
         settings = decoded({key: block[key] for key in _defaults() if key in block})
         settings |= {"lang": nlp.lang, "vectors": bool(block.get("vectors")) and str(path)}
-        return cls(**settings)._take(nlp, nlp.get_pipe(chosen[0]))
+        return cls(**settings)._take(nlp, pipes[chosen[0]])
 
 
 def _as_docs(nlp: Language, texts: Any) -> list[Doc]:
@@ -239,8 +232,9 @@ def _gold_docs(nlp: Language, texts: Any, cats: list[dict[str, float]], weights:
     for doc, own, weight in zip(docs, cats, weights, strict=True):
         if not (isinstance(weight, Real) and 0 <= float(weight) < 1e30):
             raise ValueError(f"A sample weight must be a number from 0 up, not {weight!r}.")
-        doc.cats, doc.user_data[SAMPLE_WEIGHT] = own, float(weight)
-    return [doc for doc in docs if doc.user_data[SAMPLE_WEIGHT]]
+        doc.cats = own
+        SAMPLE_WEIGHT.set(doc, float(weight))
+    return list(filter(SAMPLE_WEIGHT.get, docs))
 
 
 def _check_lengths(texts: list[Any], others: list[Any], what: str) -> None:

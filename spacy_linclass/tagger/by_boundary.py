@@ -19,7 +19,7 @@ from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.weights import Weights
-from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, Rival, Wanted
+from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, RunnerUp, TargetSpan
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.method import Decoder, Method
 from spacy_linclass.tagger.settings import TaggerSettings
@@ -118,10 +118,10 @@ class BoundaryDecoder(Decoder):
                 for edge, token in ((START, start), (END, end - 1))
             }
 
-        def compare(at: range, wanted: Wanted | None) -> Comparison:
+        def compare(at: range, target: TargetSpan | None) -> Comparison:
             ends = [(at[0], START), (at[-1], END)]
-            if wanted:
-                ours, theirs = edges(wanted.overlapping), edges([(at.start, at.stop, wanted.label)])
+            if target:
+                ours, theirs = edges(target.overlapping), edges([(at.start, at.stop, target.label)])
                 nothing = (START, END) if self._no_tag else (None, None)
                 decisions = [
                     Decision(
@@ -129,11 +129,11 @@ class BoundaryDecoder(Decoder):
                     )
                     for t, edge in dict.fromkeys([*ends, *ours])
                 ]
-                second: Rival | None = Rival(at.start, at.stop, wanted.label)
+                second: RunnerUp | None = RunnerUp(at.start, at.stop, target.label)
             else:
                 decisions = [decision(token, edge, type_of.get(at)) for token, edge in ends]
                 closest = min(decisions, key=lambda each: each.lead(scores[each.row]))
-                second = self._rival(closest)
+                second = self._runner_up(closest)
             return Comparison(
                 [name(each.answer, edge) for edge, each in enumerate(decisions[:2])],
                 [name(each.runner_up, edge) for edge, each in enumerate(decisions[:2])],
@@ -144,8 +144,10 @@ class BoundaryDecoder(Decoder):
 
         return compare
 
-    def _rival(self, decision: Decision) -> Rival | None:
+    def _runner_up(self, decision: Decision) -> RunnerUp | None:
         if decision.runner_up is None or (label := decision.runner_up // 2 - self._no_tag) < 0:
             return None
         is_start = decision.row == decision.token
-        return Rival(decision.row, None, label) if is_start else Rival(None, decision.row, label)
+        return (
+            RunnerUp(decision.row, None, label) if is_start else RunnerUp(None, decision.row, label)
+        )

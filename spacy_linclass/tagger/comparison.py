@@ -32,11 +32,11 @@ class Comparison:
     transitions: list[tuple[int, str, float]] = field(default_factory=list)
     """What ties a tag to its neighbours adds to the lead too: a token, a name and an amount."""
     note: str = ""
-    second: "Rival | None" = None
+    second: "RunnerUp | None" = None
     """The runner-up as an entity, where it first differs or comes closest. None if it has none."""
 
 
-class Rival(NamedTuple):
+class RunnerUp(NamedTuple):
     """An entity that the decoder did not choose. An edge that it never came to decide is None."""
 
     start: int | None
@@ -44,12 +44,12 @@ class Rival(NamedTuple):
     label: int
 
 
-class Wanted(NamedTuple):
-    """Asks for the comparison with one entity of this type, in place of those that were found."""
+class TargetSpan(NamedTuple):
+    """The entity that the answer is to be compared with: its type, and those found in its place."""
 
     label: int
     overlapping: list[tuple[int, int, int]]
 
 
-Compare = Callable[[range, Wanted | None], Comparison]
+Compare = Callable[[range, TargetSpan | None], Comparison]
 """Makes the comparison at some tokens of one document."""

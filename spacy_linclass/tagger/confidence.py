@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ORTH
 
+from spacy_linclass.data.copies import text_keys
+from spacy_linclass.data.splits import Splitter
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.decoding.tags import log_odds, recalibrated
@@ -71,9 +73,11 @@ def is_enough(docs: Sequence[TaggedDoc]) -> bool:
 def split(corpus: Sequence[TaggedDoc], seed: int) -> tuple[list[TaggedDoc], list[TaggedDoc]]:
     """The rest, and up to a fifth to hold out if that is enough. Equal texts stay together."""
     n_parts = max(N_PARTS, sum(map(TaggedDoc.n_tokens, corpus)) // MOST_HELD_OUT_TOKENS)
-    rest, held_out = list[TaggedDoc](), list[TaggedDoc]()
-    for each in corpus:
-        (rest if (_checksum(each) + seed) % n_parts else held_out).append(each)
+    splitter = Splitter(corpus, text_keys(each.doc for each in corpus))
+    # By its checksum, a text keeps its side when the corpus grows or is sorted.
+    rest, held_out = splitter.split(
+        (_checksum(first) + seed) % n_parts == 0 for first, *_ in splitter.groups
+    )
     return (rest, held_out) if is_enough(held_out) and is_enough(rest) else (list(corpus), [])
 
 

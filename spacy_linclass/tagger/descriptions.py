@@ -5,8 +5,7 @@ from functools import cache
 
 from spacy.tokens import Span
 
-from spacy_linclass.display.reasons import Contribution
-from spacy_linclass.display.words import quoted, shortened
+from spacy_linclass.data.explanation import Contribution
 from spacy_linclass.features.attributes.descriptions import (
     Anchor,
     Family,
@@ -18,12 +17,14 @@ from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL, parse_temp
 from spacy_linclass.features.tokens.words import plain
 from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.feature_table import BIAS
-from spacy_linclass.tagger.comparison import Rival
+from spacy_linclass.messages import percent, quoted, shortened
+from spacy_linclass.tagger.comparison import RunnerUp
 
 NORMALISER = "normaliser"
 """Minus the log of the sum over the next token's tags, which is no feature's doing."""
 
 ANY_TOKEN = Anchor()
+MOST_ENTITIES = 3
 NO_ENTITY = "no entity"
 TAG_ORDER = "The order of the tags"
 PLACES = {"B": "begins", "I": "is inside", "E": "ends", "W": "is a whole"}
@@ -67,12 +68,12 @@ def describe_answer(span: Span, entities: Sequence[Span]) -> str:
     return entity.label_ if is_same else f"{quoted(entity.text)} as {entity.label_}"
 
 
-def describe_rival(
-    rival: Rival | None, labels: Sequence[str], span: Span, entities: Sequence[Span]
+def describe_runner_up(
+    runner_up: RunnerUp | None, labels: Sequence[str], span: Span, entities: Sequence[Span]
 ) -> str:
-    if rival is None:
+    if runner_up is None:
         return NO_ENTITY if entities else "no whole entity"
-    start, end, label = rival.start, rival.end, labels[rival.label]
+    start, end, label = runner_up.start, runner_up.end, labels[runner_up.label]
     is_new = all(entity.label_ != label for entity in entities)
     if is_new and start in (None, span.start) and end in (None, span.end):
         return label
@@ -107,3 +108,18 @@ def _after_tag(tag: str, anchor: Anchor) -> str:
     if label:
         return f"{word} {PLACES[letter]} {label}"
     return f"{word} is in no entity" if letter == "O" else f"{anchor.name} opens the text"
+
+
+def entity_verdict(span: Span, found: Sequence[tuple[Span, float]], threshold: float) -> str:
+    """`found` holds the entities that overlap the span, each with its confidence."""
+    if not found:
+        return f"{quoted(span.text)} is not tagged."
+    answers = [f"{entity.label_}, with {percent(share)} confidence" for entity, share in found]
+    if (found[0][0].start, found[0][0].end) == (span.start, span.end):
+        return (
+            f"{quoted(span.text)} {'is' if found[0][1] >= threshold else 'would be'} {answers[0]}."
+        )
+    parts = [f"{quoted(x.text)} as {answer}" for (x, _), answer in zip(found, answers, strict=True)]
+    more = ", and more" if parts[MOST_ENTITIES:] else ""
+    verb = "tags" if any(share >= threshold for _, share in found) else "would tag"
+    return f"At {quoted(span.text)}, the model {verb} {', and '.join(parts[:MOST_ENTITIES])}{more}."

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 from spacy.tokens import Doc, Span
 
+from spacy_linclass.data.explanation import Contribution, Explanation, Explanations
 from spacy_linclass.decoding.spans import Spans
-from spacy_linclass.display.explanation import Contribution, Explanation, Explanations
-from spacy_linclass.display.verdicts import entity_verdict
 from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.attributes.origins import origins
 from spacy_linclass.features.attributes.vectors import words_of
@@ -16,8 +15,13 @@ from spacy_linclass.features.templates.parsing import LABEL
 from spacy_linclass.features.templates.vector_window import OFFSETS, TEMPLATES
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Flags
-from spacy_linclass.tagger.comparison import Decision, Wanted
-from spacy_linclass.tagger.descriptions import contribution, describe_answer, describe_rival
+from spacy_linclass.tagger.comparison import Decision, TargetSpan
+from spacy_linclass.tagger.descriptions import (
+    contribution,
+    describe_answer,
+    describe_runner_up,
+    entity_verdict,
+)
 from spacy_linclass.tagger.method import Decoder, Method
 
 OTHERS = "the runners-up"
@@ -63,11 +67,11 @@ class Explainer:
         """A span with a label that it did not get is compared with that label."""
         found = self._found
         found = found[(found.starts < span.end) & (span.start < found.ends)]
-        places, wanted = sorted(found.as_set()), None
+        places, target = sorted(found.as_set()), None
         if span.label_ in self._labels:
             label = self._labels.index(span.label_)
-            wanted = None if (span.start, span.end, label) in places else Wanted(label, places)
-        comparison = self._compare(range(span.start, span.end), wanted)
+            target = None if (span.start, span.end, label) in places else TargetSpan(label, places)
+        comparison = self._compare(range(span.start, span.end), target)
         decisions = comparison.decisions
         amounts = [each for decision in decisions for each in self._split(decision, span)]
         amounts += [each for decision in decisions for each in self._vectors(decision, span)]
@@ -77,11 +81,11 @@ class Explainer:
         entities = [Span(span.doc, start, end, self._labels[k]) for start, end, k in places]
         answers = list(zip(entities, found.confidences.tolist(), strict=True))
         verdict = entity_verdict(span, answers, self._threshold)
-        rival = comparison.second
-        second = describe_rival(rival, self._labels, span, entities)
+        runner_up = comparison.second
+        second = describe_runner_up(runner_up, self._labels, span, entities)
         if not decisions:
             verdict += " Nothing else is allowed there."
-        elif wanted and rival == (span.start, span.end, wanted.label):
+        elif target and runner_up == (span.start, span.end, target.label):
             verdict += f" It is compared with {second}."
         else:
             verdict += f" Second comes {second}."

@@ -7,14 +7,28 @@ Each layer has a tagger of its own. Data without overlaps needs one layer.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from copy import copy
-from typing import Any
+from typing import Any, NamedTuple, cast
 
+import numpy as np
+from spacy.tokens import Doc, Span
+
+from spacy_linclass.data.explanation import Explanations
+from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.tagger.gold import TaggedDoc, labels_in, without_overlaps
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.tagger.tagger import Tagger
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.threads import Callback, no_callback
+
+
+class Found(NamedTuple):
+    """A predicted span of one Doc's tokens."""
+
+    start: int
+    end: int
+    label: str
+    confidence: float
 
 
 def parted(layers: Sequence[Sequence[str]], corpus: Sequence[TaggedDoc]) -> list[list[str]]:
@@ -39,7 +53,7 @@ def parted(layers: Sequence[Sequence[str]], corpus: Sequence[TaggedDoc]) -> list
 
 
 class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
-    """Trains and saves the taggers of all layers as one. Each predicts by itself."""
+    """The taggers of all layers as one."""
 
     def __init__(self, layers: Sequence[Tagger]) -> None:
         self.layers = list(layers)
@@ -74,16 +88,16 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
     ) -> None:
         self._add_layers_for(corpus)
         for layer in self.layers:
-            layer.fit(_part_for(layer, corpus), _part_for(layer, dev), callback)
+            layer.fit(self._part_for(layer, corpus), self._part_for(layer, dev), callback)
 
     def initialize(self, corpus: Sequence[TaggedDoc]) -> None:
         self._add_layers_for(corpus)
         for layer in self.layers:
-            layer.initialize(_part_for(layer, corpus))
+            layer.initialize(self._part_for(layer, corpus))
 
     def partial_fit(self, batch: Sequence[TaggedDoc]) -> float:
         self._add_layers_for(batch)
-        return sum(layer.partial_fit(_part_for(layer, batch)) for layer in self.layers)
+        return sum(layer.partial_fit(self._part_for(layer, batch)) for layer in self.layers)
 
     def resumed(self) -> "LayeredTagger":
         return LayeredTagger([layer.resumed() for layer in self.layers])
@@ -91,7 +105,7 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
     def refitted(self, corpus: Sequence[TaggedDoc], callback: Callback) -> "LayeredTagger":
         twin = LayeredTagger(list(map(copy, self.layers)))
         twin.add_labels(labels_in(corpus))
-        return LayeredTagger([x.refitted(_part_for(x, corpus), callback) for x in twin.layers])
+        return LayeredTagger([x.refitted(self._part_for(x, corpus), callback) for x in twin.layers])
 
     def _add_layers_for(self, corpus: Sequence[TaggedDoc]) -> None:
         first = self.layers[0]
@@ -103,6 +117,51 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
             if number == len(self.layers):
                 self.layers.append(first.untrained())
             self.layers[number].add_labels(labels)
+
+    def _part_for(self, layer: Tagger, docs: Sequence[TaggedDoc]) -> list[TaggedDoc]:
+        own = [each.with_only(layer.labels) for each in docs] if self.layers[1:] else docs
+        return without_overlaps(own)
+
+    # Prediction. A threshold of None stands for each layer's own.
+
+    def predict(
+        self, docs: Sequence[Doc], is_blocked: Flags, threshold: float | None
+    ) -> list[list[Found]]:
+        """Each Doc's spans, layer by layer."""
+        found: list[list[Found]] = [[] for _ in docs]
+        for layer in self.layers:
+            tokens = layer.tokens(docs)
+            spans = layer.predict(tokens, is_blocked, threshold)
+            owners = np.searchsorted(tokens.starts, spans.starts, side="right") - 1
+            starts, ends = spans.starts - tokens.starts[owners], spans.ends - tokens.starts[owners]
+            labels = (layer.labels[each] for each in spans.types.tolist())
+            each_span = map(
+                Found, starts.tolist(), ends.tolist(), labels, spans.confidences.tolist()
+            )
+            for owner, span in zip(owners.tolist(), each_span, strict=True):
+                found[owner].append(span)
+        return found
+
+    def raw_scores(self, doc: Doc) -> Doubles:
+        return np.hstack([layer.raw_scores(doc) for layer in self.layers])
+
+    def explain_entities(
+        self, doc: Doc, is_blocked: Flags, threshold: float | None, shown: Doc
+    ) -> Explanations:
+        """Features are read from `doc`. The explanations point to `shown`, of the same tokens."""
+        explainers = (layer.explainer(doc, is_blocked, threshold) for layer in self.layers)
+        found = (each for explainer in explainers for each in explainer.explain_entities(shown))
+        return Explanations(sorted(found, key=lambda each: cast(Span, each.span).start))
+
+    def layer_for(self, span: Span, doc: Doc, is_blocked: Flags) -> Tagger:
+        """That of the span's label, else the first that finds something there, else the first."""
+
+        def suits(layer: Tagger) -> tuple[bool, bool]:
+            found = layer.predict(layer.tokens([doc]), is_blocked, 0.0)
+            overlaps = (found.starts < span.end) & (span.start < found.ends)
+            return span.label_ in layer.labels, bool(overlaps.any())
+
+        return max(self.layers, key=suits) if self.layers[1:] else self.layers[0]
 
     # Weights by name
 
@@ -146,11 +205,6 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
         first, *further = (layer.to_dict() for layer in self.layers)
         return first | {"further_layers": further}
 
-
-def restored_layers(tagger: Tagger, content: dict[str, Any]) -> list[Tagger]:
-    """From what the `to_dict` of either kind of tagger returned."""
-    return [tagger.restored(each) for each in (content, *content.get("further_layers", ()))]
-
-
-def _part_for(layer: Tagger, docs: Sequence[TaggedDoc]) -> list[TaggedDoc]:
-    return without_overlaps([each.with_only(layer.labels) for each in docs])
+    def restored(self, content: dict[str, Any]) -> "LayeredTagger":
+        parts = (content, *content.get("further_layers", ()))
+        return LayeredTagger(list(map(self.layers[0].restored, parts)))

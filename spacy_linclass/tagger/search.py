@@ -1,12 +1,13 @@
 """The tagger's part in the search for conjunctions: cross-validating a list of templates."""
 
 import warnings
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from spacy_linclass.data.copies import text_keys
+from spacy_linclass.data.splits import Splitter
 from spacy_linclass.features.templates.search import Trial, select_conjunctions
 from spacy_linclass.tagger.gold import TaggedDoc, labels_in
 from spacy_linclass.tagger.tagger import Tagger
@@ -18,10 +19,10 @@ FEWEST_TEXTS = 20
 def search_templates(tagger: Tagger, corpus: Sequence[TaggedDoc], seconds: float) -> list[str]:
     if len(corpus) < SEARCH_FOLDS:
         raise ValueError(f"The search holds data out, and needs {SEARCH_FOLDS} or more examples.")
-    groups = _copies(corpus)
-    in_folds = [groups[fold::SEARCH_FOLDS] for fold in range(SEARCH_FOLDS)]
-    folds = [[each for group in fold for each in group] for fold in in_folds]
-    sizes = [len(group) for fold in in_folds for group in fold]
+    splitter = Splitter(corpus, text_keys(each.doc for each in corpus), FEWEST_TEXTS)
+    folds = [splitter.fold(number, SEARCH_FOLDS)[1] for number in range(SEARCH_FOLDS)]
+    groups = splitter.groups
+    sizes = [len(x) for number in range(SEARCH_FOLDS) for x in groups[number::SEARCH_FOLDS]]
     group_of = np.repeat(np.arange(len(groups)), sizes)
     labels = sorted(labels_in(corpus))
     # Plain trials are faster. They have no threshold, so they must not favour recall.
@@ -49,14 +50,3 @@ def search_templates(tagger: Tagger, corpus: Sequence[TaggedDoc], seconds: float
 
     all_tokens = tagger.tokens([each.doc for fold in folds for each in fold])
     return select_conjunctions(tagger.settings.templates, all_tokens, try_out, seconds)
-
-
-def _copies(corpus: Sequence[TaggedDoc]) -> list[list[TaggedDoc]]:
-    """Those of each text share a fold, or a conjunction would win by remembering them.
-
-    With few different texts, the folds would share too little to learn from each other.
-    """
-    copies = defaultdict(list)
-    for each in corpus:
-        copies[tuple(token.lower for token in each.doc if not token.is_space)].append(each)
-    return list(copies.values()) if len(copies) >= FEWEST_TEXTS else [[each] for each in corpus]

@@ -13,7 +13,7 @@ from spacy_linclass.features.tokens.lexicon import START
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Doubles, Flags, Floats, Ids, Scores
 from spacy_linclass.linear.weights import Weights
-from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, Rival, Wanted
+from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, RunnerUp, TargetSpan
 from spacy_linclass.tagger.descriptions import NORMALISER
 from spacy_linclass.tagger.method import Decoder, Method
 
@@ -73,9 +73,9 @@ class TagDecoder(Decoder):
         def scored(path: Ids, previous: Ids) -> Doubles:
             return step_scores(masked, self._transitions, path, previous)
 
-        def compare(at: range, wanted: Wanted | None) -> Comparison:
-            if wanted:
-                shown = self._with_entity(tags, at, wanted)
+        def compare(at: range, target: TargetSpan | None) -> Comparison:
+            if target:
+                shown = self._with_entity(tags, at, target)
                 others, others_before = shown, previous_tags(shown)
                 if not np.isfinite(scored(others, others_before).sum()):
                     return compare(at, None)  # it is blocked, or has white space at an edge
@@ -92,8 +92,8 @@ class TagDecoder(Decoder):
                 for sign, tag, last in (1, tags[t], before[t]), (-1, others[t], others_before[t]):
                     moves[t, f"{PREVIOUS_LABEL}={names[last]}"] += sign * learned[last, tag]
                     moves[t, NORMALISER] += sign * normalisers[t, tag]
-            if wanted:
-                second: Rival | None = Rival(at.start, at.stop, wanted.label)
+            if target:
+                second: RunnerUp | None = RunnerUp(at.start, at.stop, target.label)
             elif is_greedy and differing:
                 closest = min(differing, key=leads.__getitem__)
                 second = self._after_step(tags, closest, others[closest])
@@ -111,18 +111,18 @@ class TagDecoder(Decoder):
 
         return compare
 
-    def _with_entity(self, tags: Ids, at: range, wanted: Wanted) -> Ids:
+    def _with_entity(self, tags: Ids, at: range, target: TargetSpan) -> Ids:
         kept = self._tag_set.decode(tags)
         kept = kept[(kept.ends <= at.start) | (at.stop <= kept.starts)]
-        spans = Spans.of([*kept.as_set(), (at.start, at.stop, wanted.label)])
+        spans = Spans.of([*kept.as_set(), (at.start, at.stop, target.label)])
         return self._tag_set.encode(spans, np.ones(len(tags), dtype=bool))
 
-    def _other_entity(self, tags: Ids, others: Ids, at: range) -> Rival | None:
+    def _other_entity(self, tags: Ids, others: Ids, at: range) -> RunnerUp | None:
         """The first entity at these tokens that only the other path has."""
         new = self._tag_set.decode(others).as_set() - self._tag_set.decode(tags).as_set()
-        return next((Rival(*x) for x in sorted(new) if x[0] < at.stop and at.start < x[1]), None)
+        return next((RunnerUp(*x) for x in sorted(new) if x[0] < at.stop and at.start < x[1]), None)
 
-    def _after_step(self, tags: Ids, token: int, tag: int) -> Rival | None:
+    def _after_step(self, tags: Ids, token: int, tag: int) -> RunnerUp | None:
         """The entity that a greedy decoder would have, had it given the token this tag."""
         is_open = self._tag_set.names[tag][0] in "BI"
         # O ends an entity that has reached the token before, if the scheme has no tag for that.
@@ -130,5 +130,5 @@ class TagDecoder(Decoder):
         path = np.append(tags[:token], np.int32(tag))
         for start, end, label in self._tag_set.decode(path).as_set():
             if end == stop:
-                return Rival(start, None if is_open else end, label)
+                return RunnerUp(start, None if is_open else end, label)
         return None

@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from spacy_linclass.decoding.spans import Spans
-from spacy_linclass.display.explanation import Explanation, Explanations
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.attributes.attribute import Values
 from spacy_linclass.features.attributes.catalog import get_attribute
@@ -215,19 +214,17 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
             decoder = self._decoder = self.method.decoder(weights, self._longest_span)
         return decoder
 
-    def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float) -> Spans:
-        """The entities whose confidence reaches the threshold. None holds a blocked token."""
+    def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float | None) -> Spans:
+        """The entities that reach this threshold, or else the fitted one, on tokens not blocked."""
+        threshold = self.confidence.threshold if threshold is None else threshold
         spans = self.confidence(self.decoder.spans(tokens, is_blocked))
         are_all_kept = min(spans.confidences.tolist(), default=1) >= threshold
         return spans if are_all_kept else spans[spans.reach(threshold)]
 
-    def explain(
-        self, tokens: Tokens, is_blocked: Flags, threshold: float, at: Span | Doc
-    ) -> Explanation | Explanations:
-        """Why a span of a single document got its tags, or why each of its entities was found."""
-        found = self.predict(tokens, is_blocked, 0.0)
-        explainer = Explainer(self.method, self.decoder, tokens, is_blocked, found, threshold)
-        return explainer.explain(at) if isinstance(at, Span) else explainer.explain_entities(at)
+    def explainer(self, doc: Doc, is_blocked: Flags, threshold: float | None) -> Explainer:
+        threshold = self.confidence.threshold if threshold is None else threshold
+        found = self.predict(tokens := self.tokens([doc]), is_blocked, 0.0)
+        return Explainer(self.method, self.decoder, tokens, is_blocked, found, threshold)
 
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each token's features, without the bias and the previous label."""

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
+from spacy_linclass.data.categories import MAX_LABELS, TRUE_FROM
+from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.decoding.probabilities import Calibration
-from spacy_linclass.display.explanation import Explanation
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.learners.naive_bayes import NEVER
@@ -29,7 +30,6 @@ from spacy_linclass.textcat.class_weights import class_weights, warn_of_stranger
 from spacy_linclass.textcat.confidence import confidences, evidence, usual_evidence
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
-from spacy_linclass.textcat.labels import MAX_LABELS, TRUE_FROM
 from spacy_linclass.textcat.rehearsal import with_rehearsal
 from spacy_linclass.textcat.scores import DocumentScores
 from spacy_linclass.textcat.settings import (

@@ -6,6 +6,7 @@ from spacy_linclass.features.documents.extras import EXTRA
 from spacy_linclass.features.tokens.lexicon import END, START
 from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.feature_table import BIAS
+from spacy_linclass.messages import percent
 
 AVERAGE_TEXT = f"{VECTOR}=<average text>"
 STARTING_SCORE = "The starting score"
@@ -53,3 +54,21 @@ def _ngram(values: list[str], attribute: str, n_skipped: str) -> str:
         verb = ("has", "starts with", "ends in", "is just")[opens + 2 * closes]
         return f"the text {verb} {quoted(words)}{unit}"
     return describe_value(attribute, "a word", values[0]) if unit else f"the word {quoted(words)}"
+
+
+def label_verdict(label: str, runner_up: str | None, lead: float, confidence: float) -> str:
+    """For a categorizer that picks one label. `confidence` is that of the label it picks."""
+    sure = f"{percent(confidence)} confidence"
+    if runner_up is None:
+        return f"{label} is the model's only label."
+    if lead >= 0:
+        return f"{label} leads with {sure}. Second comes {runner_up}, {lead:.3f} behind."
+    return f"{label} trails {runner_up} by {-lead:.3f}. The answer is {runner_up}, with {sure}."
+
+
+def independent_verdict(label: str, probability: float, threshold: float) -> str:
+    outcome = "applies" if probability >= threshold else "does not apply"
+    return (
+        f"{label} {outcome}: its probability is {percent(probability)}, "
+        f"and the threshold is {percent(threshold)}."
+    )

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from spacy.tokens import Doc
 
-from spacy_linclass.display.explanation import Contribution, Explanation
+from spacy_linclass.data.explanation import Contribution, Explanation
 from spacy_linclass.features.attributes.vectors import dimensions
 from spacy_linclass.features.documents.pooled_vectors import TEMPLATES, centred
 from spacy_linclass.linear.arrays import Doubles, Floats

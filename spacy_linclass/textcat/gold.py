@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
+from spacy_linclass.data.categories import TRUE_FROM
 from spacy_linclass.linear.arrays import Flags, Floats, Positions
-from spacy_linclass.textcat.labels import TRUE_FROM
 
 NUMBER = (float, int, np.number, np.bool_)
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from spacy_linclass.data.categories import TRUE_FROM, true_labels
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.textcat.gold import Gold, LabelledDoc, check_values, describe
-from spacy_linclass.textcat.labels import TRUE_FROM, true_labels
 from spacy_linclass.textcat.task import Task
 from spacy_linclass.training.calibration import fit_temperature
 

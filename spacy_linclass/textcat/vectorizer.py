@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from spacy.tokens import Doc
 
+from spacy_linclass.data.cells import cells_of
 from spacy_linclass.features.attributes.attribute import Values
 from spacy_linclass.features.attributes.names import checked_key
 from spacy_linclass.features.attributes.vectors import WordVectors
@@ -23,7 +24,6 @@ from spacy_linclass.features.tokens.tokens import TokenReader
 from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable, Numbering, renumber
 from spacy_linclass.linear.rows import stack_rows
-from spacy_linclass.textcat.cells import cells_of
 from spacy_linclass.textcat.settings import CELL_IN_NAIVE_BAYES, CELL_IN_TFIDF, CategorizerSettings
 
 

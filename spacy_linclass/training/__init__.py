@@ -1,1 +1,1 @@
-"""Training a model: epochs, tuning, holdout, calibration and compaction. No spaCy here."""
+"""Training a model: epochs, tuning, holdout, calibration and compaction."""

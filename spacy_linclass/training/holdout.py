@@ -1,15 +1,17 @@
 """Scores for training rows, from models that were trained without them."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
+from spacy_linclass.data.splits import Splitter
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.learners.ratios import count_presence, step_scales
-from spacy_linclass.linear.arrays import Doubles, Flags, Positions
+from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.linear.rows import Rows, pick_rows
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.threads import Callback, results_of
@@ -37,11 +39,12 @@ def held_out_scores(
 def folds_to_hold_out(problem: Problem, seed: int) -> list[Flags]:
     """Each row is an instance of its own. Equal rows share a fold, or the scores would be those of
     rows that the model knows."""
-    groups = _groups(problem.rows)
-    n_groups, n_parts = int(groups.max()) + 1, max(N_FOLDS, problem.gold.size // MOST_SCORES)
-    fold_of = np.random.default_rng(seed).permutation(n_groups)[groups] % n_parts
+    rows = range(len(problem.rows))
+    splitter = Splitter(rows, _keys(problem.rows), FEWEST_ROWS)
+    n_groups, n_parts = len(splitter.groups), max(N_FOLDS, problem.gold.size // MOST_SCORES)
+    splitter.reorder(np.random.default_rng(seed).permutation(n_groups).argsort().tolist())
     n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / n_groups))
-    return [fold_of == fold for fold in range(n_folds)]
+    return [np.isin(rows, splitter.fold(number, n_parts)[1]) for number in range(n_folds)]
 
 
 def _scores_of_fold(
@@ -57,16 +60,12 @@ def _scores_of_fold(
     return weights.score(pick_rows(problem.rows, fold), np.float64)
 
 
-def _groups(rows: Rows) -> Positions:
-    """A number for each row, in the order of first sight. Equal rows have the same."""
+def _keys(rows: Rows) -> Iterator[int]:
     arrays = [array for array in (rows.features, rows.values) if array is not None]
-    keys = (
+    return (
         hash(tuple(array[start:stop].tobytes() for array in arrays))
         for start, stop in pairwise(rows.starts.tolist())
     )
-    numbers: dict[int, int] = {}
-    groups = [numbers.setdefault(key, len(numbers)) for key in keys]
-    return np.array(groups if len(numbers) >= FEWEST_ROWS else range(len(rows)), dtype=np.int64)
 
 
 def _pick(problem: Problem, is_kept: Flags) -> Problem:

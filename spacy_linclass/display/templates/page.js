@@ -1,11 +1,11 @@
 const panel = document.getElementById("reasons");
 let opener = null;
 
-async function unpackTables(section) {
-  const bytes = Uint8Array.from(atob(section.dataset.tables), sign => sign.charCodeAt(0));
+async function unpackTables(explanation) {
+  const bytes = Uint8Array.from(atob(explanation.dataset.tables), sign => sign.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const tables = await new Response(stream).json();
-  section.querySelectorAll("table").forEach((table, i) => table.outerHTML = tables[i]);
+  explanation.querySelectorAll("table").forEach((table, i) => table.outerHTML = tables[i]);
 }
 
 function openReasons(control) {

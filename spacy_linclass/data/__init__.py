@@ -1,0 +1,1 @@
+"""What the layers hand each other: records, spans, gold, answers and their reasons, and splits."""

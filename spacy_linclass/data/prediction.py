@@ -1,0 +1,40 @@
+"""A model's answer for a document."""
+
+from heapq import nlargest
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from spacy_linclass.data.categories import Cats
+from spacy_linclass.data.mention import Mention
+
+DIGITS = 4
+"""Of a probability or a confidence, in a file."""
+
+
+class Answer(NamedTuple):
+    """What one categorizer says."""
+
+    labels: list[str]
+    """The surest first. There are none if it declines."""
+    confidence: float
+    cats: Cats
+
+    def top(self, k: int) -> list[tuple[str, float]]:
+        return nlargest(k, self.cats.items(), key=lambda item: item[1])
+
+
+class Prediction(NamedTuple):
+    """What a pipeline says of one text."""
+
+    doc: Doc
+    """As the pipeline has left it."""
+    answers: dict[str, Answer]
+    """By the categorizer's name."""
+    mentions: dict[Mention, float | None]
+    """In the order of the text, each with its confidence. Other components than ours give none."""
+
+    def without_cats(self) -> "Prediction":
+        """For keeping: thousands of probabilities for each document would fill the memory."""
+        self.doc.cats = {}
+        return self._replace(answers={k: x._replace(cats={}) for k, x in self.answers.items()})

@@ -1,0 +1,1 @@
+"""A review as a page, and as text for a terminal."""

@@ -1,0 +1,127 @@
+"""The items of a review's page: a case, a confusion, a conflict, a whole text, a text to label."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from markupsafe import Markup
+
+from spacy_linclass.display.groups import by_word
+from spacy_linclass.display.html import macro
+from spacy_linclass.display.marked_text import Highlight
+from spacy_linclass.display.review.mistakes import (
+    LONGEST_EXCERPT,
+    excerpt,
+    highlights_of,
+    stretch,
+    what_went_wrong,
+)
+from spacy_linclass.display.review.panels import Panels
+from spacy_linclass.evaluation.matching import Kind
+from spacy_linclass.reviewing.findings import (
+    Candidate,
+    Case,
+    Conflict,
+    Confusion,
+    Document,
+    Occurrence,
+)
+
+LONGEST_TEXT, MOST_MARKS, MOST_OCCURRENCES, MAIN_REASONS = 10_000, 300, 4, 3
+CONFLICT = "conflict"
+
+
+class Cards:
+    """Renders items, and keeps the labels and the kinds that the page can be filtered by."""
+
+    def __init__(self) -> None:
+        self.panels = Panels()
+        self.labels: dict[str, int] = {}
+        self.kinds: set[str] = set()
+
+    def case(self, case: Case) -> Markup:
+        reasons = self.panels.id_of(case)
+        text = excerpt(case.document.text, highlights_of(case, reasons))
+        fault, keys = what_went_wrong(case), self._keys_of([case])
+        return macro("cards", "case")(case, keys, text, fault, self._main_reasons(case), reasons)
+
+    def confusion(self, confusion: Confusion, n_examples: int) -> Markup:
+        shown = confusion.examples[:n_examples]
+        examples = list(map(self.case, shown))
+        return macro("cards", "confusion")(confusion, self._keys_of(shown), examples)
+
+    def conflict(self, conflict: Conflict) -> Markup:
+        counts = Counter(each.labels for each in conflict.occurrences)
+        seen: Counter[tuple[str, ...]] = Counter()
+        shown: list[tuple[Occurrence, Markup]] = []
+        for each in conflict.occurrences:
+            seen[each.labels] += 1
+            if seen[each.labels] <= MOST_OCCURRENCES and len(shown) < 3 * MOST_OCCURRENCES:
+                shown.append((each, _occurrence(each)))
+        keys = self._keys((label, CONFLICT) for each, _ in shown for label in each.labels)
+        text = "" if conflict.occurrences[0].span else excerpt(conflict.text)
+        return macro("cards", "conflict")(conflict, keys, list(counts.items()), text, shown)
+
+    def text(self, document: Document, cases: Sequence[Case]) -> Markup:
+        text, inside, n_cut = self._beginning(document, cases, LONGEST_TEXT)
+        whole = {(case.gold, case.answer): case for case in cases if not case.span}.values()
+        faults = Counter(case.kind.value for case in inside if case.kind is not Kind.RIGHT)
+        keys = self._keys_of([*inside, *whole])
+        return macro("cards", "text")(document, keys, text, list(whole), faults, n_cut)
+
+    def candidate(self, candidate: Candidate) -> Markup:
+        guesses = candidate.guesses
+        text, inside, _ = self._beginning(candidate.document, guesses, LONGEST_EXCERPT)
+        whole = {case: self.panels.id_of(case) for case in guesses if not case.span}
+        return macro("cards", "candidate")(candidate, self._keys_of([*inside, *whole]), text, whole)
+
+    def _beginning(
+        self, document: Document, cases: Sequence[Case], length: int
+    ) -> tuple[Markup, list[Case], int]:
+        """A text's first characters, the cases that are marked in them, and how many are cut."""
+        starts = sorted(case.span.start for case in cases if case.span)
+        whole = document.text.rstrip()
+        end = min([length, len(whole), *starts[MOST_MARKS:]])
+        inside = [case for case in cases if case.span and case.span.start < end]
+        marks = [mark for case in inside for mark in highlights_of(case, self.panels.id_of(case))]
+        return stretch(whole, marks, 0, end), inside, len(whole) - end
+
+    def _main_reasons(self, case: Case) -> tuple[str, list[str]] | None:
+        """The side that won, and the words or the features that speak most for it."""
+        if not (why := self.panels.explanation(case)):
+            return None
+        read = [each for each in why.contributions if each.words]
+        if why.span is None:
+            named = [(x.name, x.amount) for x in by_word(read, why.doc) if x.is_a_word]
+        else:
+            named = [(each.description, each.amount) for each in read]
+        ranked = named if why.lead >= 0 else named[::-1]
+        main = [name for name, amount in ranked if amount * why.lead > 0]
+        return (why.sides[why.lead < 0], main[:MAIN_REASONS]) if main else None
+
+    def _keys_of(self, cases: Iterable[Case]) -> str:
+        # A multi-label case is about one of its labels.
+        is_about_one = (Kind.MISS, Kind.FALSE_ALARM)
+        return self._keys(
+            (label, case.kind.value)
+            for case in cases
+            for label in ([case.label] if case.kind in is_about_one else case.gold + case.answer)
+        )
+
+    def _keys(self, pairs: Iterable[tuple[str, str]]) -> str:
+        """For the filter: each label's number, with the kind of its case."""
+        keys = []
+        for label, kind in dict.fromkeys(pairs):
+            self.kinds.add(kind)
+            keys.append(f"{self.labels.setdefault(label, len(self.labels))}:{kind}")
+        return ",".join(keys)
+
+
+def _occurrence(occurrence: Occurrence) -> Markup:
+    """A phrase in its line. A whole text is the same everywhere, and is shown once."""
+    if not (span := occurrence.span):
+        return Markup()
+    labels = occurrence.labels
+    marks = [Highlight(replace(span, label=label)) for label in labels]
+    untagged = Highlight(span, "not tagged", "plain")
+    return excerpt(occurrence.document.text, marks or [untagged])

@@ -1,0 +1,46 @@
+"""Writing CSV that a spreadsheet will not run: it takes what follows an apostrophe as text."""
+
+import csv
+import io
+from collections.abc import Collection, Iterable
+
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+GUESS = "linclass guess"
+"""The column by which a table of texts to label is known. Its cells are `escaped`."""
+
+
+def not_a_formula(cell: str) -> str:
+    is_risky = cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r"))
+    return "'" + cell if is_risky else cell
+
+
+def escaped(cell: str) -> str:
+    """Like `not_a_formula`, but `unescaped` undoes it. It keeps leading spaces, for offsets."""
+    return "'" + cell if _needs_escape(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    return cell.removeprefix("'") if _needs_escape(cell) else cell
+
+
+def _needs_escape(cell: str) -> bool:
+    first = cell.lstrip("'")[:1]
+    return first.isspace() or first in FORMULA_SIGNS
+
+
+def csv_line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()
+
+
+def names_beside(ours: Collection[str], theirs: Collection[str]) -> list[str]:
+    """Where we have a `label` too, the input's becomes `label (input)`."""
+    names: list[str] = []
+    for name in theirs:
+        if name in ours:
+            while name in ours or name in theirs or name in names:
+                name += " (input)"
+        names.append(name)
+    return names

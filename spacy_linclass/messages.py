@@ -1,0 +1,69 @@
+"""What the package tells its user while it works, and how it words numbers and users' texts."""
+
+import logging
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable
+from typing import Any
+
+from tqdm import tqdm
+
+logger = logging.getLogger("spacy_linclass")
+"""Tells what was read, chosen and saved, at the level INFO. The command prints that."""
+
+
+def warn_ignored(option: str, reason: str) -> None:
+    warnings.warn(f"{option} is ignored: {reason}.", stacklevel=3)
+
+
+def progress_bar(title: str, total: int, unit: str, *, is_wanted: bool) -> Any:
+    is_hidden = not is_wanted or None  # None leaves it to whether stderr is a terminal
+    return tqdm(None, title, total, leave=False, unit=unit, disable=is_hidden)
+
+
+def visible(text: str) -> str:
+    """The text with line breaks and other invisible characters escaped, as Python writes them."""
+    if text.isascii() and text.isprintable():
+        return text
+    return "".join(ascii(sign)[1:-1] if _is_invisible(sign) else sign for sign in text)
+
+
+def _is_invisible(sign: str) -> bool:
+    # Python takes variation selectors and fillers for printable, but they leave no ink.
+    name = unicodedata.name(sign, "")
+    return not sign.isprintable() or "VARIATION SELECTOR" in name or name.endswith("FILLER")
+
+
+def percent(share: float) -> str:
+    """Rounding never turns a doubt into a certainty."""
+    return "over 99%" if share > 0.995 else "under 1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def shortened(text: str, length: int = 60) -> str:
+    """On one line, and without its middle if it is long."""
+    text = " ".join(text.split()) or text
+    return text if len(text) <= length else f"{text[: length // 2]}…{text[1 - length // 2 :]}"
+
+
+def quoted(text: str) -> str:
+    return f"“{shortened(text)}”" if '"' in text else f'"{shortened(text)}"'
+
+
+def short_name(name: str) -> str:
+    """A long path keeps its file and the folder of that."""
+    *folders, last = re.split(r"[/\\]", name)
+    if len(name) <= 30 and not name.startswith("/"):
+        return name
+    is_enough = not folders or re.search(r":\d+$", last)
+    return shortened(last if is_enough or len(folders[-1] + last) > 40 else f"{folders[-1]}/{last}")
+
+
+def first_few(names: Iterable[str], most: int = 5) -> str:
+    """In sorted order, for a message. Dots stand for the rest."""
+    ordered = sorted(names)
+    return ", ".join(ordered[:most]) + ", ..." * (len(ordered) > most)

@@ -1,0 +1,1 @@
+"""All that leans on spaCy's internals, or on a pipeline that someone else has built."""

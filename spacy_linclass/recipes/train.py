@@ -1,0 +1,158 @@
+"""From labelled files to a pipeline that is trained, scored and saved."""
+
+import json
+import os
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.data.splits import DEV_SHARE, hold_out
+from spacy_linclass.evaluation.confidences import Cutoff, check_precision
+from spacy_linclass.evaluation.runs import evaluate, run_on, scores_of
+from spacy_linclass.evaluation.scores import Scores, cutoffs_by_name
+from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.messages import counted, logger, warn_ignored
+from spacy_linclass.pipeline.categorizer import CategorizerComponent
+from spacy_linclass.pipeline.components import our_components
+from spacy_linclass.pipeline.fitting import Tuning, fit_pipeline, tune_and_fit
+from spacy_linclass.recipes.reading import gold_docs, warn_of_unknown_labels
+from spacy_linclass.recipes.start import ModelChoice, resumed, started
+from spacy_linclass.storage.pipelines import check_destination, save_and_tell
+
+
+@dataclass(frozen=True, repr=False)
+class TrainingResult:
+    """A trained pipeline and its scores, which are keyed as `evaluate` keys them."""
+
+    nlp: Language
+    components: list[str]
+    """The names of those that were trained."""
+    scores: dict[str, Scores]
+    """On dev. There are none if nothing was held out."""
+    training_scores: dict[str, Scores]
+    scores_before: dict[str, Scores]
+    """On dev, before a model went on training."""
+    precision: float | None
+    cutoffs: dict[str, Cutoff | None]
+    """Under which confidence to decline, to reach `precision` on dev."""
+
+    def __repr__(self) -> str:
+        from spacy_linclass.display.scores import training_report  # which sits above this file
+
+        return training_report(self)
+
+
+def train(
+    data: str | Path | Sequence[str | Path],
+    output: str | Path | None = None,
+    *,
+    dev: str | Path | None = None,
+    dev_share: float | None = None,
+    tune: bool | None = None,
+    precision: float | None = None,
+    base: str | Path | None = None,
+    resume: bool = False,
+    name: str | None = None,
+    lang: str = "en",
+    vectors: str | Path | None = None,
+    component: str | None = None,
+    config: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    options: ReadOptions | None = None,
+    progress: bool = False,
+) -> TrainingResult:
+    """Train a pipeline on labelled files or folders, score it, and save it in `output`.
+
+    The keywords are the flags of `linclass train`. `config` holds the components' settings, and
+    `options` says how to read the data.
+    """
+    paths, options = _checked_paths(data, output), options or ReadOptions()
+    check_precision(precision)
+    if tune and resume and not dev:
+        raise ValueError("With --resume, --tune chooses the epoch on --dev. Give that too.")
+    if dev and dev_share is not None:
+        warn_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
+
+    model = ModelChoice(lang, vectors, component, config or {}, seed)
+    if resume:
+        nlp, docs, names = resumed(paths, model, options, base or output, name)
+    else:
+        nlp, docs, names = started(paths, model, options, base, name)
+    if dev:
+        held_out = gold_docs([Path(dev)], nlp, options)
+    else:
+        docs, held_out = hold_out(docs, DEV_SHARE if dev_share is None else dev_share, seed or 0)
+    before = scores_of(run_on(nlp, held_out, names=names)) if resume and held_out else {}
+
+    sizes = f"{counted(len(docs), 'document')}, with {len(held_out):,} for dev"
+    logger.info(f"Training {' and '.join(names)} on {sizes}.")
+    if resume or (tune and dev):
+        tuning_docs = held_out if tune else ()
+        fit_pipeline(nlp, docs, dev=tuning_docs, progress=progress, components=names, resume=resume)
+    else:
+        # Without dev, nothing would show what tuning has done, so it must be asked for.
+        _fit_afresh(nlp, docs, names, Tuning(tune if held_out else bool(tune)), seed or 0, progress)
+    if not resume:
+        _tell_chosen_settings(nlp, names)
+
+    result = _scored(nlp, names, docs, held_out, before, precision)
+    if resume and not dev:
+        logger.info("To see what the model has forgotten, give its earlier dev data as --dev.")
+    elif not held_out:
+        logger.info("Nothing was held out, so these scores say little about new text.")
+    if output is not None:
+        save_and_tell(nlp, output)
+    return result
+
+
+def _checked_paths(
+    data: str | Path | Sequence[str | Path], output: str | Path | None
+) -> list[Path]:
+    paths = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
+    if not paths:
+        raise ValueError("There is no data to train on. Give a file or a folder.")
+    if output is not None:
+        check_destination(Path(output))
+    for i, path in enumerate(paths):
+        if path.resolve() in map(Path.resolve, paths[:i]):
+            raise ValueError(f"{path} is given twice.")
+    return paths
+
+
+def _fit_afresh(
+    nlp: Language, docs: list[Doc], names: list[str], tuning: Tuning, seed: int, progress: bool
+) -> None:
+    if tune_and_fit(nlp, docs, tuning, seed=seed, progress=progress, components=names):
+        logger.info("The settings were chosen on a part of the training data.")
+    elif tuning.asked:
+        raise ValueError("--tune needs data to choose on, and there is too little. Give --dev.")
+
+
+def _tell_chosen_settings(nlp: Language, names: list[str]) -> None:
+    for pipe in our_components(nlp, names).values():
+        if isinstance(pipe, CategorizerComponent) and pipe.chosen:
+            flags = " ".join(f"{key}={json.dumps(value)}" for key, value in pipe.chosen.items())
+            logger.info(f"The length of the texts and the number of labels chose: {flags}.")
+
+
+def _scored(
+    nlp: Language,
+    names: list[str],
+    docs: list[Doc],
+    held_out: list[Doc],
+    before: dict[str, Scores],
+    precision: float | None,
+) -> TrainingResult:
+    warn_of_unknown_labels(nlp, held_out)
+    on_dev = evaluate(nlp, held_out, components=names) if held_out else {}
+    on_training = scores_of(run_on(nlp, docs, names=names))
+    for name in (name for name in on_training if on_dev and name not in on_dev):
+        problem = f"dev has no gold for {name}, so all its labels are absent there."
+        warnings.warn(problem, stacklevel=3)
+    cutoffs = cutoffs_by_name(on_dev, precision)
+    return TrainingResult(nlp, names, on_dev, on_training, before, precision, cutoffs)

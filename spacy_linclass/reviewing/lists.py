@@ -1,0 +1,123 @@
+"""The suspects and the conflicts as rows, for a file or a terminal."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import merge, nlargest
+from typing import Any
+
+from spacy_linclass.data.explanation import Explanation, word_shares
+from spacy_linclass.data.mention import Mention
+from spacy_linclass.data.prediction import DIGITS
+from spacy_linclass.reviewing.findings import Case, Document, Findings, Occurrence
+
+Row = dict[str, Any]
+
+MOST_EXPLAINED = 2000
+"""Rows further down have no reasons, each of which takes some milliseconds."""
+WORDS_NAMED = 4
+CONTEXT = 40
+"""Characters on either side of a span."""
+OTHERS_NAMED = 3
+
+
+def ranked_suspects(findings: Sequence[Findings]) -> list[tuple[Findings, Case]]:
+    lists = ([(each, case) for case in each.suspects] for each in findings)
+    return list(merge(*lists, key=lambda pair: -pair[1].suspicion))
+
+
+def suspect_columns(findings: Sequence[Findings]) -> list[str]:
+    of_spans = ["start", "end", "answer start", "answer end", "answer text", "context"]
+    return [
+        *("id", "file", "line", "text", "gold", "answer", "kind", "suspicion", "confidence"),
+        *("reasons", "conflict"),
+        *of_spans * any(each.has_spans for each in findings),
+        *["component"] * (len(findings) > 1),
+    ]
+
+
+def suspect_rows(findings: Sequence[Findings]) -> Iterator[Row]:
+    columns = suspect_columns(findings)
+    conflicts = {
+        (each.name, place.document, place.span and place.span.edges): conflict
+        for each in findings
+        for conflict in each.conflicts
+        for place in conflict.occurrences
+    }
+    for rank, (each, case) in enumerate(ranked_suspects(findings)):
+        span, found, text = case.span, case.answer_span, case.document.text
+        conflict = conflicts.get((each.name, case.document, span and span.edges))
+        row = _place(case.document, case.line, span) | {
+            "text": case.text,
+            "gold": _labels(case.gold, each),
+            "answer": _labels(case.answer, each),
+            "kind": case.kind.value,
+            "suspicion": round(case.suspicion, 2 * DIGITS),
+            "confidence": case.confidence and round(case.confidence, DIGITS),
+            "reasons": in_short(case.explain()) if rank < MOST_EXPLAINED else None,
+            "conflict": conflict and _elsewhere(conflict.occurrences, case.gold),
+            "answer start": found and found.start,
+            "answer end": found and found.end,
+            "answer text": found and text[found.start : found.end],
+            "component": each.name,
+        }
+        yield {column: row[column] for column in columns}
+
+
+def conflict_columns(findings: Sequence[Findings]) -> list[str]:
+    of_spans = ["start", "end", "context"] * any(each.has_spans for each in findings)
+    return ["id", "file", "line", "text", "gold", "conflict", *of_spans]
+
+
+def conflict_rows(findings: Sequence[Findings]) -> Iterator[Row]:
+    """The rows of one conflict share its number."""
+    columns = conflict_columns(findings)
+    conflicts = ((each, conflict) for each in findings for conflict in each.conflicts)
+    for number, (each, conflict) in enumerate(conflicts, start=1):
+        for place in conflict.occurrences:
+            row = _place(place.document, place.line, place.span) | {
+                "text": conflict.text if place.span else place.document.text,
+                "gold": _labels(place.labels, each),
+                "conflict": number,
+            }
+            yield {column: row[column] for column in columns}
+
+
+def in_short(explanation: Explanation | None) -> str | None:
+    """The words that speak most for each side."""
+    if explanation is None:
+        return None
+    shares: dict[str, float] = defaultdict(float)
+    for token, share in word_shares(explanation.contributions).items():
+        if not explanation.doc[token].is_space:
+            shares[explanation.doc[token].lower_] += share
+    parts = []
+    for side, sign in zip(explanation.sides, (1, -1), strict=True):
+        strongest = nlargest(WORDS_NAMED, ((sign * share, word) for word, share in shares.items()))
+        if words := [f'"{word}" {share:.2f}' for share, word in strongest if share >= 0.005]:
+            parts.append(f"For {side}: {', '.join(words)}.")
+    return " ".join(parts) or explanation.verdict
+
+
+def _place(document: Document, line: int | None, span: Mention | None) -> Row:
+    row: Row = {"id": document.id, "file": document.file, "line": line}
+    if span is None:
+        return row | dict.fromkeys(["start", "end", "context"])
+    context = " ".join(document.text[max(span.start - CONTEXT, 0) : span.end + CONTEXT].split())
+    return row | {"start": span.start, "end": span.end, "context": context}
+
+
+def _labels(labels: Sequence[str], findings: Findings) -> list[str] | str | None:
+    """As `predict` writes them: a list only where there may be several."""
+    is_multilabel = findings.scores and findings.scores.measure == "micro-F1"
+    return list(labels) if is_multilabel or labels[1:] else next(iter(labels), None)
+
+
+def _elsewhere(occurrences: Sequence[Occurrence], own: tuple[str, ...]) -> str:
+    ids = defaultdict(list)
+    for each in occurrences:
+        if each.labels != own:
+            ids["|".join(each.labels) or "no label"].append(each.document.id)
+    return "; ".join(
+        f"{label} at {', '.join(at[:OTHERS_NAMED])}{', ...' * (len(at) > OTHERS_NAMED)}"
+        for label, at in ids.items()
+    )

@@ -1,0 +1,1 @@
+"""Saving pipelines and output files so that nothing else is lost."""
