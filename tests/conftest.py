@@ -1,9 +1,15 @@
+import io
 import os
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from tests.toy import CATEGORIZERS, COMPONENTS, LEARNERS, blank, toy_docs
+from spacy_linclass import write_inline
+from spacy_linclass.cli.main import run
+from spacy_linclass.textcat import categorizer, choices
+from tests.toy import CATEGORIZERS, COMPONENTS, LEARNERS, blank, noisy_docs, toy_docs, winner
 
 
 @pytest.fixture
@@ -36,3 +42,37 @@ def data():
     if not os.environ.get("LINCLASS_DATA"):
         pytest.skip("set LINCLASS_DATA to the folder of the real corpora (see docs/development.md)")
     return Path(os.environ["LINCLASS_DATA"]).resolve()
+
+
+@pytest.fixture
+def linclass(tmp_path, monkeypatch, capsys, docs):
+    """Runs the command in a folder that holds tickets.csv and the tagged mails/."""
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{' '.join(doc.text.split())},{winner(doc)}\n" for doc in docs]
+    (tmp_path / "tickets.csv").write_text("".join(["text,label\n", *rows]))
+    (tmp_path / "mails").mkdir()
+    for number, doc in enumerate(docs):
+        (tmp_path / "mails" / f"{number:02}.txt").write_text(write_inline(doc))
+
+    def linclass(words, *more, stdin="", fails=False):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        status = run([*words.split(), *more])
+        out, err = capsys.readouterr()
+        assert bool(status) == fails, err
+        return SimpleNamespace(out=out, err=err)
+
+    return linclass
+
+
+@pytest.fixture
+def always_sparse(monkeypatch):
+    """A categorizer of any size gets the sparse weights of one with many labels."""
+    monkeypatch.setattr(categorizer, "DENSE_CELLS", 0)
+
+
+@pytest.fixture
+def long_docs(nlp, monkeypatch):
+    """A small corpus that counts as a large one of long texts."""
+    monkeypatch.setattr(choices, "LONG_TEXT", 10)
+    monkeypatch.setattr(choices, "LARGE_CORPUS", 2000)
+    return noisy_docs(nlp, 300)

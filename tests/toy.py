@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import spacy
 from spacy.tokens import DocBin
 from spacy.training import Example
@@ -119,3 +120,22 @@ def spacy_train(folder, config, docs, epochs=6, **training):
     config.to_disk(folder / "config.cfg")
     train(folder / "config.cfg", folder / "output")
     return spacy.load(folder / "output" / "model-last")
+
+
+def total(explanation):
+    return sum(each.amount for each in explanation.contributions)
+
+
+def reloaded(nlp, path):
+    nlp.to_disk(path)
+    return spacy.load(path)
+
+
+def labelled(nlp, text, label):
+    doc = nlp.make_doc(text)
+    doc.cats = {label: 1.0}
+    return doc
+
+
+def accuracy(nlp, docs):
+    return np.mean([winner(nlp(doc.text)) == winner(doc) for doc in docs])

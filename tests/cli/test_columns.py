@@ -3,50 +3,12 @@
 import csv
 import io
 import json
-from itertools import product
 from pathlib import Path
 
-import openpyxl
 import pytest
-import spacy
 
-from spacy_linclass import read_docs
-from spacy_linclass.cli.inputs import gold_docs
-from spacy_linclass.cli.options import DataFlags
-from tests.toy import blank
-
-FLAGS = "--text-column subject --text-column body --feature-column channel"
-CASES = product(["refund", "parcel"], ["late", "wrong"], ["email", "phone"], range(8))
-ROWS = [
-    {"ticket": f"T{i}", "subject": f"My {a}", "body": f"It is {b} {n}", "channel": c}
-    | {"label": f"{a}-{b}-{c}"}
-    for i, (a, b, c, n) in enumerate(CASES)
-]
-"""Only all three columns together tell the label."""
-LABELS = [row["label"] for row in ROWS]
-
-
-def save(name, rows=ROWS, columns=None):
-    columns = columns or list(rows[0])
-    table = [columns, *([row[column] for column in columns] for row in rows)]
-    if name.endswith(".xlsx"):
-        book = openpyxl.Workbook()
-        for row in table:
-            book.active.append(row)
-        book.save(name)
-    elif name.endswith(".jsonl"):
-        lines = (json.dumps(dict(zip(columns, row, strict=True))) for row in table[1:])
-        Path(name).write_text("\n".join(lines))
-    elif name.endswith(".json"):
-        Path(name).write_text(json.dumps({c: dict(enumerate(r[c] for r in rows)) for c in columns}))
-    else:
-        with open(name, "w", newline="") as file:
-            csv.writer(file, delimiter="\t" if name.endswith(".tsv") else ",").writerows(table)
-    return name
-
-
-def lines(result):
-    return [json.loads(line) for line in result.out.splitlines()]
+from tests.cli.tickets import FLAGS, LABELS, ROWS, save
+from tests.command import rows_of
 
 
 def accuracy(result):
@@ -71,8 +33,8 @@ def test_a_model_finds_its_columns_in_any_format_and_order(linclass, ending):
     for other in ENDINGS:
         new = save(f"new.{other}", columns=["channel", "body", "ticket", "subject"])
         result = linclass(f"predict model {new}")
-        assert [row["label"] for row in lines(result)] == LABELS and not result.err
-        assert lines(result)[0]["text"] == "My refund\n\nIt is late 0"
+        assert [row["label"] for row in rows_of(result)] == LABELS and not result.err
+        assert rows_of(result)[0]["text"] == "My refund\n\nIt is late 0"
         gold = save(f"gold.{other}", columns=["label", "body", "channel", "subject"])
         assert accuracy(linclass(f"evaluate model {gold} --json")) == 1
 
@@ -84,24 +46,24 @@ def test_folds_conversion_and_explanations_keep_the_cells(trained):
     assert "channel=email" in trained("explain model t.csv").out
     trained(f"convert t.csv t.spacy {FLAGS}")
     trained("train t.spacy again")
-    assert [row["label"] for row in lines(trained("predict again t.csv"))] == LABELS
-    assert [row["label"] for row in lines(trained("predict again t.spacy"))] == LABELS
+    assert [row["label"] for row in rows_of(trained("predict again t.csv"))] == LABELS
+    assert [row["label"] for row in rows_of(trained("predict again t.spacy"))] == LABELS
 
 
 def test_columns_by_number_are_remembered_by_name_if_they_have_one(linclass):
     numbers = "--text-column 2 --text-column 3 --feature-column 4 --label-column 5"
     linclass(f"train {save('t.csv')} model {numbers}")
     new = save("new.csv", columns=["channel", "body", "subject"])
-    assert [row["label"] for row in lines(linclass(f"predict model {new}"))] == LABELS
+    assert [row["label"] for row in rows_of(linclass(f"predict model {new}"))] == LABELS
     Path("bare.csv").write_text(Path("t.csv").read_text().partition("\n")[2])
     linclass(f"train bare.csv bare {numbers}")
-    assert [row["label"] for row in lines(linclass("predict bare bare.csv"))] == LABELS
+    assert [row["label"] for row in rows_of(linclass("predict bare bare.csv"))] == LABELS
 
 
 def test_a_lone_text_columns_number_is_not_trusted_where_the_texts_stand_elsewhere(linclass):
     Path("t.tsv").write_text("".join(f"{row['channel']}\t{row['body']}\n" for row in ROWS))
     linclass("train t.tsv model --text-column 2 --label-column 1")
-    assert lines(linclass("predict model t.tsv"))[0]["text"] == "It is late 0"
+    assert rows_of(linclass("predict model t.tsv"))[0]["text"] == "It is late 0"
     Path("new.tsv").write_text("".join(f"{row['body']}\t{row['channel']}\n" for row in ROWS))
     assert "--text-column" in linclass("predict model new.tsv", fails=True).err
 
@@ -116,15 +78,15 @@ def test_the_labels_column_is_remembered_for_other_formats(linclass):
 
 def test_a_table_on_standard_input_is_known_by_its_header(trained):
     result = trained("predict model", stdin="Channel;Subject;Body\nphone;My parcel;It is late\n")
-    assert [row["label"] for row in lines(result)] == ["parcel-late-phone"]
+    assert [row["label"] for row in rows_of(result)] == ["parcel-late-phone"]
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl"])
 def test_one_text_column_is_remembered_but_not_required(linclass, ending):
     linclass(f"train {save('t.csv')} model --text-column subject")
-    assert lines(linclass(f"predict model {save(f'a.{ending}')}"))[0]["text"] == "My refund"
+    assert rows_of(linclass(f"predict model {save(f'a.{ending}')}"))[0]["text"] == "My refund"
     other = save(f"b.{ending}", [{"id": 1, "text": "Hello"}])
-    assert lines(linclass(f"predict model {other}"))[0]["text"] == "Hello"
+    assert rows_of(linclass(f"predict model {other}"))[0]["text"] == "Hello"
 
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl"])
@@ -139,13 +101,13 @@ def test_a_missing_column_is_an_error(trained, ending, missing):
 def test_a_row_of_json_may_leave_out_an_empty_cell(trained):
     rows = [{"body": "It is late"}, {"subject": "My parcel", "body": None, "channel": "phone"}]
     result = trained("predict model", stdin="\n".join(map(json.dumps, rows)))
-    assert [row["text"] for row in lines(result)] == ["It is late", "My parcel"]
+    assert [row["text"] for row in rows_of(result)] == ["It is late", "My parcel"]
     assert not result.err
 
 
 def test_plain_text_is_answered_with_one_warning(trained):
     result = trained("predict model --lines", stdin="My refund\nMy parcel\n")
-    assert len(lines(result)) == 2 and result.err.count("feature columns ['channel']") == 1
+    assert len(rows_of(result)) == 2 and result.err.count("feature columns ['channel']") == 1
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl"])
@@ -194,7 +156,7 @@ def test_label_studio_exports_have_columns_too(linclass, kind):
         save(kind, [{"id": i, "annotator": 1, "annotation_id": i} | r for i, r in enumerate(ROWS)])
     linclass(f"train {kind} model {FLAGS}")
     for new in (kind, save("new.csv")):
-        assert [row["label"] for row in lines(linclass(f"predict model {new}"))] == LABELS
+        assert [row["label"] for row in rows_of(linclass(f"predict model {new}"))] == LABELS
 
 
 OWN = {"id": "7", "text": "mine", "label": "old", "label (input)": "older", "=sum": "=1+1"}
@@ -204,7 +166,7 @@ OWN = {"id": "7", "text": "mine", "label": "old", "label (input)": "older", "=su
 def test_kept_columns_lose_nothing_and_formulas_stay_text(trained, ending):
     given = ROWS[0] | OWN | {"amount": "-5"}
     command = f"predict model {save(f'new.{ending}', [given])} --keep-columns --id-column ticket"
-    [row] = lines(trained(command))
+    [row] = rows_of(trained(command))
     assert (row["id"], row["label"]) == ("T0", "refund-late-email")
     renamed = {"id": "id (input)", "text": "text (input)", "label": "label (input) (input)"}
     assert {name: row[renamed.get(name, name)] for name in given} == given
@@ -219,59 +181,12 @@ def test_kept_columns_may_be_late_unnamed_or_repeated(linclass):
     out = linclass("predict model --keep-columns --to csv", stdin=rows).out.splitlines()
     assert out[0] == "id,text,label,confidence,tags" and out[2].endswith(',"[""x""]"')
     Path("new.csv").write_text(",text,note,note\n0,a,b,c\n")
-    [row] = lines(linclass("predict model new.csv --keep-columns"))
+    [row] = rows_of(linclass("predict model new.csv --keep-columns"))
     assert (row["1"], row["note"], row["note (4)"]) == ("0", "b", "c")
-    assert list(*lines(linclass("predict model new.csv"))) == [
+    assert list(*rows_of(linclass("predict model new.csv"))) == [
         "id",
         "text",
         "label",
         "cats",
         "confidence",
     ]
-
-
-def test_several_files_train_one_model(linclass):
-    files = f"{save('a.csv', ROWS[:32])} {save('b.jsonl', ROWS[32:])}"
-    assert (
-        "Training linclass_textcat on 64" in linclass(f"train {files} m {FLAGS} --dev-share 0").err
-    )
-    assert [row["label"] for row in lines(linclass(f"predict m {save('t.csv')}"))] == LABELS
-    assert "given twice" in linclass("train a.csv ./a.csv m", fails=True).err
-
-
-def test_a_forgotten_output_folder_harms_no_data(linclass):
-    before = Path(save("b.jsonl")).read_bytes()
-    assert "last argument" in linclass("train tickets.csv b.jsonl", fails=True).err
-    assert "last argument" in linclass("train tickets.csv b.jsonl c.csv", fails=True).err
-    linclass("train tickets.csv mails", fails=True)
-    assert "OUTPUT" in linclass("train tickets.csv", fails=True).err
-    assert Path("b.jsonl").read_bytes() == before and not Path("c.csv").exists()
-
-
-def test_files_of_different_kinds_train_both_components(linclass):
-    Path("more.txt").write_text("by <host>Ann</host>")
-    said = linclass("train tickets.csv mails model --fields time").err
-    assert "Training linclass_ner and linclass_textcat" in said
-    assert "more.txt: no text marks" in linclass("train mails more.txt other").err
-
-
-def test_each_file_says_what_its_unnamed_labels_mean(linclass):
-    Path("flags.csv").write_text("text,rude,spam\nBuy,1,1\nThanks,0,0\n")
-    Path("names.jsonl").write_text('{"text": "Hi", "label": ["news"]}\n')
-    docs = gold_docs([Path("flags.csv"), Path("names.jsonl")], blank(), DataFlags())
-    assert docs[0].cats == read_docs("flags.csv", blank())[0].cats == {"rude": 1, "spam": 1}
-    assert docs[2].cats == {"news": 1, "rude": 0, "spam": 0}
-
-
-def test_a_learners_setting_leaves_its_other_defaults(linclass):
-    def learner(name):
-        return vars(spacy.load("model").get_pipe(name).model.learner)
-
-    for choice in ("", "--learner logistic"):
-        linclass(f"train tickets.csv mails model {choice}")
-        usual = {name: learner(name) for name in ("linclass_ner", "linclass_textcat")}
-        said = linclass(f"train tickets.csv mails model {choice} --set learner.l2=0.001").err
-        assert "Warning" not in said
-        assert all(learner(name) == each | {"l2": 0.001} for name, each in usual.items())
-    said = linclass("train tickets.csv model --set learner.alpha=1", fails=True).err
-    assert "`alpha` is no setting of the learner svm" in said

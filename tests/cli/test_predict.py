@@ -7,13 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.command import FOREIGN, OPERA, rows_of, write_table
 from tests.toy import PROBE
 
 TAGGED = "A talk on opera at <time>4 pm</time>\nin <place>Oak Hall</place> today\n"
-
-
-def rows_of(result):
-    return list(map(json.loads, result.out.splitlines()))
 
 
 def test_a_categorizer_takes_lines_tables_and_json(linclass):
@@ -74,17 +71,6 @@ def test_users_text_stays_text(linclass):
         assert "&lt;img" in page and "<img" not in page and "<script" not in page
 
 
-def test_a_failed_run_leaves_the_earlier_output_and_the_input(linclass):
-    linclass("train tickets.csv model")
-    Path("out.csv").write_text("earlier")
-    Path("bad.txt").write_bytes(b"golf\n" * 9000 + b"\xff")
-    assert "line 9001" in linclass("predict model bad.txt -o out.csv", fails=True).err
-    assert "is the input" in linclass("predict model out.csv -o ./out.csv", fails=True).err
-    for output in ("mails/00.txt", "model/config.cfg"):
-        assert "lies in the input" in linclass(f"predict model mails -o {output}", fails=True).err
-    assert Path("out.csv").read_text() == "earlier" and not list(Path().glob(".*"))
-
-
 def test_an_endless_input_is_streamed_and_a_closed_pipe_is_no_error(linclass):
     linclass("train tickets.csv model")
     script = 'yes golf | "$0" -m spacy_linclass predict model --lines | head -n 2'
@@ -92,19 +78,28 @@ def test_an_endless_input_is_streamed_and_a_closed_pipe_is_no_error(linclass):
     assert result.stdout.count(b'"label": "sport"') == 2 and not result.stderr
 
 
-def test_explaining_a_categorizer(linclass):
+def test_top_labels_and_declining(linclass):
     linclass("train tickets.csv model")
-    assert linclass("explain model", "on opera").out.startswith("arts leads ")
-    assert linclass("explain model --label sport", "on opera").out.startswith("sport trails arts")
-    top = linclass("explain model --label sport --top 40").out
-    assert "lower=golf" in top and "arts" not in top
-    assert "only arts, science" in linclass("explain model x --label art", fails=True).err
+    write_table("new.csv", [(OPERA, ""), (FOREIGN, ""), ("", "x")])
+    sure, foreign, blank = rows_of(linclass("predict model new.csv"))
+    assert (sure["label"], blank["label"], blank["confidence"]) == ("arts", None, 0)
+    assert foreign["label"] and foreign["confidence"] < 0.1 and "top" not in sure
+    sure, foreign, _ = rows_of(linclass("predict model new.csv --threshold 0.3 --top 2"))
+    assert (sure["label"], foreign["label"]) == ("arts", None)
+    assert sure["top"][0] == {"label": "arts", "probability": sure["cats"]["arts"]}
+    assert len(foreign["top"]) == 2
+    table = linclass("predict model new.csv --threshold 0.3 --top 9 --to csv").out
+    first, second, _ = csv.DictReader(io.StringIO(table))
+    assert (first["label"], first["top 1"], second["label"]) == ("arts", "arts", "")
+    assert float(second["confidence"]) == foreign["confidence"]
+    assert list(first)[-1] == "top 3 probability"
 
 
-def test_explaining_a_tagger(linclass):
-    linclass("train mails model")
-    assert '"4 pm" is time, with ' in linclass("explain model", PROBE).out
-    assert linclass("explain model --at Opera", PROBE).out.startswith('"opera" is not tagged.')
-    assert "whole tokens" in linclass("explain model --at oper", PROBE, fails=True).err
-    assert linclass("explain model mails/00.txt --html").out.count('class="explanation"') == 2
-    assert "--at" in linclass("explain model talk").err
+def test_a_threshold_drops_entities_and_labels_among_several(linclass):
+    linclass("train mails tagger")
+    linclass("train tickets.csv both --base tagger --component textcat_multilabel")
+    [usual], [strict] = (
+        rows_of(linclass(f"predict both {x}", stdin=OPERA)) for x in ("", "--threshold 1")
+    )
+    assert usual["label"] == ["arts"] and usual["entities"]
+    assert strict["label"] == strict["entities"] == []

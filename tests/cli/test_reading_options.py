@@ -5,9 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from spacy_linclass import read_docs
-from tests.toy import blank
-
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 
@@ -53,13 +50,6 @@ def test_losing_many_spans_stops_training_and_names_the_cure(linclass, command):
     assert "Check that offsets" in linclass(f"{command} --lines", fails=True).err
 
 
-def test_lost_mentions_outlast_a_conversion(linclass):
-    Path("data.txt").write_text("see <p>Ann</p>\n" * 9 + "see <p>Bo</p>b\n")
-    linclass("convert data.txt out.spacy --lines")
-    with pytest.warns(UserWarning, match="the p 'Bo' misses the token edges"):
-        read_docs("out.spacy", blank())
-
-
 def test_evaluate_reads_labels_and_columns_as_train_did(linclass):
     rows = ["red apple,x,a", "green pear,x,b", "red pear,y,a;b", "plain,y,"] * 5
     Path("data.csv").write_text("\n".join(["text,label,mine", *rows]))
@@ -87,7 +77,11 @@ def test_a_flag_that_does_not_apply_is_named(linclass):
     assert "--lines does not apply to a table" in linclass("train tickets.csv other --lines").err
 
 
-def test_a_repeated_flag_and_a_replaced_model_are_named(linclass):
-    assert "Replaced" not in linclass("train tickets.csv model").err
-    said = linclass("train tickets.csv model --seed 1 --seed=2").err
-    assert "--seed is given 2 times" in said and "Replaced the pipeline in model" in said
+def test_a_separator_that_training_found_leaves_empty_cells_unlabelled(linclass):
+    rows = ["red apple,a", "green pear,b", "red pear,a;b", "plain,"] * 5
+    Path("data.csv").write_text("\n".join(["text,label", *rows]))
+    Path("test.csv").write_text("text,label\nred pear,a;b\nplain,\n")
+    assert "Read 15 documents" in linclass("train data.csv model --dev-share 0").err
+    for flag, n_docs in ("", 1), ("--label-separator ;", 2):
+        [scores] = json.loads(linclass(f"evaluate model test.csv --json {flag}").out).values()
+        assert scores["n_docs"] == n_docs and set(scores["per_label"]) == {"a", "b"}

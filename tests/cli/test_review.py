@@ -167,9 +167,3 @@ def test_ids_come_from_the_column_that_is_named(linclass):
     write_csv("keyed.csv", [x | {"key": f"k{i}"} for i, x in enumerate(read_csv("tickets.csv"))])
     linclass("review keyed.csv --id-column key -o out.csv")
     assert all(row["id"] == f"k{int(row['line']) - 2}" for row in read_csv("out.csv"))
-
-
-def test_a_converted_file_does_not_name_its_source(linclass):
-    linclass("convert tickets.csv out.spacy")
-    docs = spacy.tokens.DocBin(store_user_data=True).from_disk("out.spacy").get_docs(blank().vocab)
-    assert "tickets" not in str([doc.user_data for doc in docs])

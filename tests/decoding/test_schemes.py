@@ -1,11 +1,14 @@
+import random
 import re
 
 import numpy as np
 import pytest
 
+from spacy_linclass.decoding.boundaries import boundary_types, scan_boundaries
 from spacy_linclass.decoding.greedy import decode_greedily
 from spacy_linclass.decoding.schemes import BIEWO, BIO, TagSet
 from spacy_linclass.decoding.spans import UNKNOWN, Spans
+from tests.random_input import LABELS, random_spans, seeds
 
 GRAMMAR = {BIO: r"(O |B-(\w) (I-\2 )*)*", BIEWO: r"(O |W-\w |B-(\w) (I-\2 )*E-\2 )*"}
 
@@ -53,3 +56,19 @@ def test_trimming_keeps_inner_space_and_drops_spans_of_space():
     is_space = np.array([c == "_" for c in "_a_b_" + "_" + "c" + "__d"])
     spans = Spans.of([(0, 5, 0), (5, 6, 1), (7, 10, 1)])
     assert spans.trimmed(is_space).as_set() == {(1, 4, 0), (9, 10, 1)}
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@seeds
+def test_spans_to_tags_to_spans(seed):
+    rng = random.Random(seed)
+    for n in range(1, 40):
+        spans = {(first, last + 1, label) for first, last, label in random_spans(rng, n)}
+        starts, nowhere = np.array([0, n]), np.zeros(n, dtype=bool)
+        for tag_set in (TagSet(BIEWO, LABELS), TagSet(BIO, LABELS)):
+            tags = tag_set.encode(Spans.of(spans), ~nowhere)
+            assert tag_set.decode(tags).as_set() == spans
+            assert not tag_set.transition_mask()[np.append(-1, tags[:-1]), tags].any()
+        types = boundary_types(Spans.of(spans), ~nowhere, starts)
+        edges = types[:, None] == np.arange(len(LABELS))[:, None]
+        assert scan_boundaries(2.0 * edges - 1, nowhere, nowhere, starts).as_set() == spans

@@ -4,7 +4,6 @@ import spacy
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from spacy_linclass.features.documents.weighting import WEIGHTINGS, weighted
-from spacy_linclass.learners.ratios import FLOOR, count_presence, step_scales
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.textcat.statistics import inverse_document_frequency
 from tests.reference import dense, random_task, sparse
@@ -57,17 +56,6 @@ def test_the_weightings():
         np.testing.assert_allclose(
             dense(weighted(sparse(x), name, idf), 12), expected[name], atol=1e-6
         )
-
-
-@pytest.mark.parametrize(("cautious", "doubt"), [(False, 0), (True, 0.8)])
-def test_a_telling_feature_takes_larger_steps_than_an_even_one(cautious, doubt):
-    x = np.array([[1, 1, 0, 1], [1, 0, 1, 1]] * 10)
-    gold = np.array([[1, 0], [0, 1]] * 10, dtype=np.float32)
-    scales = step_scales(count_presence(sparse(x), gold, 4), cautious=cautious)
-    # Half of all occurrences have the ratio 0, so the others have twice the mean.
-    floor, size = FLOOR + (1 - FLOOR) * doubt, 1 - 0.8 * doubt
-    expected = [1 - doubt / 2, *[size * (floor + 2 * (1 - floor))] * 2, size * floor]
-    np.testing.assert_allclose(scales, np.transpose([expected] * 2), rtol=1e-5)
 
 
 def test_characters_serve_text_without_spaces(nlp):

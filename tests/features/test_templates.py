@@ -1,3 +1,5 @@
+import random
+
 import numpy as np
 import pytest
 from spacy.tokens import Doc, Token
@@ -11,6 +13,7 @@ from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.feature_table import FeatureTable
 from spacy_linclass.linear.hashing import feature_key
 from spacy_linclass.linear.weights import Weights
+from tests.random_input import LABELS, seeds
 from tests.reference import dense
 from tests.toy import PROBE, PROBE_ENTITIES, entities
 
@@ -190,3 +193,35 @@ def test_timeid_finds_a_time_word_that_the_tokenizer_cut(nlp):
     doc = nlp.make_doc("4 P.M. or 5 o'clock, a.b. clock a.m")
     flags = values(nlp, "timeid[0]", doc)
     assert [token.text for token in doc if flags[token.i] == "True"] == ["P", "o", "a"]
+
+
+def random_template(rng):
+    def term():
+        first = rng.choice([-70, -6, -2, -1, 0, 0, 1, 3])
+        attribute = rng.choice(["lower", "lower", "shape", "is_digit", "line_head", "mentions"])
+        return f"{attribute}[{first}:{first + rng.choice([0, 0, 1, 5])}]"
+
+    return "+".join(term() for _ in range(rng.choice([1, 1, 2, 3])))
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@seeds
+@pytest.mark.parametrize("decoder", ["greedy", "viterbi", "boundary"])
+def test_the_scores_of_prediction_are_the_rows_times_the_weights(nlp, decoder, seed):
+    rng = random.Random(seed)
+    templates = [random_template(rng) for _ in range(6)]
+    config = {"decoder": decoder, "templates": templates}
+    tagger = nlp.add_pipe("linclass_ner", config=config).estimator
+    tagger.add_labels(LABELS[: 1 + seed % 4])
+    # The marks of the edges stand as words too, so that bags have weights for them.
+    words = ["<start>", "<end>", "Ann", "at", "4", "\n"]
+    lengths = [0, 1, 2, 300, *(rng.randrange(12) for _ in range(40))]
+    docs = [Doc(nlp.vocab, rng.choices(words, k=n)) for n in lengths]
+    table = FeatureTable()
+    tagger.method.rows(tagger.tokens(docs[3:25]), table.add)
+    matrix = np.random.default_rng(seed).integers(-99, 99, (len(table), len(tagger.outputs)))
+    weights, tokens = Weights(table, matrix.astype(np.float32)), tagger.tokens(docs)
+
+    expected = dense(tagger.method.rows(tokens, table.find), len(table)) @ matrix
+    expected -= expected[:, :1] * (decoder != "boundary")  # only differences matter between tags
+    np.testing.assert_array_equal(tagger.method.decoder(weights, 0).scores(tokens), expected)

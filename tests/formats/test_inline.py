@@ -1,3 +1,4 @@
+import random
 import tarfile
 import warnings
 
@@ -5,6 +6,7 @@ import pytest
 from spacy.tokens import Span
 
 from spacy_linclass import read_inline, write_inline
+from tests.random_input import random_doc, seeds
 from tests.toy import entities
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -157,3 +159,18 @@ def test_a_linked_folder_is_not_passed_over_in_silence(folder):
     (folder / "link").symlink_to(folder / "sub")
     with pytest.warns(UserWarning, match="link is a link to a folder"):
         read_inline(folder)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@seeds
+def test_inline_tags_out_and_in(seed, nlp, tmp_path):
+    rng = random.Random(seed)
+    docs = [doc for doc in (random_doc(rng, nlp) for _ in range(50)) if doc.text.strip()]
+    for number, doc in enumerate(docs):
+        (tmp_path / f"{number:02}").write_text(write_inline(doc), encoding="utf-8")
+    for doc, text in zip(docs, read_inline(tmp_path), strict=True):
+        again = text.to_doc(nlp)
+        assert again.text == doc.text
+        assert [(e.start, e.end, e.label_) for e in again.ents] == [
+            (e.start, e.end, e.label_) for e in doc.ents
+        ]

@@ -6,7 +6,7 @@ import pytest
 from spacy.tokens import DocBin
 
 from spacy_linclass import ReadOptions, read_docs
-from spacy_linclass.formats import files
+from spacy_linclass.formats import combining, files
 from tests.toy import entities, tagged
 
 TICKETS = [('Card "lost", help', "cards"), ("Où est\nma facture; vite", "billing")]
@@ -375,3 +375,13 @@ def test_fields_in_one_string_are_names_and_not_letters(read):
 def test_a_binary_table_is_not_taken_for_another_encoding(read):
     with pytest.raises(ValueError, match="Save it as CSV or JSONL"):
         read("a.parquet", b"PAR1\xff")
+
+
+def test_the_reader_spells_out_false_labels_only_while_they_are_few(nlp, tmp_path, monkeypatch):
+    monkeypatch.setattr(combining, "MAX_SINGLE_LABEL_VALUES", 3)
+    monkeypatch.setattr(combining, "MAX_MULTI_LABEL_VALUES", 3)
+    (tmp_path / "one.csv").write_text("text,label\nx,a\ny,b\n")
+    assert [doc.cats for doc in read_docs(tmp_path / "one.csv", nlp)] == [{"a": 1}, {"b": 1}]
+    (tmp_path / "two.jsonl").write_text('{"text": "x", "label": ["a", "b"]}\n' * 2)
+    with pytest.raises(ValueError, match="2 multi-label documents by 2 labels"):
+        read_docs(tmp_path / "two.jsonl", nlp)

@@ -1,14 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
 
+from spacy_linclass.learners.catalog import LEARNERS
 from spacy_linclass.learners.learner import TrainingState
 from spacy_linclass.learners.logistic import Logistic
 from spacy_linclass.learners.perceptron import Perceptron
 from spacy_linclass.learners.problem import MULTICLASS
+from spacy_linclass.learners.ratios import FLOOR, count_presence, step_scales
 from spacy_linclass.learners.svm import SVM
-from tests.reference import loss, problem_of, random_task, train_slowly, trained
+from spacy_linclass.linear.products import score
+from spacy_linclass.linear.support import Support, cells_that_meet
+from tests.reference import loss, problem_of, random_task, sparse, train_slowly, trained
+from tests.toy import PROBE, examples_of
 
 both_multiclass = pytest.mark.parametrize("multiclass", MULTICLASS)
 
@@ -122,3 +129,45 @@ def test_importance_approaches_the_weighted_optimum():
     )
     trainer = trained(Logistic(l2=0.1, learn_rate=0.02), "joint", problem, x.shape[1], epochs=4000)
     np.testing.assert_allclose(trainer.weights(), peer.coef_.T, atol=0.03)
+
+
+@pytest.mark.parametrize(("cautious", "doubt"), [(False, 0), (True, 0.8)])
+def test_a_telling_feature_takes_larger_steps_than_an_even_one(cautious, doubt):
+    x = np.array([[1, 1, 0, 1], [1, 0, 1, 1]] * 10)
+    gold = np.array([[1, 0], [0, 1]] * 10, dtype=np.float32)
+    scales = step_scales(count_presence(sparse(x), gold, 4), cautious=cautious)
+    # Half of all occurrences have the ratio 0, so the others have twice the mean.
+    floor, size = FLOOR + (1 - FLOOR) * doubt, 1 - 0.8 * doubt
+    expected = [1 - doubt / 2, *[size * (floor + 2 * (1 - floor))] * 2, size * floor]
+    np.testing.assert_allclose(scales, np.transpose([expected] * 2), rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["perceptron", "svm", "logistic"])
+@pytest.mark.parametrize("structure", ["joint", "one_vs_all"])
+def test_sparse_training_is_dense_training_with_no_step_outside_the_support(name, structure):
+    rng, n_labels = np.random.default_rng(0), 12
+    x = np.hstack([np.ones((60, 1)), rng.poisson(0.2, (60, 30))])
+    problem = problem_of(x, rng.integers(n_labels, size=60), n_labels)
+    support = Support.empty().extended(cells_that_meet(problem.rows, problem.gold), 31, n_labels)
+    mask = ((x.T @ problem.gold) > 0).astype(np.float32)
+    assert len(support) == mask.sum() < mask.size
+    trainers = [LEARNERS[name]().trainer(structure, 0) for _ in range(2)]
+    trainers[0].resize(31, n_labels)
+    trainers[1].resize(len(support), 1)
+    for _ in range(3):
+        trainers[0].learn(replace(problem, step_scales=mask))
+        trainers[1].learn(replace(problem, support=support))
+    found = score(sparse(x), trainers[1].weights(), support=support)
+    np.testing.assert_allclose(found, x @ trainers[0].weights(), atol=1e-3)
+
+
+@pytest.mark.parametrize("block", ["SVM", "Logistic"])
+@pytest.mark.parametrize("rate", [1e14, 1e38, 1e300])
+def test_diverging_weights_are_an_error_with_advice(nlp, docs, factory, block, rate):
+    learner = {"@misc": f"spacy_linclass.{block}.v1", "learn_rate": rate, "l2": 0}
+    pipe = nlp.add_pipe(factory, config={"learner": learner})
+    with pytest.raises(ValueError, match=r"diverged\. Lower the learner's `learn_rate`"):
+        pipe.fit(docs)
+    with pytest.raises(ValueError, match="diverged"):
+        pipe.update(examples_of(nlp, docs))
+        nlp(PROBE)

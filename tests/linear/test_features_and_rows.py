@@ -3,10 +3,10 @@ import pickle
 import numpy as np
 import pytest
 
+from spacy_linclass.linear.feature_table import FeatureTable, KeyedRows
 from spacy_linclass.linear.hashing import feature_key, hash_text
 from spacy_linclass.linear.index import Index
 from spacy_linclass.linear.pooling import count_features, side_by_side
-from spacy_linclass.linear.products import add_transposed, score
 from spacy_linclass.linear.rows import Rows, pick_rows, stack_rows
 from tests.reference import dense, sparse
 
@@ -43,20 +43,6 @@ def test_the_key_zero_is_never_added():
     assert index.find(np.zeros(1, dtype=np.uint64)).tolist() == [-1]
 
 
-@pytest.mark.parametrize("n_outputs", [1, 3, 4, 16, 17, 39])
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
-def test_products_equal_dense_ones(n_outputs, dtype):
-    rng = np.random.default_rng(n_outputs)
-    x = rng.normal(size=(9, 20)) * (rng.random((9, 20)) < 0.3)
-    x[[0, -1]] = 0
-    weights = rng.normal(size=(20, n_outputs)).astype(np.float32)
-    scores = score(sparse(x), weights, dtype)
-    np.testing.assert_allclose(scores, x @ weights, atol=1e-5)
-    expected = weights + x.T @ scores
-    add_transposed(sparse(x), scores.astype(np.float32), weights)
-    np.testing.assert_allclose(weights, expected, atol=1e-4)
-
-
 def test_counting_merges_repeats_within_a_row_only():
     features = np.random.default_rng(0).integers(1, 50, 400).astype(np.int32)
     rows = Rows(np.array([0, 0, 3, 200, 200, 400]), features)
@@ -72,3 +58,13 @@ def test_stacking_joining_and_picking_keep_empty_rows():
     np.testing.assert_array_equal(dense(rows, 3), expected)
     is_kept = np.array([False, True, False, True])
     np.testing.assert_array_equal(dense(pick_rows(rows, is_kept), 3), expected[is_kept])
+
+
+def test_a_table_that_is_interrupted_while_naming_features_stays_whole():
+    def interrupt(positions):
+        raise KeyboardInterrupt
+
+    table = FeatureTable()
+    with pytest.raises(KeyboardInterrupt):
+        table.add(KeyedRows(np.array([0, 2]), np.array([5, 6], dtype=np.uint64), interrupt))
+    assert len(table) == len(table.names) == 1

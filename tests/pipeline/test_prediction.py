@@ -1,11 +1,13 @@
 """One contract for both components: running a trained pipeline."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from spacy.tokens import Doc
 
-from tests.toy import COMPONENTS, PROBE, SUBJECTS, answers, run_python
+from spacy_linclass.features.tokens import lexicon
+from tests.toy import COMPONENTS, PROBE, SUBJECTS, answers, blank, run_python
 
 PROCESSES = """
 import multiprocessing, sys
@@ -92,3 +94,18 @@ def test_two_processes_with_no_import_of_ours(trained, tmp_path, method):
     trained.to_disk(tmp_path / "model")
     (tmp_path / "program.py").write_text(PROCESSES)
     run_python(tmp_path / "program.py", tmp_path / "model", method, timeout=120)
+
+
+def test_threads_share_a_component_whose_cache_is_replaced(nlp, docs, factory, monkeypatch):
+    monkeypatch.setattr(lexicon, "CAPACITY", 2000)  # so that it is replaced under their feet
+    pipe = nlp.add_pipe(factory).fit(docs)
+    texts = [f"{PROBE} new{chr(0x4E00 + i)} {i}" for i in range(1500)]
+    shared = blank().add_pipe(factory).from_bytes(pipe.to_bytes())
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            found = list(threads.map(shared, list(map(nlp.make_doc, texts))))
+    finally:
+        sys.setswitchinterval(interval)
+    assert list(map(answers, found)) == [answers(nlp(text)) for text in texts]

@@ -1,13 +1,17 @@
 """One contract for both components and every learner: the ways of training."""
 
+import signal
+import subprocess
+import sys
+
 import pytest
 import spacy
 from spacy.util import minibatch
 
 from tests.toy import (
     PROBE,
+    ROOT,
     SUBJECTS,
-    answers,
     assert_learned,
     blank,
     entities,
@@ -47,30 +51,6 @@ def test_fit_starts_afresh_unless_it_resumes(nlp, docs, factory, learner):
     doc = nlp("Soup by Ann Lee 3")
     assert winner(doc) == "food" if doc.cats else entities(doc) == [("Ann Lee", "cook")]
     assert pipe.fit(toy_docs(nlp)).to_bytes() == fresh
-
-
-def test_dev_picks_the_penalty_and_the_epoch(nlp, docs, factory, monkeypatch):
-    def svm(l2):
-        return {"@misc": "spacy_linclass.SVM.v1", "l2": l2}
-
-    pipe = nlp.add_pipe(factory, config={"learner": svm(0.01), "epochs": 3})
-    scores = iter([0.2, 0.5, 0.1, 0.3, 0.9, 0.4, 0.9, 0.1, 0.1, 0.1, 0.1, 0.1])
-    scorer = "_f1" if factory == "linclass_ner" else "_quality"
-    monkeypatch.setattr(type(pipe.estimator), scorer, lambda *dev: lambda weights: next(scores))
-    pipe.fit(docs, dev=docs[:5])
-    assert (pipe.tuned["l2"], pipe.tuned["epochs"]) == (0.001, 2)
-    chosen = nlp.create_pipe(factory, config={"learner": svm(0.001), "epochs": 2}).fit(docs)
-    loaded = nlp.create_pipe(factory).from_bytes(pipe.to_bytes())
-    assert loaded.tuned == pipe.tuned
-    for each in (chosen, loaded):
-        each.update(examples_of(nlp, docs))
-    assert loaded.model.to_dict()["scalars"] == chosen.model.to_dict()["scalars"]
-    assert pipe.fit(docs).tuned == {}
-
-
-def test_dev_with_the_real_scorer(nlp, docs, factory, learner):
-    nlp.add_pipe(factory, config={"learner": learner}).fit(docs[:45], dev=docs[45:])
-    assert_learned(nlp(PROBE), factory)
 
 
 @pytest.mark.parametrize(
@@ -135,24 +115,6 @@ def test_spacy_train_on_a_stream(nlp, docs, factory, tmp_path):
     nlp.add_pipe(factory)
     trained = spacy_train(tmp_path, nlp.config, docs, epochs=-1, max_steps=40)
     assert_learned(trained(PROBE), factory)
-
-
-def test_a_sourced_component_goes_on_training(nlp, docs, factory, learner, tmp_path):
-    labels = nlp.add_pipe(factory, config={"learner": learner}).fit(docs).labels
-    nlp.to_disk(tmp_path / "source")
-    config = nlp.config.copy()
-    config["components"][factory] = {"source": str(tmp_path / "source")}
-    later = [tagged(nlp, "Soup by <cook>Ann</cook>", food=1.0)]
-    trained = spacy_train(tmp_path / "next", config, later, epochs=1)
-    assert len(trained.get_pipe(factory).labels) == len(labels) + 1
-    assert_learned(trained(PROBE), factory)
-
-
-def test_a_sourced_component_writes_to_another_vocab(nlp, docs, factory):
-    nlp.add_pipe(factory).fit(docs)
-    other = blank()
-    other.add_pipe(factory, name="renamed", source=nlp)
-    assert answers(other(PROBE)) == answers(nlp(PROBE))
 
 
 def test_a_pipeline_shared_with_a_neural_component(nlp, docs, tmp_path):
@@ -220,3 +182,27 @@ def test_added_labels_outlast_saving_and_epochs_follow_the_config(nlp, docs, fac
         short.model.to_dict()["scalars"]["n_steps"] * 10
         == pipe.model.to_dict()["scalars"]["n_steps"]
     )
+
+
+def test_ctrl_c_stops_a_fit_that_would_never_end_and_leaves_the_component():
+    program = """
+import signal
+from tests.toy import *
+signal.signal(signal.SIGINT, signal.default_int_handler)
+nlp = blank()
+tagger = nlp.add_pipe("linclass_ner", config={"epochs": 10**9})
+docs = toy_docs(nlp)
+try:
+    print(flush=True)
+    tagger.fit(docs)
+except KeyboardInterrupt:
+    print(tagger.labels)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", program], cwd=ROOT, stdout=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            child.wait(0.5)
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=60)[0].strip() == b"()"

@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
 
 from spacy_linclass import TextClassifier
+from tests.command import rows_of
 from tests.toy import PROBE, noisy_docs, run_python, winner
 
 TEXTS = ["good film", "great plot", "good and great", "bad film", "poor plot", "bad and poor"] * 4
@@ -184,3 +186,22 @@ def test_a_data_frame_and_a_setting_of_the_learner():
     assert search.best_estimator_.nlp_.pipeline[0][1].model.learner.l2 == 0.001
     with pytest.raises(ValueError, match="no column 'line'"):
         search.predict(frame[["body", "subject"]])
+
+
+def test_a_classifier_on_a_table_opens_in_the_command(linclass):
+    rows = [{"subject": "Help", "body": "no use", "channel": x} for x in ["app", "shop"] * 5]
+    model = TextClassifier(text_columns=["subject", "body"], feature_columns=["channel"])
+    model.fit(rows, ["soft", "hard"] * 5).to_disk("model")
+    Path("new.csv").write_text("channel,body,subject\nshop,no use,Help\n")
+    assert rows_of(linclass("predict model new.csv"))[0]["label"] == "hard"
+
+
+def test_strings_are_cut_by_another_tokenizer_if_training_was(tmp_path):
+    nlp = spacy.blank("en")
+    docs = [nlp.make_doc(text) for text in ("don't", "don t") * 5]
+    for number, doc in enumerate(docs):
+        doc.cats = {"ab"[number % 2]: 1.0}
+    nlp.add_pipe("linclass_textcat").fit(docs)
+    nlp.to_disk(tmp_path)
+    [shares] = TextClassifier.from_disk(tmp_path).predict_proba(["don't"])
+    assert shares == pytest.approx(list(nlp("don't").cats.values()))

@@ -1,0 +1,98 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from tests.toy import PROBE, TAGGERS, entities, reloaded, tagged, total
+
+
+@pytest.mark.parametrize("config", TAGGERS, ids=str)
+def test_every_tagger_explains_every_token_and_entity_after_loading(nlp, docs, config, tmp_path):
+    nlp.add_pipe("linclass_ner", config=config).fit(docs)
+    nlp = reloaded(nlp, tmp_path)
+    tagger, doc = nlp.get_pipe("linclass_ner"), nlp(PROBE)
+    found = tagger.explain(doc)
+    assert [each.span.text for each in found] == [entity.text for entity in doc.ents]
+    assert all(each.contributions for each in found)
+    for explanation in [*found, *(tagger.explain(doc, token) for token in doc)]:
+        assert explanation.lead >= -1e-4
+        assert total(explanation) == pytest.approx(explanation.lead, abs=1e-4)
+
+
+@pytest.mark.parametrize("config", [{"objective": "sequence"}, {"learner": "logistic"}], ids=str)
+def test_under_viterbi_the_runner_up_is_the_best_path_that_differs_there(nlp, docs, config):
+    settings = {"decoder": "viterbi", "scheme": "bio", **config}
+    tagger = nlp.add_pipe("linclass_ner", config=settings).fit(docs)
+    doc = nlp("at 4 pm in")
+    scores, tags = tagger.raw_scores(doc), tagger.outputs
+    moves = {
+        (a, b): tagger.get_weight(f"label[-1]={a}", b) for a in (*tags, "<start>") for b in tags
+    }
+
+    def step(row, previous, tag):
+        if tag[0] == "I" and previous[2:] != tag[2:]:
+            return -np.inf
+        log_z = np.logaddexp.reduce([row[other] + moves[previous, other] for other in tags])
+        return row[tag] + moves[previous, tag] - log_z * ("learner" in config)
+
+    paths = {p: sum(map(step, scores, ("<start>", *p), p)) for p in product(tags, repeat=len(doc))}
+    best = max(paths, key=paths.get)
+    for place in (slice(0, 1), slice(1, 2), slice(1, 3), slice(3, 4)):
+        second = max((path for path in paths if path[place] != best[place]), key=paths.get)
+        explanation = tagger.explain(doc, doc[place])
+        assert explanation.answer == " ".join(best[place])
+        assert explanation.runner_up == " ".join(second[place])
+        assert total(explanation) == pytest.approx(paths[best] - paths[second], abs=1e-4)
+
+
+def test_a_greedy_decision_is_explained_by_its_weights_and_the_previous_tag(nlp, docs):
+    tagger = nlp.add_pipe("linclass_ner").fit(docs)
+    explanation = tagger.explain(nlp(PROBE), 6)
+    assert (explanation.answer, explanation.runner_up) == ("E-time", "I-time")
+    amounts = {each.feature: each.amount for each in explanation.contributions}
+    assert {"lower[0]=pm", "label[-1]=B-time"} <= set(amounts)
+    for name, amount in amounts.items():
+        difference = tagger.get_weight(name, "E-time") - tagger.get_weight(name, "I-time")
+        assert amount == pytest.approx(difference, abs=1e-6)
+
+
+def test_a_feature_knows_the_words_that_it_was_read_from(nlp):
+    templates = ["line_head[0]", "lower[-2:-1]", "lower[-1]+lower[1]"]
+    tagger = nlp.add_pipe("linclass_ner", config={"templates": templates})
+    tagger.add_label("t")
+    words = {
+        "line_head[0]=when": (2,),
+        "lower[-2:-1]=-": (3, 4),
+        "lower[-1]+lower[1]=- <end>": (4,),
+    }
+    for name in words:
+        tagger.set_weight(name, "W-t", 1)
+    explanation = tagger.explain(nlp("Hi\nWhen-- noon"), 5)
+    assert {each.feature: each.words for each in explanation.contributions} == words
+    assert explanation.lead == 4 and explanation.contributions[0].amount == 2
+
+
+def test_why_something_was_not_tagged(nlp, docs):
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "tree", "pattern": "Oak"}])
+    tagger = nlp.add_pipe("linclass_ner", config={"threshold": 1.0}).fit(docs)
+    gold = tagged(nlp, "A talk on <time>opera</time> at 4 pm\nin Oak Hall today")
+    missed = tagger.explain(gold, gold.ents[0])
+    assert missed.answer == "O" and missed.runner_up != "O" and missed.lead > 0
+    assert "under the threshold" in tagger.explain(gold, 5).note
+    claimed = tagger.explain(gold, 9)
+    assert (claimed.runner_up, claimed.contributions) == (None, [])
+    assert "earlier component" in str(claimed)
+    assert tagger.explain(gold) == [] == tagger.explain(nlp(""))
+    assert entities(gold) == [("opera", "time")]
+
+
+def test_what_cannot_be_explained_is_refused(nlp, docs):
+    tagger = nlp.add_pipe("linclass_ner")
+    with pytest.raises(ValueError, match="not trained"):
+        tagger.explain(docs[0])
+    tagger.fit(docs)
+    for at, error in [(docs[1][0], ValueError), (docs[0][2:2], ValueError), ("pm", TypeError)]:
+        with pytest.raises(error):
+            tagger.explain(docs[0], at)
+    with pytest.raises(TypeError, match="Give a Doc"):
+        tagger.explain(PROBE)
