@@ -1,6 +1,7 @@
 import ast
 import re
 from graphlib import TopologicalSorter
+from importlib.metadata import version
 
 import pytest
 
@@ -9,8 +10,36 @@ from tests.toy import ROOT, run_python
 
 CORE = {"linear", "decoding", "learners", "training"}
 TOKENS = {"features/tokens", "features/attributes"}
-ESTIMATORS_USE = {*CORE, *TOKENS, "display", "spacy"}
+SHARED = {"data", "messages", "spacy"}
+ESTIMATORS_USE = {*CORE, *TOKENS, *SHARED}
+JOBS_USE = {*SHARED, "formats", "pipeline", "evaluation"}
 MAY_IMPORT = {
+    "linear": set(),
+    "decoding": {"linear"},
+    "learners": {"linear", "decoding"},
+    "data": {"linear", "spacy"},
+    "training": {"linear", "decoding", "learners", "data"},
+    "features": set(),
+    "features/tokens": {"linear", "spacy"},
+    "features/attributes": {"linear", "features/tokens", "spacy"},
+    "features/templates": {"linear", *TOKENS},
+    "features/documents": {"linear", *TOKENS, "features/templates", "spacy"},
+    "tagger": {*ESTIMATORS_USE, "features/templates"},
+    "textcat": {*ESTIMATORS_USE, "features/documents"},
+    "formats": SHARED,
+    "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats", "pipeline/host"},
+    "pipeline/host": {*CORE, *SHARED, "pipeline"},
+    "evaluation": {*SHARED, "pipeline"},
+    "reviewing": {*CORE, *JOBS_USE, "textcat"},
+    "storage": SHARED,
+    "recipes": {*JOBS_USE, "pipeline/host", "storage"},
+    "display": {*JOBS_USE, "recipes"},
+    "display/review": {*JOBS_USE, "reviewing", "display"},
+    "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display"},
+}
+SHOWING = re.compile(r"^        from spacy_linclass\.display\..*\n\n        return ", re.M)
+"""The one way up: a method that does nothing but show its object, such as `Scores.table`."""
+IMPORT = {
     "linear": set(),
     "decoding": {"linear"},
     "learners": {"linear", "decoding"},
@@ -33,17 +62,18 @@ IMPORT = re.compile(
     r"^\s*(?:from|c?import) (spacy(?:_linclass)?\b[\w.]*)(?: c?import \(?\s*(\w+))?", re.M
 )
 PACKAGE = ROOT / "spacy_linclass"
+INIT = PACKAGE / "__init__.py"
 SOURCES = {
     file.relative_to(PACKAGE): file.read_text("utf-8")
     for file in sorted(PACKAGE.glob("*/**/*"))
     if file.suffix in (".py", ".pyx", ".pxd")
 }
-MODULES = {file.with_suffix("").as_posix() for file in SOURCES}
+MODULES = {"messages", *(file.with_suffix("").as_posix() for file in SOURCES)}
 
 
 def imported_by(file):
     """Our modules as paths, and "spacy" for any of spaCy's."""
-    for module, name in IMPORT.findall(SOURCES[file]):
+    for module, name in IMPORT.findall(SHOWING.sub("", SOURCES[file])):
         package, _, path = module.replace(".", "/").partition("/")
         yield package if package == "spacy" else path if path in MODULES else f"{path}/{name}"
 
@@ -74,9 +104,24 @@ def test_estimators_know_nothing_of_pipelines():
             ), file
 
 
-def test_only_weights_reads_its_matrix():
-    readers = [file.as_posix() for file, code in SOURCES.items() if re.search(r"\.matrix\b", code)]
-    assert readers == ["linear/weights.py"]
+@pytest.mark.parametrize(
+    ("pattern", "owners"),
+    [
+        (r"\.matrix\b", ["linear/weights.py"]),
+        (
+            r"\.meta\b(?!\.json)|user_data\[|user_data\.get",
+            ["data/keys.py", "pipeline/confidence.py"],
+        ),
+        (r"_getframe|\._pipe_meta|\(Config\)|\"\._\.\"", ["pipeline/host/internals.py"]),
+    ],
+)
+def test_some_things_have_one_owner(pattern, owners):
+    assert [file.as_posix() for file, code in SOURCES.items() if re.search(pattern, code)] == owners
+
+
+def test_the_tests_mirror_the_package():
+    folders = {folder.partition("/")[0] for folder in MAY_IMPORT}
+    assert all(any((ROOT / "tests" / folder).glob("test_*.py")) for folder in folders)
 
 
 def test_every_class_has_a_docstring():
@@ -111,6 +156,7 @@ def test_the_public_names():
         "Scores",
         "TaggedText",
         "TextClassifier",
+        "TrainingResult",
         "add_components",
         "best_answers",
         "blank_pipeline",
@@ -123,16 +169,24 @@ def test_the_public_names():
         "read_inline",
         "review",
         "save_pipeline",
+        "train",
         "write_inline",
     ]
     assert spacy_linclass.__all__ == public
+    assert {*public, "__version__"} <= set(dir(spacy_linclass))
+    assert spacy_linclass.__version__ == version("spacy-linclass")
+    for name in public[1:]:
+        assert getattr(spacy_linclass, name).__name__ == name
+    # Type checkers read the imports, and Python the table.
+    imports = re.findall(r"from spacy_linclass.(\S+) import (\w+) as", INIT.read_text("utf-8"))
+    assert {name: module for module, name in imports} == spacy_linclass._MODULES
 
 
-def test_a_pipeline_without_our_components_loads_no_compiled_code():
+def test_a_pipeline_without_our_components_loads_little_and_nothing_compiled():
     program = (
         "import spacy, sys; spacy.blank('en');"
         "print([m.__file__ for n, m in sys.modules.items() if n.startswith('spacy_linclass')])"
     )
     loaded = run_python("-c", program).stdout
-    assert "factories.py" in loaded
+    assert "factories.py" in loaded and loaded.count(".py") <= 25
     assert ".so" not in loaded and ".pyd" not in loaded

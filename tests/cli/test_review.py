@@ -6,8 +6,8 @@ import pytest
 import spacy
 
 from spacy_linclass import ReadOptions, read_docs
-from spacy_linclass.formats.data_warnings import DataWarning
-from spacy_linclass.textcat.cells import cells_of
+from spacy_linclass.data.cells import cells_of
+from spacy_linclass.data.faults import DataWarning
 from tests.toy import blank
 
 ODD_TEXTS = ["=SUM(golf)", "@ann opera", "'=judo now", "'tis physics", '- a "b",\nc', "-5", "+x y"]

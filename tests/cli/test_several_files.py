@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from spacy_linclass import read_docs
-from spacy_linclass.cli.inputs import gold_docs
-from spacy_linclass.cli.options import DataFlags
+from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.recipes.reading import gold_docs
 from tests.cli.tickets import FLAGS, LABELS, ROWS, save
 from tests.command import rows_of
 from tests.toy import blank
@@ -38,6 +38,6 @@ def test_files_of_different_kinds_train_both_components(linclass):
 def test_each_file_says_what_its_unnamed_labels_mean(linclass):
     Path("flags.csv").write_text("text,rude,spam\nBuy,1,1\nThanks,0,0\n")
     Path("names.jsonl").write_text('{"text": "Hi", "label": ["news"]}\n')
-    docs = gold_docs([Path("flags.csv"), Path("names.jsonl")], blank(), DataFlags())
+    docs = gold_docs([Path("flags.csv"), Path("names.jsonl")], blank(), ReadOptions())
     assert docs[0].cats == read_docs("flags.csv", blank())[0].cats == {"rude": 1, "spam": 1}
     assert docs[2].cats == {"news": 1, "rude": 0, "spam": 0}

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import spacy
 
-from spacy_linclass.pipeline.seen_texts import text_key
+from spacy_linclass.data.copies import text_key
 from tests.command import random_rows
 from tests.toy import blank, tagged
 

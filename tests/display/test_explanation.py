@@ -1,7 +1,7 @@
 import re
 
-from spacy_linclass.display.explanation import Contribution, Explanation, TopFeatures
-from spacy_linclass.display.words import visible
+from spacy_linclass.data.explanation import Contribution, Explanation, TopFeatures
+from spacy_linclass.messages import visible
 
 
 def test_invisible_characters_are_escaped_and_letters_are_not():

@@ -5,7 +5,7 @@ import pytest
 
 from spacy_linclass import review
 from spacy_linclass.cli.main import run
-from spacy_linclass.display import review_page
+from spacy_linclass.display.review import page as review_page
 from tests.browser import DESKTOP, PHONE, chromium, is_uncovered, visit
 from tests.toy import blank, tagged, toy_docs, winner
 

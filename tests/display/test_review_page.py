@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 import pytest
 
 from spacy_linclass import read_docs, review
-from spacy_linclass.display import conclusions
-from spacy_linclass.display.cutoffs import cutoff_for, cutoffs
-from spacy_linclass.display.plots import plots_of
-from spacy_linclass.display.review import CurvePoint, Findings, ReliabilityBin
-from spacy_linclass.display.scores import Scores
+from spacy_linclass.display.review import conclusions
+from spacy_linclass.display.review.plots import plots_of
+from spacy_linclass.evaluation.confidences import ReliabilityBin, cutoff_for, cutoffs
+from spacy_linclass.evaluation.cross_validation import CurvePoint
+from spacy_linclass.evaluation.scores import Scores
+from spacy_linclass.reviewing.findings import Findings
 from tests.toy import ROOT, tagged
 
 
@@ -36,9 +37,13 @@ def test_the_matrix_of_thousands_of_labels_shows_the_most_confused():
 
 def test_the_threshold_that_is_advised_is_that_of_evaluate():
     confidences, is_right = [i / 200 for i in range(200)], [i > 60 or i % 2 for i in range(200)]
-    sentence = conclusions.about_thresholds(cutoffs(confidences, is_right), 200)
+    sentence = conclusions.about_thresholds(
+        cutoffs(list(zip(confidences, is_right, strict=True))), 200
+    )
     advised = float(re.search(r"For 90%, decline below ([\d.]+)", sentence)[1])
-    assert advised == pytest.approx(cutoff_for(0.9, confidences, is_right).threshold, abs=0.001)
+    assert advised == pytest.approx(
+        cutoff_for(0.9, list(zip(confidences, is_right, strict=True))).threshold, abs=0.001
+    )
 
 
 @pytest.mark.parametrize(

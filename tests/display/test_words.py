@@ -3,12 +3,13 @@ import re
 import pytest
 from spacy.tokens import Span
 
-from spacy_linclass.display.colours import colour_of
-from spacy_linclass.display.tagged_doc import Mark, marked_text
-from spacy_linclass.display.words import percent, short_name
+from spacy_linclass.data.mention import Mention
+from spacy_linclass.display.html import colour_of
+from spacy_linclass.display.marked_text import Highlight, marked_text
 from spacy_linclass.features.attributes.catalog import COMPUTED
 from spacy_linclass.features.attributes.descriptions import KNOWN
 from spacy_linclass.features.tokens.words import WORD_ATTRIBUTES
+from spacy_linclass.messages import percent, short_name
 from spacy_linclass.tagger import descriptions as tagger_words
 from spacy_linclass.textcat import descriptions as categorizer_words
 from tests.toy import PROBE, TAGGERS
@@ -102,7 +103,14 @@ def test_a_label_among_several_applies_by_the_threshold(nlp, docs):
 
 def test_marks_that_overlap_keep_the_text_and_every_label():
     text = "Dr. Ann\n  at <4>"
-    html = marked_text(text, [Mark(0, 7, "a"), Mark(4, 12, "b"), Mark(4, 7, "<c>")])
+    html = marked_text(
+        text,
+        [
+            Highlight(Mention(0, 7, "a")),
+            Highlight(Mention(4, 12, "b")),
+            Highlight(Mention(4, 7, "<c>")),
+        ],
+    )
     assert re.findall("<bdi>(.*?)</bdi>", html) == ["&lt;c&gt;", "a", "b"]
     assert re.sub(r"<small.*?</small>|<[^>]*>", "", html) == "Dr. Ann\n  at &lt;4&gt;"
 

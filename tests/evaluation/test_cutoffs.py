@@ -2,7 +2,7 @@
 
 import json
 
-from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
+from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
 from tests.command import FOREIGN, rows_of, write_table
 from tests.toy import noisy_docs, winner
 
@@ -10,9 +10,11 @@ from tests.toy import noisy_docs, winner
 def test_the_cutoff_answers_as_much_as_the_precision_allows():
     confidences = [0.9] * 10 + [0.8] * 10 + [0.5] * 20
     is_right = [True] * 19 + [False] + [True, False] * 10
-    assert cutoff_for(0.9, confidences, is_right) == Cutoff(0.8, 0.95, 0.5)
-    assert cutoff_for(0.7, confidences, is_right) == Cutoff(0.5, 0.725, 1.0)
-    assert cutoff_for(0.99, confidences, is_right) is None, "ten right answers do not show 99%"
+    assert cutoff_for(0.9, list(zip(confidences, is_right, strict=True))) == Cutoff(0.8, 0.95, 0.5)
+    assert cutoff_for(0.7, list(zip(confidences, is_right, strict=True))) == Cutoff(0.5, 0.725, 1.0)
+    assert cutoff_for(0.99, list(zip(confidences, is_right, strict=True))) is None, (
+        "ten right answers do not show 99%"
+    )
 
 
 def test_the_threshold_for_a_precision_does_as_it_says(linclass, nlp):

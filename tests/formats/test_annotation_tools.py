@@ -6,8 +6,8 @@ import tarfile
 import pytest
 
 from spacy_linclass import ReadOptions
+from spacy_linclass.data.gold import lost_mentions
 from spacy_linclass.formats.catalog import read_records, recognise
-from spacy_linclass.formats.mentions import lost_mentions
 from spacy_linclass.formats.source import Source
 from tests.formats.test_reading import jsonl, labelled, read  # noqa: F401
 from tests.toy import entities
@@ -285,7 +285,7 @@ def test_imported_data_is_not_taken_for_a_choice(read):
 def test_offsets_in_a_script_without_spaces(read, start, key):
     text = "😀我在北京"
     [doc] = read("a.jsonl", jsonl({"text": text, key: [[start, start + 2, "L"]]}))
-    assert [doc.text[a:b] for a, b, _ in lost_mentions(doc)] == ["北京"]
+    assert [doc.text[x.start : x.end] for x in lost_mentions(doc)] == ["北京"]
     with pytest.raises(ValueError, match="--offsets"):
         read("a.jsonl", jsonl({"text": text + "工作", "label": [[4, 6, "L"]]}))
 

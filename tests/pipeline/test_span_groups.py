@@ -8,11 +8,10 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 import spacy_linclass as linclass
-from spacy_linclass.formats.dataset import Origin
-from spacy_linclass.recipes.predicting import Prediction
-from spacy_linclass.recipes.spans import predicted_spans
-from spacy_linclass.recipes.training import tune_and_fit
-from spacy_linclass.recipes.writers import as_csv, as_jsonl
+from spacy_linclass.display.predictions import Extras, as_csv, as_jsonl
+from spacy_linclass.pipeline.fitting import Tuning, tune_and_fit
+from spacy_linclass.pipeline.predictions import predictions
+from spacy_linclass.recipes.predict import PredictedRow
 from tests.toy import PROBE, PROBE_ENTITIES, blank, entities, examples_of, spacy_train
 
 NER, KEY = "linclass_ner", {"spans_key": "sc"}
@@ -84,11 +83,12 @@ def test_the_app_keeps_its_entities_and_spans(nlp, docs, tmp_path):
     assert spans(doc) == [("4 pm", "TIME"), *PROBE_ENTITIES, ("today", "DATE")]
     assert [span._.confidence is None for span in doc.spans["sc"]] == [True, True, False, False]
     assert (doc.spans["sc"].attrs["scores"] > 0).tolist() == [False, False, True, True]
-    assert len(predicted_spans(host, doc)) == 4
-    predictions = [Prediction(doc, Origin("1", None), {})]
-    [row] = map(json.loads, as_jsonl(host, predictions, 0))
+    [(prediction, _)] = predictions(host, [(host.make_doc(PROBE), None)])
+    assert len(prediction.mentions) == 4
+    rows = [PredictedRow(prediction, "1", {})]
+    [row] = map(json.loads, as_jsonl(host, rows, Extras()))
     assert [each["confidence"] is None for each in row["entities"]] == [True, False, False, True]
-    assert "Oak Hall,0." in list(as_csv(host, predictions, 0))[1]
+    assert "Oak Hall,0." in list(as_csv(host, rows, Extras()))[1]
     tagger.overwrite = True
     assert spans(host(PROBE)) == [*PROBE_ENTITIES, ("today", "DATE")]
     assert len(host("").spans["sc"]) == 0
@@ -97,7 +97,7 @@ def test_the_app_keeps_its_entities_and_spans(nlp, docs, tmp_path):
 def test_scores(nlp, nested):
     linclass.add_components(nlp, nested, config=KEY)
     training, dev = linclass.hold_out(nested)
-    tune_and_fit(nlp, training, seed=0, progress=False)
+    tune_and_fit(nlp, training, Tuning(asked=True), seed=0)
     for scores in (linclass.evaluate(nlp, dev), linclass.cross_validate(nlp, training, 2)):
         assert (len(scores["ents"].per_label), scores["ents"].overall["f"]) == (4, 1)
     dev[0].spans["sc"].append(Span(dev[0], 0, 1, "org"))

@@ -6,8 +6,9 @@ import pytest
 from spacy.tokens import DocBin
 
 from spacy_linclass import add_components, fit_pipeline, read_docs, review
-from spacy_linclass.display.review import Kind
-from spacy_linclass.recipes.review import lists, models
+from spacy_linclass.evaluation.matching import Kind
+from spacy_linclass.pipeline.fitting import Tuning
+from spacy_linclass.reviewing import lists
 from spacy_linclass.textcat import categorizer
 from tests.toy import ROOT, SUBJECTS, blank, tagged, toy_docs, winner
 
@@ -122,7 +123,9 @@ def test_identical_texts_with_different_labels(nlp):
 
 @pytest.mark.parametrize("most_to_tune", [0, 1000])
 def test_several_labels_give_one_row_for_a_document(nlp, monkeypatch, most_to_tune):
-    monkeypatch.setattr(models, "MOST_TO_TUNE", most_to_tune)
+    monkeypatch.setattr(
+        "spacy_linclass.reviewing.review.REVIEW_TUNING", Tuning(most_docs=most_to_tune)
+    )
     docs = [
         labelled(
             nlp, doc.text, winner(doc), *["early"] * (" am" in doc.text), among=[*SUBJECTS, "early"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_linclass.cli.outputs import opened
+from spacy_linclass.storage.files import opened
 from tests.storage.disk import mode, shell, snapshot
 
 

@@ -10,8 +10,8 @@ import spacy
 from spacy.language import Language
 
 from spacy_linclass import save_pipeline
-from spacy_linclass.recipes.staging import Stage
-from spacy_linclass.recipes.storage import check_destination
+from spacy_linclass.storage.pipelines import check_destination
+from spacy_linclass.storage.staging import Stage
 from tests.storage.disk import mode, shell, snapshot
 from tests.toy import PROBE, assert_learned
 

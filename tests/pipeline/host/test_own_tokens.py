@@ -5,7 +5,7 @@ import spacy
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from spacy_linclass.pipeline.own_tokens import OwnTokens
+from spacy_linclass.pipeline.host.own_tokens import OwnTokens
 from tests.pipeline.host.guest import FOUND, NER, TEXT, corpus, host_of, outcome, trained
 from tests.toy import PROBE, PROBE_ENTITIES, blank, entities, examples_of, reloaded, toy_docs
 

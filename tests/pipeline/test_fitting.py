@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from spacy_linclass import add_components, cross_validate, fit_pipeline
-from spacy_linclass.recipes.training import tune_and_fit
+from spacy_linclass.pipeline.fitting import Tuning, tune_and_fit
 from tests.command import table_of, write_table
 from tests.pipeline.host.guest import corpus
 from tests.toy import PROBE, blank, noisy_docs
@@ -27,7 +27,7 @@ def test_by_default_dev_has_no_say_in_a_multi_label_model(linclass, nlp):
 
 def test_after_tuning_on_a_part_the_model_is_that_of_all_the_data(nlp, docs, factory, learner):
     pipe = nlp.add_pipe(factory, config={"learner": learner})
-    assert tune_and_fit(nlp, docs, seed=0, progress=False)
+    assert tune_and_fit(nlp, docs, Tuning(asked=True), seed=0)
     other = blank()
     twin = other.add_pipe(factory, config={"learner": learner, "epochs": pipe.tuned["epochs"]})
     twin.estimator.settings.learner = pipe.model.learner

@@ -1,0 +1,51 @@
+import logging
+from pathlib import Path
+
+import pytest
+import spacy
+
+from spacy_linclass import ReadOptions, train
+
+
+@pytest.mark.parametrize(
+    ("flags", "keywords"),
+    [
+        ("tickets.csv m", {}),
+        (
+            "tickets.csv m --seed 3 --tune --precision 0.7",
+            {"seed": 3, "tune": True, "precision": 0.7},
+        ),
+        ("mails m --decoder viterbi", {"config": {"decoder": "viterbi"}}),
+        (
+            "mails m --fields time --dev-share 0",
+            {"options": ReadOptions(fields=["time"]), "dev_share": 0},
+        ),
+    ],
+)
+def test_it_does_and_says_what_the_command_does(linclass, caplog, flags, keywords):
+    printed = linclass(f"train {flags}")
+    by_command = spacy.load("m").pipeline[0][1].to_bytes()
+    Path("m").rename("earlier")
+    caplog.clear()
+    with caplog.at_level(logging.INFO, "spacy_linclass"):
+        result = train(flags.split()[0], "m", **keywords)
+    assert f"{result}\n" == printed.out
+    assert caplog.messages == printed.err.splitlines() != []
+    assert spacy.load("m").pipeline[0][1].to_bytes() == by_command
+
+
+def test_without_an_output_nothing_is_saved_or_printed(linclass, capsys):
+    before = sorted(Path().iterdir())
+    result = train([Path("tickets.csv"), "mails"], config={"decoder": "viterbi"})
+    assert sorted(Path().iterdir()) == before and capsys.readouterr() == ("", "")
+    assert result.components == result.nlp.pipe_names == ["linclass_ner", "linclass_textcat"]
+    assert list(result.scores) == list(result.training_scores) == ["ents", "linclass_textcat"]
+    assert result.nlp.get_pipe_config("linclass_ner")["objective"] == "sequence"
+
+
+def test_resuming_gives_the_earlier_scores(linclass):
+    first = train("tickets.csv", "m")
+    again = train("tickets.csv", "m", resume=True)
+    assert first.scores_before == {} and again.scores_before == first.scores != {}
+    with pytest.raises(ValueError, match="needs a model to go on from"):
+        train("tickets.csv", resume=True)
