@@ -10,7 +10,7 @@ from itertools import chain
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 
-from spacy_linclass.features.tokens.marks import JOINERS
+from spacy_linclass.features.tokens.word_keys import JOINERS
 
 CACHED_CHUNKS = 200_000
 """Runs between spaces whose tokens spaCy remembers. Its default is full after some pages."""

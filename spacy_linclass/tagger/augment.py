@@ -8,13 +8,14 @@ import random
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
+from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc
 
-from spacy_linclass.tagger.draft import Draft
 from spacy_linclass.tagger.gold import TaggedDoc
-from spacy_linclass.tagger.passages import SENTENCE_ENDS, body, passages
 
 # The chance of each change: for a document, a passage, a passage, a mention, and a mention.
 BODY, NO_FULL_STOP, MARKUP, MARKED_MENTION, SWAP = 0.15, 0.3, 0.5, 0.3, 0.7
@@ -30,6 +31,51 @@ MOST_MENTIONS = 100_000
 """That are kept for swapping, so that a stream cannot fill the memory."""
 
 FEWEST_MENTIONS = 20
+
+
+SENTENCE_ENDS = frozenset(".!?。！？")
+
+LONGEST_PASSAGE = 100
+"""In tokens. A longer paragraph or sentence holds little that its document does not teach."""
+
+
+@dataclass
+class Draft:
+    """For each token its text, whether a space follows, and whether it is annotated."""
+
+    words: list[str] = field(default_factory=list)
+    spaces: list[bool] = field(default_factory=list)
+    is_known: list[bool] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, tagged: TaggedDoc) -> "Draft":
+        strings, (words, spaces) = tagged.doc.vocab.strings, tagged.doc.to_array([ORTH, SPACY]).T
+        texts = [strings[int(word)] for word in words.tolist()]
+        return cls(texts, (spaces > 0).tolist(), tagged.is_known.tolist())
+
+    def __getitem__(self, part: slice) -> "Draft":
+        return Draft(self.words[part], self.spaces[part], self.is_known[part])
+
+    def extend(self, other: "Draft") -> None:
+        self.words += other.words
+        self.spaces += other.spaces
+        self.is_known += other.is_known
+
+    def pop_from(self, start: int) -> "Draft":
+        tail = self[start:]
+        del self.words[start:], self.spaces[start:], self.is_known[start:]
+        return tail
+
+    def write(self, style: str, content: "Draft") -> int:
+        """Add a token for each sign of the style, and the content for its X. Return its start."""
+        for sign in style:
+            if sign == "X":
+                start = len(self.words)
+                self.extend(content)
+            elif sign != " ":
+                self.extend(Draft([sign], [False], [True]))
+            self.spaces[-1] = sign == " "
+        return start
 
 
 def is_varied(docs: Sequence[TaggedDoc]) -> bool:
@@ -60,8 +106,8 @@ class Augmenter:
                     self._kept.add(key)
                     self._mentions[label].append(draft[start:end])
         for each, draft in drafts:
-            parts = passages(draft, each.entities)
-            parts += [body(draft, each.entities)] if self._happens(BODY) else []
+            parts = _passages(draft, each.entities)
+            parts += [_body(draft, each.entities)] if self._happens(BODY) else []
             for part in parts:
                 first, stop = (bisect_left(each.entities, (i,)) for i in (part.start, part.stop))
                 if entities := [e for e in each.entities[first:stop] if e[1] <= part.stop]:
@@ -105,3 +151,45 @@ def _pop_field_name(draft: Draft, earliest: int) -> Draft | None:
     if is_name and (first == 0 or "\n" in words[first - 1]):
         return draft.pop_from(first)[: colon - first]
     return None
+
+
+def _passages(draft: Draft, entities: Sequence[tuple[int, int, str]]) -> list[range]:
+    """The paragraphs and the sentences. No cut falls inside an entity."""
+    words, inside = draft.words, _inside(entities)
+    paragraphs = {0, len(words), *_paragraph_starts(words)} - inside
+    stops = {i + 1 for i, word in enumerate(words) if word in SENTENCE_ENDS and _is_stop(draft, i)}
+    cuts = (*pairwise(sorted(paragraphs)), *pairwise(sorted(paragraphs | (stops - inside))))
+    parts = dict.fromkeys(_trimmed(words, start, stop) for start, stop in cuts)
+    return [part for part in parts if len(part) <= LONGEST_PASSAGE]
+
+
+def _body(draft: Draft, entities: Sequence[tuple[int, int, str]]) -> range:
+    """All but the first paragraph, which in a message or a page is the header."""
+    n = len(draft.words)
+    return _trimmed(
+        draft.words, min(_paragraph_starts(draft.words) - _inside(entities), default=n), n
+    )
+
+
+def _inside(entities: Sequence[tuple[int, int, str]]) -> set[int]:
+    return {i for start, end, _ in entities for i in range(start + 1, end)}
+
+
+def _paragraph_starts(words: Sequence[str]) -> set[int]:
+    return {i + 1 for i, word in enumerate(words) if "\n" in word and word.count("\n") > 1}
+
+
+def _is_stop(draft: Draft, i: int) -> bool:
+    """Not the dot of an initial, nor one that a word in lower case follows."""
+    if not 0 < i < len(draft.words) - 1:
+        return False
+    before, _, after = draft.words[i - 1 : i + 2]
+    return len(before) > 1 and (after.isspace() or (draft.spaces[i] and after[0].isupper()))
+
+
+def _trimmed(words: Sequence[str], start: int, stop: int) -> range:
+    while start < stop and words[start].isspace():
+        start += 1
+    while start < stop and words[stop - 1].isspace():
+        stop -= 1
+    return range(start, stop)

@@ -1,5 +1,7 @@
 from spacy.tokens import Doc
 
+JOINERS: str
+
 class WordKeys:
     def __len__(self) -> int: ...
 

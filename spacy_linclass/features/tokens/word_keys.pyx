@@ -14,8 +14,10 @@ from unicodedata import category
 import numpy as np
 from spacy.attrs import ORTH
 
-from spacy_linclass.features.tokens.marks import JOINERS
 from spacy_linclass.features.tokens.words import plain
+
+JOINERS = "\u00ad\u200c\u200d"
+"""The soft hyphen, and the zero-width marks that stand inside Persian and Indic words."""
 
 
 cdef class WordKeys:
