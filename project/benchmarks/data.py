@@ -19,6 +19,6 @@ def data_folder(*needed: str) -> Path:
     if missing := [name for name in needed if not (folder / name).is_dir()]:
         fail(
             f"Set LINCLASS_DATA to a folder that holds {', '.join(missing)}.",
-            "See docs/development.md.",
+            "See docs/benchmarks/README.md.",
         )
     return folder

@@ -1,4 +1,4 @@
-"""Readers for the public text categorization sets. docs/development.md says where to get them."""
+"""Readers for the public text categorization sets, which docs/benchmarks/README.md lists."""
 
 import csv
 import tarfile
