@@ -39,10 +39,10 @@ RESULTS = {"Explanation", "Review", "Scores", "TrainingResult"}
 """Classes that a user gets but never makes, so their constructors are not listed."""
 EVERYWHERE = {"nlp", "docs", "doc", "seed", "progress"}
 """Parameters that mean the same wherever they occur, and need no explanation of their own."""
-INTERNAL_OF_CLASS = {"Review": {"sheet"}}
+INTERNAL_OF_CLASS = {"Mention": {"edges", "of", "overlaps"}, "Review": {"sheet"}}
 INTERNAL_OF_COMPONENTS = {
     *("annotate", "estimator", "gold", "kind", "needs", "refit", "seen", "task"),
-    *("scores_of", "scores_of_texts"),
+    *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "scores_of_texts"),
 }
 """Attributes that the package's other modules use, and that therefore have no underscore."""
 
