@@ -44,7 +44,7 @@ DEFAULT_TEMPLATES = (
 
 @dataclass
 class TaggerSettings(Settings):
-    """docs/tagger.md describes each."""
+    """docs/reference/tagger.md describes each."""
 
     multiclass: str = AUTO
     scheme: str = "biewo"

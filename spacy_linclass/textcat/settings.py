@@ -12,7 +12,7 @@ from spacy_linclass.training.settings import AUTO, Settings, added
 
 @dataclass
 class CategorizerSettings(Settings):
-    """docs/categorizers.md describes each."""
+    """docs/reference/categorizers.md describes each."""
 
     attribute: str = "lower"
     word_ngrams: list[int] = AUTO

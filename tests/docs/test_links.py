@@ -18,7 +18,8 @@ def test_the_readme_leads_to_every_page():
 
 
 def test_the_pages_that_the_code_names_exist():
-    files = [file for folder in ("project", "tests") for file in (ROOT / folder).rglob("*.py")]
+    folders = ("spacy_linclass", "project", "tests")
+    files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
     named = {
         page for file in files for page in re.findall(r"docs/[\w/-]+\.md", file.read_text("utf-8"))
     }
