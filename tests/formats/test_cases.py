@@ -12,7 +12,7 @@ CASES = Path(__file__).parent / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text("utf-8"))
 
 
-@pytest.mark.filterwarnings("ignore::spacy_linclass.formats.data_warnings.DataWarning")
+@pytest.mark.filterwarnings("ignore::spacy_linclass.data.faults.DataWarning")
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_case_is_read_with_no_option(nlp, name):
     docs, expected = read_docs(CASES / name, nlp), EXPECTED[name]
