@@ -18,10 +18,13 @@ def texts_of(svg):
     return [text for each in ElementTree.fromstring(svg) for text in each.itertext()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_docs", [20, 60])
 def test_each_component_has_four_plots_with_named_axes(nlp, docs, n_docs):
-    for findings in review(nlp, docs[:n_docs]).findings:
-        for plot in plots_of(findings):
+    of_components = [plots_of(each) for each in review(nlp, docs[:n_docs]).findings]
+    assert list(map(len, of_components)) == [4, 4]
+    for plots in of_components:
+        for plot in plots:
             assert plot.svg.count('class="axis"') == 2 and texts_of(plot.svg)
             assert "nan" not in plot.svg and plot.conclusion.endswith(".")
 
@@ -66,6 +69,7 @@ def test_what_the_learning_curve_says(last, words):
     assert words in conclusions.about_learning(curve, "accuracy")
 
 
+@pytest.mark.slow
 def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     for factory in ("linclass_ner", "linclass_textcat"):
         nlp.add_pipe(factory).fit(docs)

@@ -67,6 +67,7 @@ def test_copies_of_a_wrong_row_do_not_vouch_for_each_other(nlp):
     assert [case.answer for case in findings.cases[-6:]] == [("sport",)] * 6
 
 
+@pytest.mark.slow
 def test_neither_the_pipeline_nor_the_docs_change(nlp, docs):
     before = DocBin(docs=docs, store_user_data=True).to_bytes()
     review(nlp, docs)
@@ -121,6 +122,7 @@ def test_identical_texts_with_different_labels(nlp):
     assert [row["id"] for row in rows_of(result.to_csv("conflicts"))] == ["2", "1", "3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_to_tune", [0, 1000])
 def test_several_labels_give_one_row_for_a_document(nlp, monkeypatch, most_to_tune):
     monkeypatch.setattr(
@@ -172,11 +174,16 @@ def test_mistakes_of_entities_are_kept_apart(nlp, spans_key):
     }
 
 
+@pytest.mark.slow
 def test_unannotated_stretches_hold_no_mistake_and_no_conflict(nlp):
     doc = tagged(nlp, TALK + "!")
     doc.set_ents([], missing=[doc.ents[0]], default="unmodified")
     [findings] = review(nlp, [doc, *entities(nlp)]).findings
     assert not findings.confusions and not findings.conflicts
+    doc.set_ents([], outside=[doc[5:7]], default="unmodified")
+    [findings] = review(nlp, [doc, *entities(nlp)]).findings
+    assert [each.kind for each in findings.confusions] == [Kind.FALSE_ALARM]
+    assert [each.text for each in findings.conflicts] == ["4 pm"]
 
 
 def test_other_components_of_the_pipeline_go_on_working(docs):

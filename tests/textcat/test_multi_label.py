@@ -104,6 +104,7 @@ def test_spacy_find_threshold(tuned, tmp_path):
     assert 0 < best < 0.6 and len(set(scores.values())) == 6
 
 
+@pytest.mark.slow
 def test_balanced_weights_raise_the_recall_of_a_rare_label(nlp, learner):
     training = noisy_docs(nlp, 1500, shares=(10, 10, 1))
     rare = noisy_docs(nlp, 300, seed=1, shares=(0, 0, 1))
@@ -116,7 +117,13 @@ def test_balanced_weights_raise_the_recall_of_a_rare_label(nlp, learner):
     assert recalls[1] > recalls[0] + 0.1
 
 
-@pytest.mark.parametrize("config", [{"threshold": 1.5}, {"multiclass": "joint"}])
-def test_bad_settings(nlp, config):
-    with pytest.raises(ValueError, match=next(iter(config))):
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"threshold": 1.5}, "`threshold` must be a number from 0 up to 1"),
+        ({"multiclass": "joint"}, "unexpected argument: 'multiclass'"),
+    ],
+)
+def test_bad_settings(nlp, config, message):
+    with pytest.raises(ValueError, match=message):
         nlp.add_pipe(NAME, config=config)

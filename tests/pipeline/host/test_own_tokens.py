@@ -19,6 +19,8 @@ def test_the_same_tokenizer_is_not_run_twice(factory, monkeypatch, tmp_path):
     for nlp in (source, twin, reloaded(source, tmp_path)):
         nlp(TEXT)
         nlp(Doc(nlp.vocab, ["at", "7:45"]))
+    with pytest.raises(TypeError, match="'NoneType' object is not callable"):
+        host_of(source, name=factory)(TEXT)
 
 
 def test_spans_widen_to_the_hosts_tokens_and_are_explained_there():
@@ -56,6 +58,7 @@ def test_features_that_read_annotations_warn_once():
     assert entities(host(TEXT)) == FOUND
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["resume", "update"])
 def test_training_goes_on_with_the_own_tokens(factory, how):
     home, host = trained(factory), host_of(trained(factory), name=factory)
