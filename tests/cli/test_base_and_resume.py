@@ -6,7 +6,7 @@ import pytest
 import spacy
 
 from tests.command import OPERA, rows_of, write_table
-from tests.toy import PROBE, PROBE_ENTITIES, answers, entities, winner
+from tests.toy import PROBE, PROBE_ENTITIES, entities, winner
 
 
 def test_a_base_pipeline_keeps_its_components(linclass):
@@ -51,15 +51,15 @@ def test_two_categorizers_with_a_label_in_common(linclass):
 def test_resuming(linclass):
     linclass("train mails model")
     linclass("train tickets.csv model --base model")
-    before = answers(spacy.load("model")(PROBE))
+    assert entities(spacy.load("model")(PROBE)) == PROBE_ENTITIES
     write_table("more.csv", [(f"A talk on {food} today", "cooking") for food in ("soup", "stew")])
     result = linclass("train more.csv model --resume --dev tickets.csv")
     assert "Training linclass_textcat on 2" in result.err and "lacks 3 of the 3" in result.err
     assert "100.0 on dev" in result.out and "where it had 100.0 before" in result.out
     nlp = spacy.load("model")
     assert (winner(nlp("A class on soup")), winner(nlp(PROBE))) == ("cooking", "arts")
-    assert entities(nlp(PROBE)) == before[0]
-    assert "--dev" in linclass("train more.csv model --resume").err
+    assert entities(nlp(PROBE)) == PROBE_ENTITIES
+    assert "give its earlier dev data as --dev" in linclass("train more.csv model --resume").err
     assert (
         "drop --resume" in linclass("train more.csv model --resume --learner svm", fails=True).err
     )

@@ -41,6 +41,7 @@ def test_a_registered_function_needs_its_code_and_the_error_says_so(linclass):
         "convert a b",
         "search a",
         "compact a b",
+        "review a",
     ],
 )
 def test_every_command_runs_the_code_first(linclass, command):

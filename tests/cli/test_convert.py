@@ -1,4 +1,5 @@
 import json
+import zlib
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,8 @@ def test_lost_mentions_outlast_a_conversion(linclass):
 def test_a_converted_file_does_not_name_its_source(linclass):
     linclass("convert tickets.csv out.spacy")
     docs = spacy.tokens.DocBin(store_user_data=True).from_disk("out.spacy").get_docs(blank().vocab)
-    assert "tickets" not in str([doc.user_data for doc in docs])
+    assert [doc.text for doc in docs] == [doc.text for doc in read_docs("tickets.csv", blank())]
+    assert b"tickets" not in zlib.decompress(Path("out.spacy").read_bytes())
 
 
 def test_the_summary_of_warnings_on_an_array_names_items(linclass):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.command import only
+
 PNG = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 
 
@@ -68,7 +70,9 @@ def test_evaluate_keeps_the_fields_of_training_even_where_one_is_absent(linclass
     Path("mails", "extra.txt").write_text("by <host>Ann</host>")
     linclass("train mails model --fields time,place")
     Path("test.txt").write_text("A talk on golf at <time>4 pm</time>\nby <host>Bo</host>")
-    assert "host" not in linclass("evaluate model test.txt").out
+    result = linclass("evaluate model test.txt --json")
+    assert {label: each["gold"] for label, each in only(result)["per_label"].items()} == {"time": 1}
+    assert "host" not in result.out
 
 
 def test_a_flag_that_does_not_apply_is_named(linclass):

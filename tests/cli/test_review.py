@@ -133,7 +133,7 @@ def test_entities_are_gold_only_once_they_are_copied(linclass, ending, key):
     texts = ["  Golf at 4 pm\nin Elm Hall", "=Opera class at noon\nin Oak Annex soon", "Hello"]
     write_jsonl("new.jsonl", [{"text": text} for text in texts])
     linclass(f"review new.jsonl --model model -o next.{ending}")
-    linclass(f"train next.{ending} other", fails=True)
+    assert "no text with a label" in linclass(f"train next.{ending} other", fails=True).err
     read, write = (read_csv, write_csv) if ending == "csv" else (read_jsonl, write_jsonl)
     write(f"next.{ending}", [row | {key: row["linclass guess"]} for row in read(f"next.{ending}")])
     found = {doc.text: [e.text for e in doc.ents] for doc in read_docs(f"next.{ending}", blank())}
@@ -163,7 +163,10 @@ def test_a_second_column_is_no_label_unless_the_model_knows_its_values(linclass)
     assert json.loads(done.out)["gold"] == "arts"
 
 
-def test_ids_come_from_the_column_that_is_named(linclass):
-    write_csv("keyed.csv", [x | {"key": f"k{i}"} for i, x in enumerate(read_csv("tickets.csv"))])
+def test_ids_come_from_the_column_that_is_named(linclass, spoiled):
+    rows = [row | {"key": f"k{i}"} for i, row in enumerate(read_csv("spoiled.csv"))]
+    write_csv("keyed.csv", rows)
     linclass("review keyed.csv --id-column key -o out.csv")
-    assert all(row["id"] == f"k{int(row['line']) - 2}" for row in read_csv("out.csv"))
+    first, *others = read_csv("out.csv")
+    assert (first["id"], first["line"]) == ("k9", "11")
+    assert others and all(row["id"] == f"k{int(row['line']) - 2}" for row in others)

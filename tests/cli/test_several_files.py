@@ -23,7 +23,7 @@ def test_a_forgotten_output_folder_harms_no_data(linclass):
     before = Path(save("b.jsonl")).read_bytes()
     assert "last argument" in linclass("train tickets.csv b.jsonl", fails=True).err
     assert "last argument" in linclass("train tickets.csv b.jsonl c.csv", fails=True).err
-    linclass("train tickets.csv mails", fails=True)
+    assert "mails exists and is not a model" in linclass("train tickets.csv mails", fails=True).err
     assert "OUTPUT" in linclass("train tickets.csv", fails=True).err
     assert Path("b.jsonl").read_bytes() == before and not Path("c.csv").exists()
 

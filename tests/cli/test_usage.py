@@ -46,7 +46,7 @@ def test_a_mistake_is_one_line_and_changes_nothing(linclass, command, message):
 
 
 @pytest.mark.parametrize(
-    "command", ["train", "predict", "evaluate", "explain", "convert", "search", "compact"]
+    "command", ["train", "predict", "evaluate", "explain", "convert", "search", "compact", "review"]
 )
 def test_help_has_examples(linclass, command):
     assert f"\n    linclass {command} " in linclass(f"{command} --help").out

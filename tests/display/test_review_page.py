@@ -19,8 +19,10 @@ def texts_of(svg):
 
 @pytest.mark.parametrize("n_docs", [20, 60])
 def test_each_component_has_four_plots_with_named_axes(nlp, docs, n_docs):
-    for findings in review(nlp, docs[:n_docs]).findings:
-        for plot in plots_of(findings):
+    of_components = [plots_of(each) for each in review(nlp, docs[:n_docs]).findings]
+    assert list(map(len, of_components)) == [4, 4]
+    for plots in of_components:
+        for plot in plots:
             assert plot.svg.count('class="axis"') == 2 and texts_of(plot.svg)
             assert "nan" not in plot.svg and plot.conclusion.endswith(".")
 

@@ -40,6 +40,7 @@ def test_features_by_name(nlp, config, text, expected):
 def test_a_key_is_the_hash_of_its_name(nlp, docs):
     table = nlp.add_pipe("linclass_textcat").fit(docs).model.features
     parts = [name.partition("=") for name in table.names]
+    assert {"lower=on opera", "chars=<ope"} <= set(table.names)
     assert table.index.keys().tolist() == [feature_key(t, *rest.split()) for t, _, rest in parts]
 
 

@@ -146,6 +146,7 @@ def test_a_key_is_the_hash_of_its_name(mixed_docs):
         )
     )
     parts = [name.partition("=") for name in table.names]
+    assert {"lower[0]=ann", "lower[-1]=<start>"} <= set(table.names)
     assert table.index.keys().tolist() == [feature_key(t, *rest.split()) for t, _, rest in parts]
 
 

@@ -107,7 +107,7 @@ def test_other_vectors_or_none_are_refused(factory):
     nlp = with_vectors()
     saved = nlp.add_pipe(factory, config=ON).fit(corpus(nlp)).to_bytes()
     for other, message in (
-        (with_vectors(1), "but the pipeline has .* checksum|train it afresh"),
+        (with_vectors(1), r"but the pipeline has .* \(checksum .*train it afresh"),
         (
             blank_pipeline(),
             "has none. The model was trained with .* vectors of 6 numbers",

@@ -30,6 +30,7 @@ def test_an_existing_confidence_extension_is_left_alone(nlp, docs):
 def test_an_extension_with_a_setter_gets_the_confidences(nlp, docs, monkeypatch):
     tagger, seen = nlp.add_pipe("linclass_ner").fit(docs), {}
     expected = {entity.text: entity._.confidence for entity in nlp(PROBE).ents}
+    assert list(expected) == ["4 pm", "Oak Hall"]
     extension = None, None, seen.get, lambda span, value: seen.update({span.text: value})
     monkeypatch.setitem(Underscore.span_extensions, "confidence", extension)
     assert not tagger(nlp.make_doc(PROBE)).user_data and seen == expected

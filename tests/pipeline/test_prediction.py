@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from spacy.tokens import Doc
 
+from spacy_linclass.features.documents import fused
 from spacy_linclass.features.tokens import lexicon
-from tests.toy import COMPONENTS, PROBE, SUBJECTS, answers, blank, run_python
+from tests.toy import COMPONENTS, PROBE, SUBJECTS, answers, assert_learned, blank, run_python
 
 PROCESSES = """
 import multiprocessing, sys
@@ -26,6 +27,7 @@ if __name__ == "__main__":
 def trained(nlp, docs):
     for factory in COMPONENTS:
         nlp.add_pipe(factory).fit(docs)
+        assert_learned(nlp(PROBE), factory)
     return nlp
 
 
@@ -97,7 +99,9 @@ def test_two_processes_with_no_import_of_ours(trained, tmp_path, method):
 
 
 def test_threads_share_a_component_whose_cache_is_replaced(nlp, docs, factory, monkeypatch):
-    monkeypatch.setattr(lexicon, "CAPACITY", 2000)  # so that it is replaced under their feet
+    # So that the tagger's cache, and the categorizers', is replaced under their feet.
+    monkeypatch.setattr(lexicon, "CAPACITY", 2000)
+    monkeypatch.setattr(fused, "CAPACITY", 200)
     pipe = nlp.add_pipe(factory).fit(docs)
     texts = [f"{PROBE} new{chr(0x4E00 + i)} {i}" for i in range(1500)]
     shared = blank().add_pipe(factory).from_bytes(pipe.to_bytes())
@@ -108,4 +112,5 @@ def test_threads_share_a_component_whose_cache_is_replaced(nlp, docs, factory, m
             found = list(threads.map(shared, list(map(nlp.make_doc, texts))))
     finally:
         sys.setswitchinterval(interval)
+    assert_learned(found[-1], factory)
     assert list(map(answers, found)) == [answers(nlp(text)) for text in texts]

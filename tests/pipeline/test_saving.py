@@ -31,7 +31,7 @@ def test_a_copy_predicts_and_goes_on_training_exactly(nlp, docs, factory, learne
     nlp.add_pipe(factory, config={"learner": learner, "epochs": 1}).fit(docs[:20])
     expected = answers(nlp(PROBE))
     twin = ROUTES[route](nlp, tmp_path)
-    assert answers(twin(PROBE)) == expected
+    assert any(expected) and answers(twin(PROBE)) == expected
     results = []
     for each in (nlp, twin):
         each.update(examples_of(nlp, docs[20:]))
@@ -47,7 +47,8 @@ def test_an_untrained_component_can_be_saved(nlp, docs, factory, learner, route,
     with pytest.raises(ValueError, match="not trained"):
         twin(PROBE)
     twin.update(examples_of(twin, docs))
-    assert any(answers(twin(PROBE)))
+    nlp.update(examples_of(nlp, docs))
+    assert any(answers(nlp(PROBE))) and answers(twin(PROBE)) == answers(nlp(PROBE))
 
 
 def test_a_learner_block_survives_saving(nlp, docs, factory, tmp_path):
@@ -67,4 +68,4 @@ def test_the_settings_in_the_model_file_win(nlp, docs, factory):
     saved = nlp.add_pipe(factory, config={"learner": "naive_bayes", **own}).fit(docs).to_bytes()
     other = blank()
     assert other.add_pipe(factory).from_bytes(saved).to_bytes() == saved
-    assert answers(other(PROBE)) == answers(nlp(PROBE))
+    assert any(answers(nlp(PROBE))) and answers(other(PROBE)) == answers(nlp(PROBE))

@@ -146,7 +146,7 @@ def test_both_work_behind_the_stock_tokenizer(factory):
     [
         ({"learner": "forest"}, "naive_bayes, perceptron, svm, logistic"),
         ({"learner": {"@misc": "spacy_linclass.NaiveBayes.v1", "alpha": 0}}, "`alpha` must be"),
-        ({"multiclass": "ovr"}, "joint, one_vs_all|multiclass"),
+        ({"multiclass": "ovr"}, "joint, one_vs_all|unexpected argument: 'multiclass'"),
         ({"epochs": 0}, "`epochs` must be"),
     ],
 )

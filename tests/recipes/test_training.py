@@ -9,7 +9,7 @@ from spacy_linclass import add_components, cross_validate, fit_pipeline
 from spacy_linclass.recipes.training import tune_and_fit
 from tests.command import table_of, write_table
 from tests.pipeline.host.guest import corpus
-from tests.toy import PROBE, blank, noisy_docs
+from tests.toy import PROBE, answers, assert_learned, blank, noisy_docs
 
 MULTILABEL = "linclass_textcat_multilabel"
 
@@ -36,7 +36,9 @@ def test_after_tuning_on_a_part_the_model_is_that_of_all_the_data(nlp, docs, fac
     if factory == "linclass_ner":
         ours, theirs = ours[5], theirs[5]
     assert ours == pytest.approx(theirs, abs=1e-3)
-    assert spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())(PROBE)
+    loaded = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
+    assert answers(loaded(PROBE)) == answers(nlp(PROBE))
+    assert_learned(loaded(PROBE), factory)
 
 
 @pytest.mark.filterwarnings("error::UserWarning")

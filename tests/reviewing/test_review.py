@@ -174,6 +174,10 @@ def test_unannotated_stretches_hold_no_mistake_and_no_conflict(nlp):
     doc.set_ents([], missing=[doc.ents[0]], default="unmodified")
     [findings] = review(nlp, [doc, *entities(nlp)]).findings
     assert not findings.confusions and not findings.conflicts
+    doc.set_ents([], outside=[doc[5:7]], default="unmodified")
+    [findings] = review(nlp, [doc, *entities(nlp)]).findings
+    assert [each.kind for each in findings.confusions] == [Kind.FALSE_ALARM]
+    assert [each.text for each in findings.conflicts] == ["4 pm"]
 
 
 def test_other_components_of_the_pipeline_go_on_working(docs):

@@ -252,6 +252,6 @@ def test_an_interrupted_save_leaves_the_earlier_file_whole(nlp, docs, tmp_path, 
 @pytest.mark.parametrize("name", ["", "new", "new/deeper"])
 def test_a_failed_save_leaves_only_the_folders_that_were_there(nlp, tmp_path, name):
     nlp.meta["note"] = object()
-    with pytest.raises(TypeError):
+    with pytest.raises(TypeError, match="not JSON serializable"):
         save_pipeline(nlp, tmp_path / name)
     assert list(tmp_path.iterdir()) == []

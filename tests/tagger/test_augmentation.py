@@ -53,7 +53,9 @@ def test_passages_swaps_and_markup(nlp):
 def test_no_cut_falls_in_an_entity_and_unknown_tokens_stay_unknown(nlp):
     tags = ["O", "B-p", "I-p", "L-p", None]
     gold = Example.from_dict(nlp.make_doc("See St. Ives soon"), {"entities": tags}).reference
-    for each in variants(nlp, [gold] * 20):
+    found = variants(nlp, [gold] * 20)
+    assert len(found) >= 10
+    for each in found:
         assert entities(each.reference) == [("St. Ives", "p")] and not each.reference[-1].ent_iob
 
 

@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from tests.toy import PROBE, TAGGERS, entities, reloaded, tagged, total
+from tests.toy import PROBE, PROBE_ENTITIES, TAGGERS, entities, reloaded, tagged, total
 
 
 @pytest.mark.parametrize("config", TAGGERS, ids=str)
@@ -12,6 +12,7 @@ def test_every_tagger_explains_every_token_and_entity_after_loading(nlp, docs, c
     nlp = reloaded(nlp, tmp_path)
     tagger, doc = nlp.get_pipe("linclass_ner"), nlp(PROBE)
     found = tagger.explain(doc)
+    assert entities(doc) == PROBE_ENTITIES
     assert [each.span.text for each in found] == [entity.text for entity in doc.ents]
     assert all(each.contributions for each in found)
     for explanation in [*found, *(tagger.explain(doc, token) for token in doc)]:
@@ -91,8 +92,12 @@ def test_what_cannot_be_explained_is_refused(nlp, docs):
     with pytest.raises(ValueError, match="not trained"):
         tagger.explain(docs[0])
     tagger.fit(docs)
-    for at, error in [(docs[1][0], ValueError), (docs[0][2:2], ValueError), ("pm", TypeError)]:
-        with pytest.raises(error):
+    for at, error, message in [
+        (docs[1][0], ValueError, "belongs to another Doc"),
+        (docs[0][2:2], ValueError, "The span to explain is empty"),
+        ("pm", TypeError, "Give a Span, a Token or a token's index"),
+    ]:
+        with pytest.raises(error, match=message):
             tagger.explain(docs[0], at)
     with pytest.raises(TypeError, match="Give a Doc"):
         tagger.explain(PROBE)

@@ -116,7 +116,13 @@ def test_balanced_weights_raise_the_recall_of_a_rare_label(nlp, learner):
     assert recalls[1] > recalls[0] + 0.1
 
 
-@pytest.mark.parametrize("config", [{"threshold": 1.5}, {"multiclass": "joint"}])
-def test_bad_settings(nlp, config):
-    with pytest.raises(ValueError, match=next(iter(config))):
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"threshold": 1.5}, "`threshold` must be a number from 0 up to 1"),
+        ({"multiclass": "joint"}, "unexpected argument: 'multiclass'"),
+    ],
+)
+def test_bad_settings(nlp, config, message):
+    with pytest.raises(ValueError, match=message):
         nlp.add_pipe(NAME, config=config)

@@ -40,4 +40,6 @@ def host_of(source, patterns=(), name=NER):
 
 
 def outcome(doc):
+    """What was found. There must be something, or any two pipelines would agree."""
+    assert doc.ents or doc.cats
     return [(e.start_char, e.end_char, e.label_, e._.confidence) for e in doc.ents], doc.cats

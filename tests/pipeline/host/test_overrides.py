@@ -25,11 +25,13 @@ def test_a_stored_setting_that_is_overridden_on_loading_is_named(
 def test_loading_is_quiet_where_nothing_is_overridden(nlp, docs, factory, tmp_path):
     saved = nlp.add_pipe(factory, config={"learner": "logistic", "seed": 3}).fit(docs).to_bytes()
     nlp.to_disk(tmp_path / "own")
+    old = list(ROOT.glob("tests/saved/*/pipeline"))
+    assert old
     with warnings.catch_warnings():
         warnings.filterwarnings("error", message=".*is ignored")
         spacy.load(tmp_path / "own", config={"components": {factory: {"epochs": 2, "seed": 3}}})
         other = blank()
         other.add_pipe(factory).from_bytes(saved)
         other.to_disk(tmp_path / "other")
-        for folder in (tmp_path / "other", *ROOT.glob("tests/saved/*/pipeline")):
+        for folder in (tmp_path / "other", *old):
             spacy.load(folder)

@@ -19,6 +19,8 @@ def test_the_same_tokenizer_is_not_run_twice(factory, monkeypatch, tmp_path):
     for nlp in (source, twin, reloaded(source, tmp_path)):
         nlp(TEXT)
         nlp(Doc(nlp.vocab, ["at", "7:45"]))
+    with pytest.raises(TypeError, match="'NoneType' object is not callable"):
+        host_of(source, name=factory)(TEXT)
 
 
 def test_spans_widen_to_the_hosts_tokens_and_are_explained_there():

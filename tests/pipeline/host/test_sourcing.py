@@ -76,3 +76,4 @@ def test_a_sourced_component_writes_to_another_vocab(nlp, docs, factory):
     other = blank()
     other.add_pipe(factory, name="renamed", source=nlp)
     assert answers(other(PROBE)) == answers(nlp(PROBE))
+    assert_learned(other(PROBE), factory)
