@@ -54,7 +54,7 @@ def test_two_processes_and_a_memory_zone():
 
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_model_of_the_first_format_takes_its_pipelines_tokenizer():
-    source = spacy.load(Path(__file__).parents[1] / "saved" / "format-1" / "pipeline")
+    source = spacy.load(Path(__file__).parents[2] / "saved" / "format-1" / "pipeline")
     text, host = "Time: 3:30 PM\nPlace: Wean Hall 5409\n", host_of(source, name="greedy")
     assert outcome(host(text)) == outcome(source.get_pipe("greedy")(source.make_doc(text)))
     assert host(text).ents
