@@ -18,7 +18,7 @@ override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale test fuzz
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale test test-quick fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -37,7 +37,11 @@ test: .venv/has-test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto
+
+# About a minute on one core. It leaves out the tests that are marked as slow.
+test-quick: .venv/has-test
+	$(BIN)/pytest -m "not slow"
 
 # A copy of the package whose kernels check every index, and every pointer too. It needs GCC.
 FUZZ_SECONDS ?= 300

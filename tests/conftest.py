@@ -1,15 +1,42 @@
+import gc
 import io
 import os
 import sys
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
+import catalogue
 import pytest
 
 from spacy_linclass import write_inline
 from spacy_linclass.cli.main import run
 from spacy_linclass.textcat import categorizer, choices
 from tests.toy import CATEGORIZERS, COMPONENTS, LEARNERS, blank, noisy_docs, toy_docs, winner
+
+SLOW_FIXTURES = {"data", "browser", "project"}
+"""The real corpora, Chromium, and a copy of the workflow."""
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def less_overhead():
+    """Two costs that no test is about, and that would take a fifth of the quick run.
+
+    spaCy's registries search all entry points at each look-up, though catalogue reads them only
+    once. And the garbage collector would walk through all imported modules again and again.
+    """
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        if search := getattr(catalogue.Registry, "_get_entry_points", None):
+            patch.setattr(catalogue.Registry, "_get_entry_points", cache(search))
+        yield
 
 
 @pytest.fixture
@@ -22,8 +49,14 @@ def docs(nlp):
     return toy_docs(nlp)
 
 
-@pytest.fixture(params=LEARNERS)
+@pytest.fixture(
+    params=[
+        name if name in ("naive_bayes", "svm") else pytest.param(name, marks=pytest.mark.slow)
+        for name in LEARNERS
+    ]
+)
 def learner(request):
+    """The quick run takes the one that counts, and one of the three that share a loop."""
     return request.param
 
 

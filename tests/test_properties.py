@@ -16,6 +16,7 @@ MODELS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("factory", "config"), MODELS, ids=str)
 def test_any_text_through_training_saving_loading_and_explaining(nlp, factory, config):
     rng = random.Random(str(config))
@@ -35,6 +36,7 @@ def test_any_text_through_training_saving_loading_and_explaining(nlp, factory, c
             assert total == pytest.approx(why.lead, abs=1e-4) and why.to_html()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", fuzz.TARGETS)
 def test_spoiled_input_is_read_or_refused_and_nothing_else(target):
     expected = {True} if target is fuzz.texts else {True, False}  # no text may be refused

@@ -9,6 +9,7 @@ from tests.command import OPERA, rows_of, write_table
 from tests.toy import PROBE, PROBE_ENTITIES, entities, winner
 
 
+@pytest.mark.slow
 def test_a_base_pipeline_keeps_its_components(linclass):
     host = spacy.blank("en")
     host.add_pipe("entity_ruler").add_patterns([{"label": "ART", "pattern": "opera"}])

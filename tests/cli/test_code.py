@@ -20,6 +20,7 @@ def run(words):
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 def test_a_registered_function_needs_its_code_and_the_error_says_so(linclass):
     Path("own.py").write_text(CODE)
     train = "train tickets.csv model --set extra_features.@misc=own_length.v1"

@@ -25,6 +25,7 @@ def trained(linclass):
 ENDINGS = ["csv", "tsv", "xlsx", "jsonl", "json"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_model_finds_its_columns_in_any_format_and_order(linclass, ending):
     said = linclass(f"train {save(f't.{ending}')} model {FLAGS} --dev-share 0").err
@@ -39,6 +40,7 @@ def test_a_model_finds_its_columns_in_any_format_and_order(linclass, ending):
         assert accuracy(linclass(f"evaluate model {gold} --json")) == 1
 
 
+@pytest.mark.slow
 def test_folds_conversion_and_explanations_keep_the_cells(trained):
     assert accuracy(trained(f"evaluate t.csv --folds 4 --json {FLAGS}")) > 0.9
     assert accuracy(trained("evaluate t.csv --folds 4 --json")) < 0.4
@@ -89,6 +91,7 @@ def test_one_text_column_is_remembered_but_not_required(linclass, ending):
     assert rows_of(linclass(f"predict model {other}"))[0]["text"] == "Hello"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "jsonl"])
 @pytest.mark.parametrize("missing", ["subject", "channel"])
 def test_a_missing_column_is_an_error(trained, ending, missing):

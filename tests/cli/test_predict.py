@@ -71,6 +71,7 @@ def test_users_text_stays_text(linclass):
         assert "&lt;img" in page and "<img" not in page and "<script" not in page
 
 
+@pytest.mark.slow
 def test_an_endless_input_is_streamed_and_a_closed_pipe_is_no_error(linclass):
     linclass("train tickets.csv model")
     script = 'yes golf | "$0" -m spacy_linclass predict model --lines | head -n 2'

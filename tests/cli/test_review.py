@@ -40,6 +40,7 @@ def spoiled(linclass):
     write_csv("spoiled.csv", rows)
 
 
+@pytest.mark.slow
 def test_each_form_names_the_row(linclass, spoiled):
     before = Path("spoiled.csv").read_bytes()
     assert '\n@9 (spoiled.csv:11): "=A ' in linclass("review spoiled.csv --top 1").out

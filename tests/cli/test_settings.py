@@ -13,6 +13,7 @@ def test_data_with_both_kinds_of_gold_trains_both_and_settings_find_their_own(li
     assert components["linclass_textcat"]["min_count"] == 2
 
 
+@pytest.mark.slow
 def test_a_learners_setting_leaves_its_other_defaults(linclass):
     def learner(name):
         return vars(spacy.load("model").get_pipe(name).model.learner)

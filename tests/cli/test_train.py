@@ -16,7 +16,7 @@ from tests.toy import PROBE, ROOT, assert_learned
 
 
 @pytest.mark.parametrize(
-    ("data", "options", "factory", "labels"),
+    ("source", "options", "factory", "labels"),
     [
         ("tickets.csv", "", "linclass_textcat", "3 labels (arts, science, sport)"),
         (
@@ -28,8 +28,8 @@ from tests.toy import PROBE, ROOT, assert_learned
         ("mails", "--decoder viterbi --learner logistic", "linclass_ner", "2 labels (place, time)"),
     ],
 )
-def test_from_files_to_a_pipeline(linclass, data, options, factory, labels):
-    result = linclass(f"train {data} new/model --lang da {options}")
+def test_from_files_to_a_pipeline(linclass, source, options, factory, labels):
+    result = linclass(f"train {source} new/model --lang da {options}")
     assert "Read 60 documents" in result.err and labels in result.err
     assert "on 49 documents, with 11 for dev" in result.err and "epoch" not in result.err
     assert "Training F1" in result.out and "100.0 on the training data, 100.0 on dev" in result.out
@@ -53,6 +53,7 @@ def test_the_first_example_of_the_readme_gives_the_right_answer(linclass):
     assert linclass("explain model", text).out.startswith("delivery leads")
 
 
+@pytest.mark.slow
 def test_progress_shows_on_a_terminal(linclass):
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))

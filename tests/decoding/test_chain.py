@@ -50,6 +50,7 @@ def test_a_locally_normalised_chain_is_a_product_of_softmaxes(seed):
             assert total == pytest.approx(expected, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", [Logistic, SVM])
 def test_a_sequence_step_follows_the_finite_difference_gradient(seed, kind):

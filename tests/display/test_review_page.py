@@ -17,6 +17,7 @@ def texts_of(svg):
     return [text for each in ElementTree.fromstring(svg) for text in each.itertext()]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("n_docs", [20, 60])
 def test_each_component_has_four_plots_with_named_axes(nlp, docs, n_docs):
     of_components = [plots_of(each) for each in review(nlp, docs[:n_docs]).findings]
@@ -63,6 +64,7 @@ def test_what_the_learning_curve_says(last, words):
     assert words in conclusions.about_learning(curve, "accuracy")
 
 
+@pytest.mark.slow
 def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     for factory in ("linclass_ner", "linclass_textcat"):
         nlp.add_pipe(factory).fit(docs)

@@ -62,6 +62,7 @@ def group_amounts(why):
     return groups
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", TAGGERS, ids=str)
 def test_a_span_that_did_not_get_its_label_is_compared_with_it(nlp, docs, config):
     tagger = nlp.add_pipe("linclass_ner", config=config).fit(docs)

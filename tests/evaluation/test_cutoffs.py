@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from spacy_linclass.display.cutoffs import Cutoff, cutoff_for
 from tests.command import FOREIGN, rows_of, write_table
 from tests.toy import noisy_docs, winner
@@ -15,6 +17,7 @@ def test_the_cutoff_answers_as_much_as_the_precision_allows():
     assert cutoff_for(0.99, confidences, is_right) is None, "ten right answers do not show 99%"
 
 
+@pytest.mark.slow
 def test_the_threshold_for_a_precision_does_as_it_says(linclass, nlp):
     rows = [(doc.text, winner(doc)) for doc in noisy_docs(nlp, 1500)]
     write_table("train.csv", rows[:1000])

@@ -28,6 +28,7 @@ SETTINGS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [blank, lambda: spacy.blank("en")])
 @pytest.mark.parametrize("name", [name for name, each in COMPUTED.items() if each.family])
 def test_an_attribute_is_its_slow_twin(name, make):
@@ -40,6 +41,7 @@ def test_an_attribute_is_its_slow_twin(name, make):
     assert COMPUTED[name].column(tokens).tolist() == expected.tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("settings", SETTINGS, ids=str)
 @pytest.mark.parametrize("seed", range(3))
 def test_strings_docs_and_counted_rows_give_the_same_scores(settings, seed, monkeypatch):

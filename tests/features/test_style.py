@@ -44,6 +44,7 @@ def test_neighbours_past_markup(nlp, attribute, expected):
     assert value_at(nlp, attribute, text, "Ann") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "expected"),
     [

@@ -171,6 +171,7 @@ def test_single_words_under_the_header_of_a_table_of_texts(read):
     assert labelled(read("a.tsv", "text\tlabel\n" + "\n".join(map("\t".join, rows)))) == rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["word ", "O ", "word, ", "B-x ", "1;"])
 def test_a_long_line_is_recognised_in_linear_time(nlp, tmp_path, unit):
     def seconds(n_words):

@@ -68,6 +68,7 @@ def test_a_step_follows_the_finite_difference_gradient(multiclass, kind, seed):
     np.testing.assert_allclose(((start - trainer.weights()) / rate).ravel(), gradient, atol=1e-4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "multiclass", "peer"),
     [
@@ -119,6 +120,7 @@ def test_step_scales_are_the_same_as_scaled_features():
     np.testing.assert_allclose(with_scales, factors * on_scaled, atol=1e-4)
 
 
+@pytest.mark.slow
 def test_importance_approaches_the_weighted_optimum():
     x, labels = random_task(5)
     sample_weights = np.where(labels == 0, 7, 1).astype(np.float32)

@@ -44,6 +44,7 @@ def test_a_bad_file_is_a_clear_error_and_changes_nothing(nlp, docs, factory, mes
     assert pipe.to_bytes() == saved and gc.isenabled()
 
 
+@pytest.mark.slow
 def test_no_wrong_value_in_a_file_with_a_good_checksum_crashes(nlp, docs, factory, learner):
     pipe = nlp.add_pipe(factory, config={"learner": learner}).fit(docs[:6])
     saved, rng = pipe.to_bytes(), random.Random(0)

@@ -74,6 +74,7 @@ print(simd.LANES, digest.hexdigest())
 """
 
 
+@pytest.mark.slow
 def test_wide_registers_give_the_same_bits_as_plain_ones():
     def run(lanes):
         environment = os.environ | {"LINCLASS_LANES": str(lanes)}

@@ -91,6 +91,7 @@ def test_threads_share_a_component(trained):
     assert results == [answers(trained(text)) for text in texts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_two_processes_with_no_import_of_ours(trained, tmp_path, method):
     trained.to_disk(tmp_path / "model")
@@ -98,6 +99,7 @@ def test_two_processes_with_no_import_of_ours(trained, tmp_path, method):
     run_python(tmp_path / "program.py", tmp_path / "model", method, timeout=120)
 
 
+@pytest.mark.slow
 def test_threads_share_a_component_whose_cache_is_replaced(nlp, docs, factory, monkeypatch):
     # So that the tagger's cache, and the categorizers', is replaced under their feet.
     monkeypatch.setattr(lexicon, "CAPACITY", 2000)

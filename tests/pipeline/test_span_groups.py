@@ -105,6 +105,7 @@ def test_scores(nlp, nested):
     assert nlp.evaluate(examples_of(nlp, dev))["spans_sc_r"] == pytest.approx(24 / 25)
 
 
+@pytest.mark.slow
 def test_spacy_train(nlp, nested, tmp_path):
     nlp.add_pipe(NER, config=KEY)
     trained = spacy_train(tmp_path, nlp.config, nested, eval_frequency=1)

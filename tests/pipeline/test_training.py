@@ -103,6 +103,7 @@ def test_more_epochs_do_not_multiply_counts_but_duplicates_count(nlp, factory, r
     assert counted != sorted(without_duplicates["counts"]["values"])
 
 
+@pytest.mark.slow
 def test_spacy_train(nlp, docs, learner, tmp_path):
     for factory in ("linclass_ner", "linclass_textcat"):
         nlp.add_pipe(factory, config={"learner": learner})
@@ -184,6 +185,7 @@ def test_added_labels_outlast_saving_and_epochs_follow_the_config(nlp, docs, fac
     )
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_a_fit_that_would_never_end_and_leaves_the_component():
     program = """
 import signal

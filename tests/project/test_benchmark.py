@@ -88,6 +88,7 @@ def test_a_timing_sums_over_folds_and_takes_the_best_of_known_text():
     assert [(row["ours"], row["ratio"]) for row in timings.rows()] == [("25/s", 2), ("100/s", 6)]
 
 
+@pytest.mark.slow
 def test_a_stream_trains_through_spacy():
     from benchmarks.streams import train_on_stream
 

@@ -3,6 +3,7 @@ import pytest
 pytestmark = pytest.mark.usefixtures("scripts")
 
 
+@pytest.mark.slow
 def test_spoiled_mentions_of_the_sample_are_found():
     from benchmarks.benchmark_review import spoiled_mentions
     from scripts.seminars import SAMPLE, read_announcements

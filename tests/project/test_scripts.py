@@ -53,6 +53,7 @@ def test_texts_labels_and_titles_stay_text(nlp):
     assert not re.search(r"<script src|<link|https?://", html)
 
 
+@pytest.mark.slow
 def test_cross_validation_prints_and_saves_its_tables(tmp_path, capsys, monkeypatch):
     from scripts.cross_validate import cross_validate
 
@@ -105,6 +106,7 @@ def test_restyled_times_and_header_words_keep_their_mentions():
             assert before == after or re.fullmatch(r"\d+([:.h]\d\d)?([ap]m)?", after)
 
 
+@pytest.mark.slow
 def test_invented_text_is_only_trained_on(tmp_path, nlp, monkeypatch):
     from scripts.convert import convert
     from scripts.seminars import SAMPLE

@@ -119,6 +119,7 @@ def test_the_workflow_on_the_downloaded_corpus(data, download, project, tmp_path
     assert entities(nlp("The Seminar at 3 will be given by ...")) == [("3", "stime")]
 
 
+@pytest.mark.slow
 def test_spacy_accepts_the_config_as_it_stands():
     config = ROOT / "project" / "configs" / "seminars.cfg"
     paths = ["--paths.train", "a.spacy", "--paths.dev", "b.spacy"]

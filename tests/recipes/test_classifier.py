@@ -114,6 +114,7 @@ def test_in_scikit_learn(rows):
     assert CalibratedClassifierCV(model, cv=2).fit(*rows).predict([PROBE]).tolist() == ["arts"]
 
 
+@pytest.mark.slow
 def test_it_needs_neither_scikit_learn_nor_pandas():
     program = (
         "import sys; sys.modules.update(sklearn=None, pandas=None);"

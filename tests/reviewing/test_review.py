@@ -66,6 +66,7 @@ def test_copies_of_a_wrong_row_do_not_vouch_for_each_other(nlp):
     assert [case.answer for case in findings.cases[-6:]] == [("sport",)] * 6
 
 
+@pytest.mark.slow
 def test_neither_the_pipeline_nor_the_docs_change(nlp, docs):
     before = DocBin(docs=docs, store_user_data=True).to_bytes()
     review(nlp, docs)
@@ -120,6 +121,7 @@ def test_identical_texts_with_different_labels(nlp):
     assert [row["id"] for row in rows_of(result.to_csv("conflicts"))] == ["2", "1", "3"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most_to_tune", [0, 1000])
 def test_several_labels_give_one_row_for_a_document(nlp, monkeypatch, most_to_tune):
     monkeypatch.setattr(models, "MOST_TO_TUNE", most_to_tune)
@@ -169,6 +171,7 @@ def test_mistakes_of_entities_are_kept_apart(nlp, spans_key):
     }
 
 
+@pytest.mark.slow
 def test_unannotated_stretches_hold_no_mistake_and_no_conflict(nlp):
     doc = tagged(nlp, TALK + "!")
     doc.set_ents([], missing=[doc.ents[0]], default="unmodified")

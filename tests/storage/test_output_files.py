@@ -19,6 +19,7 @@ def test_two_writers_do_not_mix_their_rows(tmp_path):
     assert snapshot(tmp_path) == {tmp_path / "out": b"first"}
 
 
+@pytest.mark.slow
 def test_the_input_is_not_written_under_another_name(linclass, monkeypatch):
     linclass("train tickets.csv m")
     Path("in.txt").write_text("golf\n")
@@ -33,6 +34,7 @@ def test_the_input_is_not_written_under_another_name(linclass, monkeypatch):
     assert Path("in.txt").read_text() == "golf\n"
 
 
+@pytest.mark.slow
 def test_a_log_is_added_to(linclass):
     linclass("train tickets.csv m")
     Path("log").write_text("before\n")

@@ -17,7 +17,7 @@ from tests.toy import PROBE, assert_learned
 
 
 def app_with(*factories):
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")  # which loads far faster than English, with its special cases
     for factory in factories:
         nlp.add_pipe(factory)
     return nlp
@@ -50,6 +50,7 @@ def memo(text):
     return nlp
 
 
+@pytest.mark.slow
 def test_the_log_may_go_into_the_folder(linclass):
     result = shell(
         "mkdir m; echo before > m/err; linclass train tickets.csv m > m/report 2>> m/err"
@@ -112,6 +113,7 @@ def test_a_users_file_in_the_way_is_kept_or_stops_the_save(tmp_path):
     assert (folder / "previous-1/tests_memo").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_tokenizers_file_and_a_tokenizers_folder_replace_each_other(tmp_path):
     for lang in ("en", "zh", "zh"):
         save_pipeline(spacy.blank(lang), tmp_path)
@@ -148,6 +150,7 @@ def test_a_pipeline_that_does_not_load_replaces_nothing(tmp_path):
     assert snapshot(tmp_path) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_killed", [False, True])
 @pytest.mark.parametrize("n_moves", [0, 1, 5, 10, 14, 19])
 def test_a_swap_that_is_cut_short_is_undone(tmp_path, monkeypatch, n_moves, is_killed):
@@ -186,6 +189,7 @@ def test_nothing_is_made_in_a_read_only_folder(linclass):
         assert "shelf is read-only" in error
 
 
+@pytest.mark.slow
 def test_saves_at_once_leave_one_whole_pipeline(tmp_path):
     pipelines = [memo(str(number)) for number in range(4)]
     for number, nlp in enumerate(pipelines):

@@ -28,6 +28,7 @@ def confidence(nlp, word):
     return nlp(f"see {word} a b c d e f 0").ents[0]._.confidence
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["holdout", "dev", "update"])
 @pytest.mark.parametrize(
     "config",
@@ -52,6 +53,7 @@ def test_it_is_fitted_on_held_out_data_and_saved(nlp, config, route):
     assert twin.threshold == tagger.threshold == half_of_f1
 
 
+@pytest.mark.slow
 def test_a_threshold_of_zero_keeps_what_the_fitted_one_drops(nlp):
     config = {"learner": "logistic", "templates": ["lower[0]"], "miss_cost": 50}
     tagger = nlp.add_pipe(NAME, config=config).fit(corpus(nlp, 1))

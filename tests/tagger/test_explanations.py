@@ -6,6 +6,7 @@ import pytest
 from tests.toy import PROBE, PROBE_ENTITIES, TAGGERS, entities, reloaded, tagged, total
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", TAGGERS, ids=str)
 def test_every_tagger_explains_every_token_and_entity_after_loading(nlp, docs, config, tmp_path):
     nlp.add_pipe("linclass_ner", config=config).fit(docs)

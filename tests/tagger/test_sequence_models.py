@@ -30,6 +30,7 @@ def confidences(doc):
     return [(entity.text, entity._.confidence) for entity in doc.ents]
 
 
+@pytest.mark.slow
 def test_it_learns_and_is_the_same_in_a_batch_and_after_saving(nlp, tagger, docs):
     tagger.fit([nlp.make_doc(""), *docs], dev=docs[:9])
     doc = nlp(PROBE)
@@ -43,6 +44,7 @@ def test_it_learns_and_is_the_same_in_a_batch_and_after_saving(nlp, tagger, docs
         assert [confidences(each) for each in twin.pipe(texts)] == expected
 
 
+@pytest.mark.slow
 def test_spacy_train(nlp, tagger, docs, tmp_path):
     trained = spacy_train(tmp_path, nlp.config, docs, epochs=15)
     assert trained.evaluate(examples_of(trained, docs))["ents_f"] > 0.9
@@ -68,6 +70,7 @@ def test_partly_annotated_documents(nlp, tagger):
     assert entities(nlp("see Ann at noon now")) == [("Ann", "p"), ("noon", "t")]
 
 
+@pytest.mark.slow
 def test_continued_training_with_a_new_label(nlp, tagger, docs):
     tagger.fit(docs)
     later = [tagged(nlp, f"Soup by <cook>Ann Lee</cook> {n}") for n in range(20)]

@@ -39,6 +39,7 @@ def trained(tmp_path, monkeypatch):
     return trained
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("learner", LEARNERS)
 @pytest.mark.parametrize(
     ("column", "name"),

@@ -104,6 +104,7 @@ def test_spacy_find_threshold(tuned, tmp_path):
     assert 0 < best < 0.6 and len(set(scores.values())) == 6
 
 
+@pytest.mark.slow
 def test_balanced_weights_raise_the_recall_of_a_rare_label(nlp, learner):
     training = noisy_docs(nlp, 1500, shares=(10, 10, 1))
     rare = noisy_docs(nlp, 300, seed=1, shares=(0, 0, 1))

@@ -17,6 +17,7 @@ def overconfidence(nlp, docs):
     return np.mean(gaps)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["holdout", "dev", "update"])
 def test_scores_are_as_sure_as_they_are_right(nlp, categorizer_factory, learner, route):
     training, dev, test = (noisy_docs(nlp, 900, seed) for seed in range(3))

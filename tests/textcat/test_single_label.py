@@ -88,6 +88,7 @@ def test_an_example_with_no_true_label_is_not_lost_in_silence(nlp, docs):
         nlp.add_pipe("linclass_textcat").fit(docs)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["fit", "spacy train"])
 def test_data_sorted_by_label_trains_as_well_as_shuffled(nlp, route, tmp_path):
     training, test = noisy_docs(nlp, 600), noisy_docs(nlp, 1000, seed=1)
@@ -101,6 +102,7 @@ def test_data_sorted_by_label_trains_as_well_as_shuffled(nlp, route, tmp_path):
     assert shuffled > 0.55 and accuracy(nlp, test) == pytest.approx(shuffled, abs=0.025)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("weights", ["balanced", {"sport": 10}])
 def test_class_weights_raise_the_recall_of_a_rare_label(nlp, learner, weights):
     training = noisy_docs(nlp, 1500, shares=(10, 10, 1))

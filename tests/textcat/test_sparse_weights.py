@@ -47,6 +47,7 @@ def test_a_sparse_model_grows_on_a_stream(nlp, docs, always_sparse):
     assert [winner(nlp(doc.text)) for doc in docs] == list(map(winner, docs))
 
 
+@pytest.mark.slow
 def test_ten_thousand_rows_with_a_thousand_labels(nlp):
     rng = random.Random(0)
     words = ["".join(rng.choices("abcdefghijklmnopqrstuvwxyz", k=6)) for _ in range(20_000)]

@@ -4,6 +4,7 @@ from spacy_linclass.training.threads import meanwhile, no_callback, results_of
 from tests.toy import blank, noisy_docs, toy_docs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_dev", [False, True])
 def test_any_number_of_threads_gives_one_model(factory, has_dev):
     def model(threads):

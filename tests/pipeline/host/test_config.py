@@ -37,6 +37,7 @@ def assert_survives(nlp, folder, setting, value):
             assert getattr(each.get_pipe(name).estimator.settings, setting) == value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("label", LABELS)
 def test_a_label_survives_add_pipe(nlp, tmp_path, label):
     weights = weights_of([label, "plain"])

@@ -22,6 +22,7 @@ def test_a_stored_setting_that_is_overridden_on_loading_is_named(
     assert len(caught) == 1
 
 
+@pytest.mark.slow
 def test_loading_is_quiet_where_nothing_is_overridden(nlp, docs, factory, tmp_path):
     saved = nlp.add_pipe(factory, config={"learner": "logistic", "seed": 3}).fit(docs).to_bytes()
     nlp.to_disk(tmp_path / "own")

@@ -58,6 +58,7 @@ def test_features_that_read_annotations_warn_once():
     assert entities(host(TEXT)) == FOUND
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["resume", "update"])
 def test_training_goes_on_with_the_own_tokens(factory, how):
     home, host = trained(factory), host_of(trained(factory), name=factory)

@@ -1,13 +1,22 @@
 """A component that another pipeline takes with `source`."""
 
 import pickle
-from pathlib import Path
 
 import pytest
 import spacy
 
 from tests.pipeline.host.guest import FOUND, TEXT, host_of, outcome, trained
-from tests.toy import PROBE, answers, assert_learned, blank, entities, reloaded, spacy_train, tagged
+from tests.toy import (
+    PROBE,
+    ROOT,
+    answers,
+    assert_learned,
+    blank,
+    entities,
+    reloaded,
+    spacy_train,
+    tagged,
+)
 
 
 def by_config(source, name, folder):
@@ -27,6 +36,7 @@ ROUTES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::UserWarning")
 @pytest.mark.parametrize("route", ROUTES)
 def test_a_sourced_component_answers_as_at_home(factory, route, tmp_path):
@@ -54,12 +64,13 @@ def test_two_processes_and_a_memory_zone():
 
 @pytest.mark.filterwarnings("error::UserWarning")
 def test_a_model_of_the_first_format_takes_its_pipelines_tokenizer():
-    source = spacy.load(Path(__file__).parents[2] / "saved" / "format-1" / "pipeline")
+    source = spacy.load(ROOT / "tests" / "saved" / "format-1" / "pipeline")
     text, host = "Time: 3:30 PM\nPlace: Wean Hall 5409\n", host_of(source, name="greedy")
     assert outcome(host(text)) == outcome(source.get_pipe("greedy")(source.make_doc(text)))
     assert host(text).ents
 
 
+@pytest.mark.slow
 def test_a_sourced_component_goes_on_training(nlp, docs, factory, learner, tmp_path):
     labels = nlp.add_pipe(factory, config={"learner": learner}).fit(docs).labels
     nlp.to_disk(tmp_path / "source")
