@@ -171,3 +171,7 @@ def test_ids_come_from_the_column_that_is_named(linclass, spoiled):
     first, *others = read_csv("out.csv")
     assert (first["id"], first["line"]) == ("k9", "11")
     assert others and all(row["id"] == f"k{int(row['line']) - 2}" for row in others)
+    linclass("train tickets.csv model")
+    write_csv("new.csv", [{"id": "T-1", "key": "k1", "text": "golf or opera"}])
+    linclass("review new.csv --model model --id-column key -o next.csv")
+    assert [row["id"] for row in read_csv("next.csv")] == ["k1"]
