@@ -182,6 +182,7 @@ def test_the_public_names():
     assert {name: module for module, name in imports} == spacy_linclass._MODULES
 
 
+@pytest.mark.slow
 def test_a_pipeline_without_our_components_loads_little_and_nothing_compiled():
     program = (
         "import spacy, sys; spacy.blank('en');"

@@ -76,7 +76,8 @@ def hold_out(docs: Sequence[Doc], share: float = DEV_SHARE, seed: int = 0) -> Sp
 
 def in_folds(docs: Sequence[Doc], n_folds: int, seed: int) -> list[Split]:
     splitter = _stratified(docs, seed)
-    if not 2 <= n_folds <= (n_texts := len(splitter.groups)):
+    n_texts = len(splitter.groups)
+    if not 2 <= n_folds <= n_texts:
         raise ValueError(f"{n_texts} different texts cannot be cross-validated in {n_folds} folds.")
     return [splitter.fold(number, n_folds) for number in range(n_folds)]
 

@@ -115,9 +115,9 @@ def with_implied_settings(config: Mapping[str, Any]) -> dict[str, Any]:
             f"--set pairing={config['pairing']}", "only --decoder boundary pairs starts with ends"
         )
     if config.get("objective") == "sequence":
-        return {"decoder": "viterbi", **config}
+        return {**config, "decoder": config.get("decoder", "viterbi")}
     if config.get("decoder") == "viterbi" and not _is_naive_bayes(config):
-        return {"objective": "sequence", **config}
+        return {**config, "objective": config.get("objective", "sequence")}
     return dict(config)
 
 

@@ -2,9 +2,9 @@
 
 import json
 
-from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
 import pytest
 
+from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
 from tests.command import FOREIGN, rows_of, write_table
 from tests.toy import noisy_docs, winner
 
@@ -14,9 +14,7 @@ def test_the_cutoff_answers_as_much_as_the_precision_allows():
     answers = list(zip(confidences, [True] * 19 + [False] + [True, False] * 10, strict=True))
     assert cutoff_for(0.9, answers) == Cutoff(0.8, 0.95, 0.5)
     assert cutoff_for(0.7, answers) == Cutoff(0.5, 0.725, 1.0)
-    assert cutoff_for(0.99, answers) is None, (
-        "ten right answers do not show 99%"
-    )
+    assert cutoff_for(0.99, answers) is None, "ten right answers do not show 99%"
 
 
 @pytest.mark.slow
@@ -30,7 +28,7 @@ def test_the_threshold_for_a_precision_does_as_it_says(linclass, nlp):
     found = [
         row["label"] for row in rows_of(linclass(f"predict model dev.csv --threshold {threshold}"))
     ]
-    answers = list(zip(confidences, [, strict=True))
+    is_right = [
         label == gold for label, (_, gold) in zip(found, rows[1000:], strict=False) if label
     ]
     assert scores["overall"]["f"] < 0.8 <= sum(is_right) / len(is_right)

@@ -187,7 +187,7 @@ def test_the_cache_of_words_is_bounded(nlp, docs, monkeypatch):
     tagger = nlp.add_pipe("linclass_ner").fit(docs)
     for number in range(500):
         assert entities(nlp(f"{PROBE} {number}")) == PROBE_ENTITIES
-    assert len(tagger.estimator.reader.lexicon.values) < 300
+    assert len(tagger.estimator.layers[0].reader.lexicon.values) < 300
 
 
 def test_timeid_finds_a_time_word_that_the_tokenizer_cut(nlp):
@@ -212,7 +212,7 @@ def test_the_scores_of_prediction_are_the_rows_times_the_weights(nlp, decoder, s
     rng = random.Random(seed)
     templates = [random_template(rng) for _ in range(6)]
     config = {"decoder": decoder, "templates": templates}
-    tagger = nlp.add_pipe("linclass_ner", config=config).estimator
+    tagger = nlp.add_pipe("linclass_ner", config=config).estimator.layers[0]
     tagger.add_labels(LABELS[: 1 + seed % 4])
     # The marks of the edges stand as words too, so that bags have weights for them.
     words = ["<start>", "<end>", "Ann", "at", "4", "\n"]

@@ -78,7 +78,8 @@ def test_the_scores_of_prediction_are_those_of_the_rows(decoder):
     docs = [nlp.make_doc(text) for text in ("bison", "", "fig zzz the Ox now yak", "now")]
     expected = np.vstack([tagger.estimator.raw_scores(doc) for doc in docs])
     expected -= expected[:, :1] * (decoder == "greedy")
-    found = tagger.estimator.decoder.scores(tagger.estimator.tokens(docs))
+    [layer] = tagger.estimator.layers
+    found = layer.decoder.scores(layer.tokens(docs))
     np.testing.assert_allclose(found, expected, atol=1e-4)
 
 

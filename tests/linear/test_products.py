@@ -68,7 +68,7 @@ nlp = blank()
 tagger, docs = nlp.add_pipe("linclass_ner"), toy_docs(nlp)
 for label in "abcd":
     tagger.add_label(label)
-estimator = tagger.fit(docs).estimator
+estimator = tagger.fit(docs).estimator.layers[0]
 digest.update(estimator.decoder.scores(estimator.tokens(docs)).tobytes())
 print(simd.LANES, digest.hexdigest())
 """

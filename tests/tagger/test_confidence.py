@@ -65,7 +65,7 @@ def test_a_threshold_of_zero_keeps_what_the_fitted_one_drops(nlp):
 
 def test_small_data_keeps_the_decoders_own_number(nlp, docs):
     tagger = nlp.add_pipe(NAME).fit(docs[:9] * 50)
-    assert tagger.threshold == 0 and tagger.estimator.confidence.calibration is None
+    assert tagger.threshold == 0 and tagger.estimator.layers[0].confidence.calibration is None
     assert np.min([entity._.confidence for entity in nlp(docs[0].text).ents]) > 0.5
 
 

@@ -1,3 +1,5 @@
+from spacy_linclass.tagger.tagger import Tagger
+from spacy_linclass.textcat.categorizer import Categorizer
 from tests.toy import PROBE, assert_learned, examples_of
 
 
@@ -7,8 +9,8 @@ def test_dev_picks_the_penalty_and_the_epoch(nlp, docs, factory, monkeypatch):
 
     pipe = nlp.add_pipe(factory, config={"learner": svm(0.01), "epochs": 3})
     scores = iter([0.2, 0.5, 0.1, 0.3, 0.9, 0.4, 0.9, 0.1, 0.1, 0.1, 0.1, 0.1])
-    scorer = "_f1" if factory == "linclass_ner" else "_quality"
-    monkeypatch.setattr(type(pipe.estimator), scorer, lambda *dev: lambda weights: next(scores))
+    scorer = (Tagger, "_f1") if factory == "linclass_ner" else (Categorizer, "_quality")
+    monkeypatch.setattr(*scorer, lambda *dev: lambda weights: next(scores))
     pipe.fit(docs, dev=docs[:5])
     assert (pipe.tuned["l2"], pipe.tuned["epochs"]) == (0.001, 2)
     chosen = nlp.create_pipe(factory, config={"learner": svm(0.001), "epochs": 2}).fit(docs)
