@@ -1,41 +1,133 @@
-"""Which texts are copies of each other, so that a score does not measure a model's memory."""
+"""Which texts are copies or near copies of each other, so that no score measures a model's memory.
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import repeat
+Near copies have the same words, whatever their numbers and signs, or are long and share most of
+their pairs of words.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, repeat
+from operator import eq
 
 import numpy as np
 from spacy.tokens import Doc
 
-from spacy_linclass.data.text_hash import hash_of_text
+from spacy_linclass.data.fingerprints import N_SKETCH_BYTES, exact_key, fingerprint, folded_text
 
+LEAST_AGREEMENT = 0.75
+"""The share of their bytes in which the sketches of near copies agree."""
+BAND = 4
+"""Only sketches that share a band of so many bytes are compared, which keeps the time linear."""
+FEWEST_GROUPS = 10
+"""Near copies that would leave fewer groups are rows of a form, in which the numbers do count."""
 
-def text_key(doc: Doc) -> int:
-    """The same for texts that differ at most in case and white space."""
-    return hash_of_text(doc, {})
+Fingerprint = tuple[int, bytes]
 
 
 def text_keys(docs: Iterable[Doc]) -> Iterator[int]:
-    return map(hash_of_text, docs, repeat(dict[int, str]()))
+    """The same for texts that differ at most in case and white space."""
+    return map(exact_key, _texts(docs))
+
+
+def copy_groups(docs: Iterable[Doc]) -> list[int]:
+    """For each text, a key that it shares with its near copies.
+
+    A text joins a group by being like its first text, so small differences make no chain.
+    """
+    texts, firsts, group_of = list(_texts(docs)), TextSet(), dict[int, int]()
+    prints = list(map(fingerprint, texts))
+    for key, sketch in prints:
+        if key not in group_of:
+            if (first := firsts.find((key, sketch))) is None:
+                firsts.add((key, sketch))
+            group_of[key] = key if first is None else first
+    if len(firsts) < FEWEST_GROUPS:
+        return list(map(exact_key, texts))
+    return [group_of[key] for key, _ in prints]
+
+
+def copies_note(docs: Sequence[Doc]) -> str:
+    """A sentence on how many there are, if there are any."""
+    if not (n_copies := len(docs) - len(set(copy_groups(docs)))):
+        return ""
+    return (
+        f"Copies or near copies of an earlier text: {n_copies:,} of {len(docs):,}. Each stays on "
+        "that text's side of every split."
+    )
+
+
+class TextSet:
+    """The fingerprints of some texts, which tell whether another is a near copy of one."""
+
+    def __init__(self, prints: Iterable[Fingerprint] = ()) -> None:
+        self.sketches = dict(prints)
+        """By the text's key."""
+        self._by_band: dict[tuple[int, bytes], int] | None = None
+
+    def __len__(self) -> int:
+        return len(self.sketches)
+
+    def add(self, text: Fingerprint) -> None:
+        key, sketch = text
+        self.sketches[key] = sketch
+        if sketch and self._by_band is not None:
+            self._by_band |= {band: key for band in _bands(sketch) if band not in self._by_band}
+
+    def find(self, text: Fingerprint) -> int | None:
+        """The key of a near copy."""
+        key, sketch = text
+        if key in self.sketches or not sketch:
+            return key if key in self.sketches else None
+        if self._by_band is None:  # most models are never asked, so this is not made on loading
+            self._by_band = {band: k for k, x in self.sketches.items() for band in _bands(x)}
+        for other in dict.fromkeys(filter(None, map(self._by_band.get, _bands(sketch)))):
+            if sum(map(eq, sketch, self.sketches[other])) >= LEAST_AGREEMENT * len(sketch):
+                return other
+        return None
+
+    def holds(self, docs: Iterable[Doc]) -> list[bool]:
+        """Models of format 2 know their texts by the exact keys."""
+        return [
+            bool(self) and (self.find(fingerprint(x)) is not None or exact_key(x) in self.sketches)
+            for x in _texts(docs)
+        ]
+
+    def extended(self, docs: Iterable[Doc]) -> "TextSet":
+        return TextSet(chain(self.sketches.items(), map(fingerprint, _texts(docs))))
 
 
 @dataclass(frozen=True)
 class SeenTexts:
-    """The keys of a component's training texts, and of the dev texts that chose its settings."""
+    """A component's training texts, and the dev texts that chose its settings."""
 
-    training: frozenset[int] = frozenset()
-    tuning: frozenset[int] = frozenset()
+    training: TextSet = field(default_factory=TextSet)
+    tuning: TextSet = field(default_factory=TextSet)
 
     def extended(self, training: Iterable[Doc], tuning: Iterable[Doc] = ()) -> "SeenTexts":
-        return SeenTexts(
-            self.training.union(text_keys(training)), self.tuning.union(text_keys(tuning))
-        )
+        return SeenTexts(self.training.extended(training), self.tuning.extended(tuning))
 
     def to_dict(self) -> dict[str, bytes]:
-        return {use: np.array(sorted(keys), "<u8").tobytes() for use, keys in vars(self).items()}
+        """For each use the keys, those that have a sketch first, and then the sketches."""
+        content = {}
+        for use, texts in vars(self).items():
+            keys = sorted(texts.sketches, key=lambda key: (not texts.sketches[key], key))
+            content[use] = np.array(keys, "<u8").tobytes()
+            content[f"{use}_sketches"] = b"".join(map(texts.sketches.get, keys))
+        return content
 
     @classmethod
     def from_dict(cls, content: Mapping[str, bytes]) -> "SeenTexts":
-        return cls(
-            **{use: frozenset(np.frombuffer(keys, "<u8").tolist()) for use, keys in content.items()}
-        )
+        def read(use: str) -> TextSet:
+            keys = np.frombuffer(content.get(use, b""), "<u8").tolist()
+            data, size = content.get(f"{use}_sketches", b""), N_SKETCH_BYTES
+            return TextSet((key, data[i * size : (i + 1) * size]) for i, key in enumerate(keys))
+
+        return cls(read("training"), read("tuning"))
+
+
+def _texts(docs: Iterable[Doc]) -> Iterator[str]:
+    return map(folded_text, docs, repeat(dict[int, str]()))
+
+
+def _bands(sketch: bytes) -> Iterator[tuple[int, bytes]]:
+    return ((start, sketch[start : start + BAND]) for start in range(0, len(sketch), BAND))

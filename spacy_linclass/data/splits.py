@@ -1,4 +1,4 @@
-"""Holding data out. Copies stay on one side of every split, or a score would measure memory."""
+"""Holding data out. Near copies stay on one side of every split, or scores would measure memory."""
 
 import random
 from collections import Counter, defaultdict
@@ -9,14 +9,16 @@ from typing import Generic, TypeVar
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import true_labels
-from spacy_linclass.data.copies import text_keys
+from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.gold import all_spans, labels_of
 
 T = TypeVar("T")
 
-DEV_SHARE = 0.2
+DEV_SHARE, FOLDS = 0.2, 5
 FEWEST_TO_SPLIT = 10
 """Different texts."""
+
+FEW_DOCS, FEW_TOKENS = 1000, 50_000
 
 Split = tuple[list[Doc], list[Doc]]
 """What to train on, and what is held out."""
@@ -60,18 +62,27 @@ class Splitter(Generic[T]):
 def hold_out(docs: Sequence[Doc], share: float = DEV_SHARE, seed: int = 0) -> Split:
     """A training part and a dev part, with like shares of each label.
 
-    No label leaves training, and no text is in both parts.
+    No label leaves training, and no text is in both parts, nor a near copy of it.
     """
     if not 0 <= share < 1:
         raise ValueError(f"The dev share must be at least 0 and under 1, not {share}.")
     splitter = _stratified(docs, seed)
     labels = [labels_of(*group) for group in splitter.groups]
+    would_fill_dev = [len(group) > max(share * len(docs), 1) for group in splitter.groups]
     left, is_held_out = Counter(chain.from_iterable(labels)), []
     for turn, own in enumerate(labels):
         is_due = len(labels) >= FEWEST_TO_SPLIT and int((turn + 1) * share) > int(turn * share)
-        is_held_out.append(is_due and all(left[label] > 1 for label in own))
+        can_be_spared = all(left[label] > 1 for label in own) and not would_fill_dev[turn]
+        is_held_out.append(is_due and can_be_spared)
         left.subtract(own if is_held_out[-1] else ())
     return splitter.split(is_held_out)
+
+
+def is_too_small_for_dev(docs: Sequence[Doc]) -> bool:
+    """Whether to cross-validate instead. A model of so few texts would miss those held out, a
+    score on them would mean little, and five more models take only seconds."""
+    is_small = len(docs) < FEW_DOCS and sum(map(len, docs)) < FEW_TOKENS
+    return is_small and len(set(copy_groups(docs))) >= FEWEST_TO_SPLIT
 
 
 def in_folds(docs: Sequence[Doc], n_folds: int, seed: int) -> list[Split]:
@@ -84,7 +95,7 @@ def in_folds(docs: Sequence[Doc], n_folds: int, seed: int) -> list[Split]:
 
 def _stratified(docs: Sequence[Doc], seed: int) -> Splitter[Doc]:
     """Shuffled and then sorted by label, so that every k-th group is a fair sample."""
-    splitter = Splitter(docs, text_keys(docs))
+    splitter = Splitter(docs, copy_groups(docs))
     strata = [(sorted(true_labels(x.cats)), bool(all_spans(x))) for x, *_ in splitter.groups]
     shuffled = random.Random(seed).sample(range(len(strata)), len(strata))
     splitter.reorder(sorted(shuffled, key=strata.__getitem__))

@@ -13,11 +13,11 @@ WIDEST_MATRIX = 30
 
 
 def training_report(result: TrainingResult) -> str:
-    parts = []
+    parts, where = [], f"in {result.folds}-fold cross-validation" if result.folds else "on dev"
     for name, seen in result.training_scores.items():
         line = f"{name}: {headline(seen)} on the training data"
         if unseen := result.scores.get(name):
-            line += f", {100 * unseen.overall['f']:.1f} on dev{unseen.caveat}"
+            line += f", {100 * unseen.overall['f']:.1f} {where}{unseen.caveat}"
             if before := result.scores_before.get(name):
                 line += f", where it had {100 * before.overall['f']:.1f} before"
             parts += [unseen.table(seen), unseen.notes(), line]

@@ -10,10 +10,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import true_labels
+from spacy_linclass.data.copies import copies_note
 from spacy_linclass.data.prediction import Answer
-from spacy_linclass.data.splits import Split, hold_out, in_folds
+from spacy_linclass.data.splits import FOLDS, Split, hold_out, in_folds
 from spacy_linclass.evaluation.runs import Run, compared, pooled_scores, predictions_for
 from spacy_linclass.evaluation.scores import Scores
+from spacy_linclass.messages import logger
 from spacy_linclass.pipeline.components import Names, copy_of, our_components, our_taggers
 from spacy_linclass.pipeline.fitting import (
     USUAL_TUNING,
@@ -40,7 +42,7 @@ class CurvePoint:
 def cross_validate(
     nlp: Language,
     docs: Sequence[Doc],
-    folds: int = 5,
+    folds: int = FOLDS,
     *,
     seed: int = 0,
     progress: bool = False,
@@ -52,6 +54,8 @@ def cross_validate(
     """
     pipes = our_components(nlp, components)
     warn_of_replacement(pipes, docs)
+    if note := copies_note(docs):
+        logger.info(note)
     trial = Trial(list(pipes), USUAL_TUNING, seed, progress)
     return pooled_scores([trial.run(nlp, split) for split in in_folds(docs, folds, seed)], nlp)
 
@@ -99,6 +103,12 @@ class Trial:
         for pipe in our_components(copy, self.names).values():
             pipe.estimator = pipe.estimator.untrained()  # one that stays idle must not seem trained
         return self.run(copy, split)
+
+    def scores(self, nlp: Language, splits: Sequence[Split]) -> dict[str, Scores]:
+        """For a pipeline that was trained on all the data, and so has given its warnings."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return pooled_scores([self.run_on_a_copy(nlp, split) for split in splits], nlp)
 
     def learning_curves(
         self, nlp: Language, splits: Sequence[Split], runs: Sequence[Run]

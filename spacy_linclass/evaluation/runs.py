@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.data.copies import text_keys
 from spacy_linclass.data.faults import OVERLAPPING
 from spacy_linclass.data.gold import (
     gold_key,
@@ -169,10 +168,10 @@ def scores_of(run: Run) -> dict[str, Scores]:
             pipes, docs = list(our_taggers(run.nlp)), [each.gold_doc for each in run.spans]
         else:
             pipes, docs = [name], [doc for _, doc in run.answered(name)]
-        seen, keys = [ours[x].seen for x in pipes if x in ours], list(text_keys(docs))
+        seen = [ours[x].seen for x in pipes if x in ours]
         result[name] = replace(
             scores,
-            n_trained_on=sum(any(key in each.training for each in seen) for key in keys),
-            n_tuned_on=sum(any(key in each.tuning for each in seen) for key in keys),
+            n_trained_on=sum(map(any, zip(*(x.training.holds(docs) for x in seen), strict=True))),
+            n_tuned_on=sum(map(any, zip(*(x.tuning.holds(docs) for x in seen), strict=True))),
         )
     return result

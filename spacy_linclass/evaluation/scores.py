@@ -14,7 +14,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import true_labels
-from spacy_linclass.data.copies import text_keys
+from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.faults import MISALIGNED, OVERLAPPING
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.prediction import Answer
@@ -212,7 +212,7 @@ def _scores(
         sum((counts[label] for label in per_label), PRFScore()).to_dict(),
         per_label,
         confusion,
-        interval=f1_interval(list(text_keys(docs)), hits, trials),
+        interval=f1_interval(copy_groups(docs), hits, trials),
         absent_labels=tuple(sorted(set(labels) - {gold for gold, _ in confusion})),
     )
 

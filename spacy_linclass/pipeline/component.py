@@ -11,7 +11,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.data.copies import SeenTexts, text_key
+from spacy_linclass.data.copies import SeenTexts
 from spacy_linclass.data.explanation import TopFeatures
 from spacy_linclass.data.gold import labels_of
 from spacy_linclass.data.keys import IS_VARIANT
@@ -169,7 +169,7 @@ class Component(Pipe):
             estimator, counted, seen = self._untrained(), CountedDocs(), SeenTexts()
             own_tokens = self._own_tokens.of_corpus([doc for doc, _ in corpus])
         seen = seen.extended(self._texts(corpus), self._texts(held_out))
-        if n_shared := sum(text_key(doc) in seen.training for doc in self._texts(held_out)):
+        if n_shared := sum(seen.training.holds(self._texts(held_out))):
             warnings.warn(
                 f"{n_shared:,} of the {len(held_out):,} dev documents overlap the training data, "
                 f"so tuning {self.name!r} on them favours a model that learns by heart.",

@@ -11,8 +11,17 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.data.splits import DEV_SHARE, hold_out
+from spacy_linclass.data.copies import copies_note
+from spacy_linclass.data.splits import (
+    DEV_SHARE,
+    FOLDS,
+    Split,
+    hold_out,
+    in_folds,
+    is_too_small_for_dev,
+)
 from spacy_linclass.evaluation.confidences import Cutoff, check_precision
+from spacy_linclass.evaluation.cross_validation import Trial
 from spacy_linclass.evaluation.runs import evaluate, run_on, scores_of
 from spacy_linclass.evaluation.scores import Scores, cutoffs_by_name
 from spacy_linclass.formats.source import ReadOptions
@@ -33,7 +42,9 @@ class TrainingResult:
     components: list[str]
     """The names of those that were trained."""
     scores: dict[str, Scores]
-    """On dev. There are none if nothing was held out."""
+    """On dev, or by cross-validation. There are none if nothing was held out."""
+    folds: int
+    """Of the cross-validation, or 0."""
     training_scores: dict[str, Scores]
     scores_before: dict[str, Scores]
     """On dev, before a model went on training."""
@@ -83,27 +94,43 @@ def train(
         nlp, docs, names = resumed(paths, model, options, base or output, name)
     else:
         nlp, docs, names = started(paths, model, options, base, name)
+    seed, held_out, splits = seed or 0, list[Doc](), list[Split]()
+    if note := copies_note(docs):
+        logger.info(note)
     if dev:
         held_out = gold_docs([Path(dev)], nlp, options)
+    elif dev_share is None and not resume and is_too_small_for_dev(docs):
+        splits = in_folds(docs, FOLDS, seed)
     else:
-        docs, held_out = hold_out(docs, DEV_SHARE if dev_share is None else dev_share, seed or 0)
+        docs, held_out = hold_out(docs, DEV_SHARE if dev_share is None else dev_share, seed)
     before = scores_of(run_on(nlp, held_out, names=names)) if resume and held_out else {}
 
-    sizes = f"{counted(len(docs), 'document')}, with {len(held_out):,} for dev"
-    logger.info(f"Training {' and '.join(names)} on {sizes}.")
+    scoring = "too few to spare some for dev" if splits else f"with {len(held_out):,} for dev"
+    logger.info(f"Training {' and '.join(names)} on {counted(len(docs), 'document')}, {scoring}.")
+    # Without a score, nothing would show what tuning has done, so then it must be asked for.
+    tuning = Tuning(tune if held_out or splits else bool(tune))
     if resume or (tune and dev):
         tuning_docs = held_out if tune else ()
         fit_pipeline(nlp, docs, dev=tuning_docs, progress=progress, components=names, resume=resume)
     else:
-        # Without dev, nothing would show what tuning has done, so it must be asked for.
-        _fit_afresh(nlp, docs, names, Tuning(tune if held_out else bool(tune)), seed or 0, progress)
+        _fit_afresh(nlp, docs, names, tuning, seed, progress)
     if not resume:
         _tell_chosen_settings(nlp, names)
 
-    result = _scored(nlp, names, docs, held_out, before, precision)
+    warn_of_unknown_labels(nlp, held_out)
+    scores = evaluate(nlp, held_out, components=names) if held_out else {}
+    scores = Trial(names, tuning, seed, progress).scores(nlp, splits) if splits else scores
+    on_training = scores_of(run_on(nlp, docs, names=names))
+    for lacking in (each for each in on_training if scores and each not in scores):
+        problem = f"dev has no gold for {lacking}, so all its labels are absent there."
+        warnings.warn(problem, stacklevel=2)
+    cutoffs = cutoffs_by_name(scores, precision)
+    result = TrainingResult(
+        nlp, names, scores, len(splits), on_training, before, precision, cutoffs
+    )
     if resume and not dev:
         logger.info("To see what the model has forgotten, give its earlier dev data as --dev.")
-    elif not held_out:
+    elif not scores:
         logger.info("Nothing was held out, so these scores say little about new text.")
     if output is not None:
         save_and_tell(nlp, output)
@@ -138,21 +165,3 @@ def _tell_chosen_settings(nlp: Language, names: list[str]) -> None:
         if isinstance(pipe, CategorizerComponent) and pipe.chosen:
             flags = " ".join(f"{key}={json.dumps(value)}" for key, value in pipe.chosen.items())
             logger.info(f"The length of the texts and the number of labels chose: {flags}.")
-
-
-def _scored(
-    nlp: Language,
-    names: list[str],
-    docs: list[Doc],
-    held_out: list[Doc],
-    before: dict[str, Scores],
-    precision: float | None,
-) -> TrainingResult:
-    warn_of_unknown_labels(nlp, held_out)
-    on_dev = evaluate(nlp, held_out, components=names) if held_out else {}
-    on_training = scores_of(run_on(nlp, docs, names=names))
-    for name in (name for name in on_training if on_dev and name not in on_dev):
-        problem = f"dev has no gold for {name}, so all its labels are absent there."
-        warnings.warn(problem, stacklevel=3)
-    cutoffs = cutoffs_by_name(on_dev, precision)
-    return TrainingResult(nlp, names, on_dev, on_training, before, precision, cutoffs)

@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.cells import cells_of
-from spacy_linclass.data.copies import text_key
+from spacy_linclass.data.copies import text_keys
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.evaluation.matching import SpanComparison
 from spacy_linclass.reviewing.findings import Conflict, Document, Documents, Occurrence
@@ -19,8 +19,9 @@ def conflicting_texts(
 ) -> list[Conflict]:
     """Copies of a text, with the same feature cells, of which one affirms what another denies."""
     copies, wanted = defaultdict(list), set(labels)
-    for doc in (doc for doc in documents if doc.cats):
-        copies[text_key(doc), *sorted(cells_of(doc).items())].append(doc)
+    labelled = [doc for doc in documents if doc.cats]
+    for doc, key in zip(labelled, text_keys(labelled), strict=True):
+        copies[key, *sorted(cells_of(doc).items())].append(doc)
     conflicts = []
     for docs in (docs for docs in copies.values() if docs[1:]):
         golds = [wanted.intersection(true_labels(doc.cats)) for doc in docs]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.data.copies import text_key, text_keys
+from spacy_linclass.data.copies import copies_note, copy_groups
 from spacy_linclass.data.gold import has_gold, labels_of
 from spacy_linclass.data.origin import origin_of
-from spacy_linclass.data.splits import in_folds
+from spacy_linclass.data.splits import FOLDS, in_folds
 from spacy_linclass.evaluation.cross_validation import Trial
 from spacy_linclass.evaluation.runs import ENTITIES, Run, pooled_scores, run_on, scores_of
 from spacy_linclass.evaluation.scores import Scores
@@ -32,7 +32,6 @@ from spacy_linclass.reviewing.findings import Document, Documents, Findings
 from spacy_linclass.reviewing.label_sheet import LabelSheet
 from spacy_linclass.reviewing.result import Review
 
-FOLDS = 5
 FEWEST_TO_TRUST = 100
 """A review of fewer different texts warns that many good labels will look wrong."""
 
@@ -72,13 +71,14 @@ def review(
         findings, notes = _by_the_model(nlp, labelled, fields)
         method = f"The model has judged {len(labelled):,} documents."
     elif labelled:
-        n_texts = len(set(text_keys(labelled)))
+        n_texts = len(set(copy_groups(labelled)))
         folds = max(min(FOLDS, n_texts), 2) if folds is None else folds
         findings = _cross_validated(nlp, labelled, folds, seed, progress)
         method = (
             f"Each of {len(labelled):,} documents was judged by a model that was trained without "
             f"it, in {folds} folds."
         )
+        notes += filter(None, [copies_note(list(labelled))])
         if n_texts < FEWEST_TO_TRUST:
             notes.append(f"With only {n_texts} different texts, many good labels will look wrong.")
     result = Review(method, list(documents.values()), findings, notes=notes)
@@ -157,11 +157,11 @@ def _findings(
 def _with_candidates(
     result: Review, nlp: Language, documents: Documents, labelled: Sequence[Doc]
 ) -> Review:
-    trained_on = [pipe.seen.training for pipe in components_of(nlp, Component).values()]
+    known = [x.seen.training.holds(documents) for x in components_of(nlp, Component).values()]
     new = {
-        doc: x
-        for doc, x in documents.items()
-        if not (trained_on and all(text_key(doc) in keys for keys in trained_on))
+        doc: document
+        for (doc, document), *is_known in zip(documents.items(), *known, strict=True)
+        if not (is_known and all(is_known))
     }
     to_label, notes = candidates(nlp, new, labelled) if new else [], list(result.notes)
     if n_seen := len(documents) - len(new):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from spacy.attrs import ORTH
 
-from spacy_linclass.data.copies import text_keys
+from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.splits import Splitter
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.decoding.spans import Spans
@@ -71,9 +71,9 @@ def is_enough(docs: Sequence[TaggedDoc]) -> bool:
 
 
 def split(corpus: Sequence[TaggedDoc], seed: int) -> tuple[list[TaggedDoc], list[TaggedDoc]]:
-    """The rest, and up to a fifth to hold out if that is enough. Equal texts stay together."""
+    """The rest, and up to a fifth to hold out if that is enough. Near copies stay together."""
     n_parts = max(N_PARTS, sum(map(TaggedDoc.n_tokens, corpus)) // MOST_HELD_OUT_TOKENS)
-    splitter = Splitter(corpus, text_keys(each.doc for each in corpus))
+    splitter = Splitter(corpus, copy_groups(each.doc for each in corpus))
     # By its checksum, a text keeps its side when the corpus grows or is sorted.
     rest, held_out = splitter.split(
         (_checksum(first) + seed) % n_parts == 0 for first, *_ in splitter.groups

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from spacy_linclass.data.copies import text_keys
+from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.splits import Splitter
 from spacy_linclass.features.templates.search import Trial, select_conjunctions
 from spacy_linclass.tagger.gold import TaggedDoc, labels_in
@@ -19,7 +19,7 @@ FEWEST_TEXTS = 20
 def search_templates(tagger: Tagger, corpus: Sequence[TaggedDoc], seconds: float) -> list[str]:
     if len(corpus) < SEARCH_FOLDS:
         raise ValueError(f"The search holds data out, and needs {SEARCH_FOLDS} or more examples.")
-    splitter = Splitter(corpus, text_keys(each.doc for each in corpus), FEWEST_TEXTS)
+    splitter = Splitter(corpus, copy_groups(each.doc for each in corpus), FEWEST_TEXTS)
     folds = [splitter.fold(number, SEARCH_FOLDS)[1] for number in range(SEARCH_FOLDS)]
     groups = splitter.groups
     sizes = [len(x) for number in range(SEARCH_FOLDS) for x in groups[number::SEARCH_FOLDS]]

@@ -11,6 +11,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import MAX_LABELS, TRUE_FROM
+from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
@@ -130,11 +131,12 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             quality = self._quality(dev_docs, dev_gold)
             self.model = tune(self.model, problem, epochs, quality, threads, callback)
             if calibrates_on_holdout:
-                self._calibrate_on_holdout(problem, gold, int(self.model.tuned["epochs"]), threads)
+                epochs = int(self.model.tuned["epochs"])
+                self._calibrate_on_holdout(problem, docs, gold, epochs, threads)
         elif problem:
             with meanwhile(partial(train, self.model, problem, epochs), threads, callback) as rest:
                 if calibrates_on_holdout:
-                    self._calibrate_on_holdout(problem, gold, epochs, rest)
+                    self._calibrate_on_holdout(problem, docs, gold, epochs, rest)
 
         if calibrates_on_dev and self.settings.calibrate:
             self._calibrate(self.raw_scores(dev_docs), dev_gold)
@@ -158,7 +160,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             self._check_corpus(corpus)
         if problem:
             epochs = self.settings.epochs or FEWEST_EPOCHS
-            self._calibrate_on_holdout(problem, gold, epochs, self.settings.threads)
+            self._calibrate_on_holdout(problem, docs, gold, epochs, self.settings.threads)
 
     def partial_fit(self, batch: Sequence[LabelledDoc]) -> float:
         problem = self._problem(*self._admitted(batch), takes_statistics=False)
@@ -241,10 +243,14 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
 
         return quality
 
-    def _calibrate_on_holdout(self, corpus: Problem, gold: Gold, epochs: int, threads: int) -> None:
+    def _calibrate_on_holdout(
+        self, corpus: Problem, docs: Sequence[Doc], gold: Gold, epochs: int, threads: int
+    ) -> None:
         if not self.settings.calibrate or len(corpus) < FEWEST_FOR_EVIDENCE:
             return
-        is_held_out, scores = held_out_scores(self.model, corpus, epochs, threads)
+        is_held_out, scores = held_out_scores(
+            self.model, corpus, copy_groups(docs), epochs, threads
+        )
         rows, gold = pick_rows(corpus.rows, is_held_out), gold[is_held_out]
         is_in_others = np.bincount(corpus.rows.features)[rows.features] > 1
         self._usual_evidence = usual_evidence(

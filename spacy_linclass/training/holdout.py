@@ -1,10 +1,9 @@
 """Scores for training rows, from models that were trained without them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from spacy_linclass.data.splits import Splitter
 from spacy_linclass.learners.problem import Problem
 from spacy_linclass.learners.ratios import count_presence, step_scales
 from spacy_linclass.linear.arrays import Doubles, Flags
-from spacy_linclass.linear.rows import Rows, pick_rows
+from spacy_linclass.linear.rows import pick_rows
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.threads import Callback, results_of
 from spacy_linclass.training.tuning import train
@@ -27,20 +26,19 @@ MOST_SCORES = 10_000_000
 
 
 def held_out_scores(
-    model: Model, problem: Problem, epochs: int, threads: int
+    model: Model, problem: Problem, groups: Sequence[int], epochs: int, threads: int
 ) -> tuple[Flags, Doubles]:
     """Which rows were held out, and their scores. `model` only lends its features and learner."""
-    folds = folds_to_hold_out(problem, model.seed)
+    folds = folds_to_hold_out(problem, groups, model.seed)
     runs = [partial(_scores_of_fold, model, problem, epochs, fold) for fold in folds]
     scores = np.concatenate(list(results_of(runs, threads)))
     return np.any(folds, axis=0), scores[np.argsort(np.nonzero(folds)[1])]
 
 
-def folds_to_hold_out(problem: Problem, seed: int) -> list[Flags]:
-    """Each row is an instance of its own. Equal rows share a fold, or the scores would be those of
-    rows that the model knows."""
+def folds_to_hold_out(problem: Problem, groups: Sequence[int], seed: int) -> list[Flags]:
+    """Each row is an instance of its own. Those of one group of copies share a fold."""
     rows = range(len(problem.rows))
-    splitter = Splitter(rows, _keys(problem.rows), FEWEST_ROWS)
+    splitter = Splitter(rows, groups, FEWEST_ROWS)
     n_groups, n_parts = len(splitter.groups), max(N_FOLDS, problem.gold.size // MOST_SCORES)
     splitter.reorder(np.random.default_rng(seed).permutation(n_groups).argsort().tolist())
     n_folds = min(N_FOLDS, math.ceil(ENOUGH_ROWS * N_FOLDS / n_groups))
@@ -58,14 +56,6 @@ def _scores_of_fold(
     epochs = min(epochs, model.learner.epochs_to_settle)
     weights = train(model.untrained(model.learner), rest, epochs, callback).weights
     return weights.score(pick_rows(problem.rows, fold), np.float64)
-
-
-def _keys(rows: Rows) -> Iterator[int]:
-    arrays = [array for array in (rows.features, rows.values) if array is not None]
-    return (
-        hash(tuple(array[start:stop].tobytes() for array in arrays))
-        for start, stop in pairwise(rows.starts.tolist())
-    )
 
 
 def _pick(problem: Problem, is_kept: Flags) -> Problem:

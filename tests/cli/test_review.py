@@ -148,7 +148,7 @@ def test_partly_labelled_data(linclass):
     done = linclass("review part.csv --model model --to csv")
     assert "golf or opera" in done.out and "linclass guess" in done.out
     assert "training data" in done.err and "--list suspects" in done.err
-    write_csv("test.csv", [row | {"text": row["text"] + "!"} for row in old] + blanks)
+    write_csv("test.csv", [row | {"text": row["text"] + " please"} for row in old] + blanks)
     done = linclass("review test.csv --model model --to csv")
     assert "suspicion" in done.out and "--list next" in done.err
     assert "Documents without a label: 1" in linclass("review part.csv").out

@@ -31,8 +31,9 @@ from tests.toy import PROBE, ROOT, assert_learned
 def test_from_files_to_a_pipeline(linclass, source, options, factory, labels):
     result = linclass(f"train {source} new/model --lang da {options}")
     assert "Read 60 documents" in result.err and labels in result.err
-    assert "on 49 documents, with 11 for dev" in result.err and "epoch" not in result.err
-    assert "Training F1" in result.out and "100.0 on the training data, 100.0 on dev" in result.out
+    assert "on 60 documents, too few to spare" in result.err and "epoch" not in result.err
+    assert "Training F1" in result.out
+    assert "100.0 on the training data, 100.0 in 5-fold cross-validation" in result.out
     nlp = spacy.load("new/model")
     assert (nlp.lang, nlp.pipe_names) == ("da", [factory])
     assert_learned(nlp(PROBE), factory)

@@ -1,6 +1,7 @@
 """`spans_key`: gold from, and answers to, `doc.spans`."""
 
 import json
+import warnings
 
 import pytest
 import spacy
@@ -95,6 +96,7 @@ def test_the_app_keeps_its_entities_and_spans(nlp, docs, tmp_path):
 
 
 def test_scores(nlp, nested):
+    warnings.filterwarnings("ignore", ".*overlap the training data")  # the texts are of one form
     linclass.add_components(nlp, nested, config=KEY)
     training, dev = linclass.hold_out(nested)
     tune_and_fit(nlp, training, Tuning(asked=True), seed=0)

@@ -1,3 +1,4 @@
+import json
 import logging
 from pathlib import Path
 
@@ -44,8 +45,24 @@ def test_without_an_output_nothing_is_saved_or_printed(linclass, capsys):
 
 
 def test_resuming_gives_the_earlier_scores(linclass):
-    first = train("tickets.csv", "m")
+    first = train("tickets.csv", "m", dev_share=0.2)
     again = train("tickets.csv", "m", resume=True)
     assert first.scores_before == {} and again.scores_before == first.scores != {}
     with pytest.raises(ValueError, match="needs a model to go on from"):
         train("tickets.csv", resume=True)
+
+
+def test_small_data_is_cross_validated_and_trained_on_whole(linclass):
+    result = train("tickets.csv")
+    [scores], [on_training] = result.scores.values(), result.training_scores.values()
+    assert (result.folds, scores.n_docs, on_training.n_trained_on) == (5, 60, 60)
+    assert f"{100 * scores.overall['f']:.1f} in 5-fold cross-validation" in str(result)
+    [alone] = json.loads(linclass("evaluate tickets.csv --folds 5 --json").out).values()
+    assert scores.to_dict() == alone
+
+
+@pytest.mark.parametrize("limit", ["FEW_DOCS", "FEW_TOKENS"])
+def test_larger_data_gets_a_dev_part(linclass, monkeypatch, limit):
+    monkeypatch.setattr(f"spacy_linclass.data.splits.{limit}", 60)
+    result = train("tickets.csv")
+    assert (result.folds, result.scores["linclass_textcat"].n_docs) == (0, 11)

@@ -55,7 +55,7 @@ def test_the_log_may_go_into_the_folder(linclass):
     result = shell(
         "mkdir m; echo before > m/err; linclass train tickets.csv m > m/report 2>> m/err"
     )
-    assert result.returncode == 0 and "on dev" in Path("m/report").read_text()
+    assert result.returncode == 0 and "on the training data" in Path("m/report").read_text()
     assert Path("m/err").read_text().startswith("before") and "Saved" in Path("m/err").read_text()
 
 

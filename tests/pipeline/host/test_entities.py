@@ -59,7 +59,7 @@ def test_only_our_labels_are_scored():
     host = host_of(trained(), [("today", "DATE"), ("miss", "VERB")])
     gold = tagged(
         host,
-        "Don't miss it at <time>9:45</time> in <place>Hall B2</place>, e.g. <DATE>today</DATE>",
+        "Do not miss it at <time>9:45</time> in <place>Hall B2</place>, e.g. <DATE>today</DATE>",
     )
     scores = evaluate(host, [gold])["ents"]
     assert (list(scores.per_label), scores.overall["f"]) == (["place", "time"], 1)

@@ -1,3 +1,0 @@
-from spacy.tokens import Doc
-
-def hash_of_text(doc: Doc, spelled: dict[int, str]) -> int: ...
