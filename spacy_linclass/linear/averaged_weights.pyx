@@ -25,8 +25,9 @@ cdef class AveragedWeights:
     """The weights of an online learner, with their sum over its steps."""
 
     def __init__(self, direction, excess, n_steps=0, scale=1.0, scale_sum=0.0):
-        self.direction = direction
-        self.excess = excess
+        # joblib unpickles large arrays as read-only memory maps, which are copied here.
+        self.direction = np.require(direction, requirements="W")
+        self.excess = np.require(excess, requirements="W")
         self.n_features = len(direction)
         self.n_steps = n_steps
         self.scale = scale
