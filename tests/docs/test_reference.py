@@ -15,6 +15,7 @@ from spacy_linclass.cli.main import app
 from spacy_linclass.features.attributes.catalog import COMPUTED
 from spacy_linclass.features.tokens.words import WORD_ATTRIBUTES
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES
+from spacy_linclass.pipeline.defaults import default_settings
 from tests.docs.manual import BLOCK, PAGES, code, entries, links, rows, sections
 
 API, COMMAND, COMPONENTS, LEARNERS, TEMPLATES, TABLES = (
@@ -47,19 +48,26 @@ INTERNAL_OF_COMPONENTS = {
 """Attributes that the package's other modules use, and that therefore have no underscore."""
 
 
+def listed_parameters(function):
+    """Without `self`. A component's settings have their own pages, and stand as `**settings`."""
+    parameters = dict(inspect.signature(function).parameters)
+    parameters.pop("self", None)
+    if function is spacy_linclass.TextClassifier:
+        settings = default_settings(*factories_on_the_page_of("linclass_textcat"))
+        assert {name: parameters.pop(name).default for name in settings} == settings
+        parameters["settings"] = inspect.Parameter("settings", inspect.Parameter.VAR_KEYWORD)
+    return parameters
+
+
 def call(name, function):
-    """A signature as the reference writes it: without `self` and types, in double quotes."""
-    parameters = [
-        each.replace(annotation=each.empty)
-        for each in inspect.signature(function).parameters.values()
-        if each.name != "self"
-    ]
+    """A signature as the reference writes it: without types, in double quotes."""
+    parameters = [x.replace(annotation=x.empty) for x in listed_parameters(function).values()]
     return name + str(inspect.Signature(parameters)).replace("'", '"')
 
 
 def check_call(name, function, section):
     assert call(name, function) in code(section)
-    parameters = inspect.signature(function).parameters.keys() - {"self"} - EVERYWHERE
+    parameters = listed_parameters(function).keys() - EVERYWHERE
     assert not parameters - set(code(section)), f"{name} has parameters that are not explained"
 
 
