@@ -12,6 +12,8 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from spacy.language import Language
 
+from spacy_linclass.learners.catalog import LEARNERS
+
 E = TypeVar("E", bound="ScikitEstimator")
 R = TypeVar("R")
 
@@ -59,7 +61,9 @@ class ScikitEstimator(ABC):
         if unknown := settings.keys() - self._defaults.keys():
             raise ValueError(f"`{min(unknown)}` is no setting. Use: {', '.join(self._defaults)}.")
         vars(self).update(settings)
-        if of_learner and plain(of_learner) != plain(self._learner_settings()):
+        # What `get_params` gave of a learner at its defaults says nothing of another learner.
+        usual = [self._learner_defaults({"name": x}) for x in LEARNERS if "learner" in settings]
+        if of_learner and plain(of_learner) not in plain([self._learner_settings(), *usual]):
             self.learner: Any = self._learner_block() | of_learner
         return self
 

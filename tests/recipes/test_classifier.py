@@ -379,3 +379,8 @@ def test_strings_are_cut_by_another_tokenizer_if_training_was(tmp_path):
     nlp.to_disk(tmp_path)
     [shares] = TextClassifier.from_disk(tmp_path).predict_proba(["don't"])
     assert shares == pytest.approx(list(nlp("don't").cats.values()))
+
+
+def test_the_parameters_of_one_model_serve_with_another_learner():
+    changed = TextClassifier(**TextClassifier(min_count=2).get_params() | {"learner": "logistic"})
+    assert repr(changed) == "TextClassifier(learner='logistic', min_count=2)"
