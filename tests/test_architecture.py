@@ -31,6 +31,7 @@ MAY_IMPORT = {
     "pipeline/host": {*CORE, *SHARED, "pipeline"},
     "evaluation": {*SHARED, "pipeline"},
     "reviewing": {*CORE, *JOBS_USE, "textcat"},
+    "teaching": {*ESTIMATORS_USE, *JOBS_USE, "pipeline/host", "tagger", "textcat"},
     "storage": SHARED,
     "recipes": {*JOBS_USE, "pipeline/host", "storage"},
     "display": {*JOBS_USE, "recipes"},

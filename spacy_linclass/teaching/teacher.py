@@ -1,0 +1,36 @@
+"""What every teacher offers. A new kind of teacher is a new file."""
+
+from abc import ABC
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from spacy.tokens import Doc
+
+from spacy_linclass.data.mention import Mention
+from spacy_linclass.linear.arrays import Doubles
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What a teacher may learn from before it labels."""
+
+    labelled: Sequence[Doc]
+    """The user's gold Docs. There may be none."""
+    categories: Mapping[str, str]
+    """Each category, with its description or an empty string."""
+    is_exclusive: bool
+    seed: int = 0
+
+
+class Teacher(ABC):
+    """Labels Docs. It is asked again for each fold, so it keeps whatever is slow to work out."""
+
+    name: str
+
+    def categorize(self, lesson: Lesson, docs: Sequence[Doc]) -> Doubles:
+        """For each Doc, the probability of each category. An independent one is true from 0.5."""
+        raise ValueError(f"The teacher {self.name} gives no categories.")
+
+    def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[list[Mention]]:
+        """For each Doc, its entities."""
+        raise ValueError(f"The teacher {self.name} finds no entities.")
