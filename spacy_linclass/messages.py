@@ -35,6 +35,20 @@ def _is_invisible(sign: str) -> bool:
     return not sign.isprintable() or "VARIATION SELECTOR" in name or name.endswith("FILLER")
 
 
+def check_characters(text: str, what: str) -> None:
+    """Python's strings may hold surrogates, which neither spaCy nor a file can take."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        at = error.start
+        nearby = visible(text[max(at - 30, 0) : at + 30])
+        raise ValueError(
+            f'{what} has the lone surrogate U+{ord(text[at]):X} at offset {at:,}, in "{nearby}". '
+            "That is half of a character, or a byte that is not UTF-8. Remove it, or decode the "
+            "text with its own encoding."
+        ) from None
+
+
 def percent(share: float) -> str:
     """Rounding never turns a doubt into a certainty."""
     return "over 99%" if share > 0.995 else "under 1%" if 0 < share < 0.005 else f"{share:.0%}"

@@ -31,7 +31,7 @@ MAY_IMPORT = {
     "pipeline/host": {*CORE, *SHARED, "pipeline"},
     "evaluation": {*SHARED, "pipeline"},
     "reviewing": {*CORE, *JOBS_USE, "textcat"},
-    "storage": SHARED,
+    "storage": {*SHARED, "linear"},
     "recipes": {*JOBS_USE, "pipeline/host", "storage"},
     "display": {*JOBS_USE, "recipes"},
     "display/review": {*JOBS_USE, "reviewing", "display"},

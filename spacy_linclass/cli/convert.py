@@ -6,11 +6,12 @@ from typer import Argument
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import Data, DataFlags, Lang
+from spacy_linclass.cli.outputs import check_output
 from spacy_linclass.data.gold import check_alignment
 from spacy_linclass.data.keys import ORIGIN
 from spacy_linclass.pipeline.setup import blank_pipeline
 from spacy_linclass.recipes.reading import gold_docs
-from spacy_linclass.storage.files import check_output, opened
+from spacy_linclass.storage.files import opened
 
 
 def convert(

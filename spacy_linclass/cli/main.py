@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import signal
 import sys
 from collections import Counter
 from itertools import takewhile
@@ -67,7 +68,15 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
+    for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup has asked to ignore one
+            signal.signal(number, _exit_in_order)
     sys.exit(run(sys.argv[1:]))
+
+
+def _exit_in_order(number: int, _: object) -> None:
+    """By an exception, so that files which are half written are removed, as after Ctrl-C."""
+    sys.exit(128 + number)
 
 
 def _warn_of_repeats(arguments: list[str]) -> None:

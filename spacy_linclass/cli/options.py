@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
@@ -14,8 +15,9 @@ from typer import Argument, Option
 from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
 from spacy_linclass.formats.source import ReadOptions
-from spacy_linclass.messages import warn_ignored
+from spacy_linclass.messages import check_characters, warn_ignored
 from spacy_linclass.recipes.start import ModelChoice
+from spacy_linclass.storage.files import check_apart
 
 
 def text_option(metavar: str, description: str, *names: str) -> Any:
@@ -156,6 +158,13 @@ def _import_code(file: Path) -> None:
         raise ValueError(f"--code {file} failed: {type(error).__name__}: {error}") from error
 
 
+def _check_argument(name: str, value: Any) -> None:
+    """Bytes that are not UTF-8 arrive as surrogates. Only a file's name may hold them."""
+    for each in value if isinstance(value, list | tuple) else [value]:
+        if isinstance(each, str) and not os.path.exists(each):
+            check_characters(each, f"The argument `{name.replace('_', '-')}`")
+
+
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Give typer each field of a dataclass parameter as an option of its own.
 
@@ -166,7 +175,11 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     members = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
     def flattened(code: Code, **values: Any) -> None:
+        for name, value in values.items():
+            _check_argument(name, value)
         for file in code or ():
+            if output := values.get("output"):
+                check_apart(output, file)
             _import_code(file)
         for name, group in groups.items():
             values[name] = group(**{member: values.pop(member) for member in members[name]})

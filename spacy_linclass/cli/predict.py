@@ -1,3 +1,4 @@
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -6,13 +7,12 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import IdColumn, InputFlags, Model, text_option
+from spacy_linclass.cli.outputs import check_output, form_of, write
 from spacy_linclass.data.origin import STANDARD_STREAM
 from spacy_linclass.display.predictions import WRITERS, Extras, as_csv, as_jsonl
-from spacy_linclass.formats.files import NOT_TEXT
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.components import categorizers_of
 from spacy_linclass.recipes import predict as recipe
-from spacy_linclass.storage.files import check_output, write
 from spacy_linclass.storage.pipelines import load_pipeline
 
 
@@ -52,16 +52,20 @@ def predict(
       linclass predict model mails/ --to html > tagged.html
       echo "Seminar at 4 pm" | linclass predict model --to inline
     """
-    ending = output.suffix[1:].lower() if output else ""
-    writer = WRITERS.get((to or (ending if ending in WRITERS else "jsonl")).lower())
-    if not writer:
+    output = None if output == STANDARD_STREAM else output
+    form = form_of(to, output)
+    if to and form not in WRITERS:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
+    check_output(output, input, model)
+    if form and form not in WRITERS:
+        warnings.warn(
+            f"The ending .{form} names no form of output, so {output} gets JSONL. "
+            f"Choose with --to: {', '.join(WRITERS)}.",
+            stacklevel=1,
+        )
+    writer = WRITERS.get(form, as_jsonl)
     if keep_columns and writer not in (as_csv, as_jsonl):
         warn_ignored("--keep-columns", "only CSV and JSONL have columns")
-    if f".{ending}" in (*NOT_TEXT, ".xlsx"):
-        raise ValueError(f"A .{ending} file cannot be written. A spreadsheet opens a .csv file.")
-    output = None if output == STANDARD_STREAM else output
-    check_output(output, input, model)
     nlp = load_pipeline(model)
     if top and not (categorizers_of(nlp) and writer in (as_csv, as_jsonl)):
         warn_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")

@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import DataFlags, IdColumn, ModelFlags, text_option
+from spacy_linclass.cli.outputs import check_output, form_of, write
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.origin import STANDARD_STREAM
 from spacy_linclass.messages import warn_ignored
@@ -14,11 +15,9 @@ from spacy_linclass.recipes.start import started
 from spacy_linclass.reviewing import review as reviewing
 from spacy_linclass.reviewing.lists import MOST_EXPLAINED
 from spacy_linclass.reviewing.result import CONFLICTS, LISTS, NEXT, SUSPECTS, Review, check_list
-from spacy_linclass.storage.files import check_output, write
 from spacy_linclass.storage.pipelines import load_pipeline
 
 FORMS = ("html", "csv", "jsonl")
-ENDINGS = {"htm": "html", "ndjson": "jsonl"}
 
 
 @dataclass
@@ -77,7 +76,9 @@ def review(
     choice, options = settings.choice(), replace(reading.read_options(), keep_unlabelled=True)
     if model and choice.has_settings:
         raise ValueError("A saved model has its settings. To try others, drop --model.")
-    check_output(output, data, model)
+    lists = choice.config.get("word_lists")
+    files = map(str, lists.values()) if isinstance(lists, dict) else ()
+    check_output(output, data, model, settings.vectors, settings.templates, *files)
     if model:
         nlp = load_pipeline(model)
         docs = docs_with_or_without_gold(data, nlp, options)
@@ -107,8 +108,7 @@ def review(
 def _form(to: str | None, output: Path | None) -> str | None:
     if not (to or output):
         return None
-    name = (to or (output.suffix[1:] if output else "")).lower()
-    if (form := ENDINGS.get(name, name)) not in FORMS:
+    if (form := form_of(to, output)) not in FORMS:
         raise ValueError(
             f"{to or output} names no form of a review. Use one of: {', '.join(FORMS)}."
         )

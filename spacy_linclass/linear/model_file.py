@@ -16,6 +16,9 @@ from srsly import msgpack
 from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.limits import MAX_CELLS
 
+NAME = "model"
+"""The file's, in its component's folder."""
+
 FORMAT = "spacy-linclass"
 VERSION = 2
 """Version 2 only adds keys. A reader of version 1 would pass over them, and predict wrongly."""

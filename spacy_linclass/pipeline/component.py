@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from spacy_linclass.data.copies import SeenTexts, text_key
 from spacy_linclass.data.explanation import TopFeatures
@@ -19,7 +20,7 @@ from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear import model_file
-from spacy_linclass.messages import progress_bar
+from spacy_linclass.messages import check_characters, progress_bar
 from spacy_linclass.pipeline.counted_docs import CountedDocs
 from spacy_linclass.pipeline.examples import Pair, Scorer, as_pairs
 from spacy_linclass.pipeline.host.earlier import earlier_components, prepared
@@ -36,8 +37,6 @@ from spacy_linclass.training.tuning import alternatives
 C = TypeVar("C", bound="Component")
 
 Training = Callable[[list[Any], Callback], Estimator[Any, Any]]
-
-MODEL_FILE = "model"
 
 
 class Component(Pipe):
@@ -135,6 +134,7 @@ class Component(Pipe):
     def add_label(self, label: str) -> int:
         """Return 1 if the label is new, else 0. Training adds those that it meets by itself."""
         n_before = len(self.labels)
+        check_characters(str(label), "The label")
         self.estimator.add_labels([label])
         if label not in self._added_labels:
             self._added_labels.append(label)
@@ -298,6 +298,9 @@ class Component(Pipe):
             return docs
         return own
 
+    def _before_memory_zone(self, vocab: Vocab) -> None:
+        self._own_tokens.before_memory_zone(vocab)
+
     def _recut(self, examples: list[Pair]) -> list[Pair]:
         own = self._on_own_tokens([doc for doc, _ in examples])
         return [Pair(doc, gold) for doc, (_, gold) in zip(own, examples, strict=True)]
@@ -373,16 +376,20 @@ class Component(Pipe):
             "seen": self.seen.to_dict(),
             "tokenizer": self._own_tokens.rules,
         }
-        return model_file.dump({"kind": self.kind} | self.estimator.to_dict() | own)
+        try:
+            return model_file.dump({"kind": self.kind} | self.estimator.to_dict() | own)
+        except UnicodeEncodeError as error:
+            check_characters(error.object, f"A label or a feature of {self.name!r}")
+            raise
 
     def from_bytes(self: C, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> C:
         return self._load(bytes_data, "these bytes")
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        model_file.write(Path(path) / MODEL_FILE, self.to_bytes())
+        model_file.write(Path(path) / model_file.NAME, self.to_bytes())
 
     def from_disk(self: C, path: str | Path, *, exclude: Iterable[str] = ()) -> C:
-        file = Path(path) / MODEL_FILE
+        file = Path(path) / model_file.NAME
         return self._load(file.read_bytes(), str(file), Path(path).parent / "config.cfg")
 
     def _load(self: C, data: bytes, origin: str, config_file: Path | None = None) -> C:

@@ -9,8 +9,10 @@ from itertools import chain
 
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
 
 from spacy_linclass.features.tokens.word_keys import JOINERS
+from spacy_linclass.messages import check_characters
 
 CACHED_CHUNKS = 200_000
 """Runs between spaces whose tokens spaCy remembers. Its default is full after some pages."""
@@ -32,11 +34,23 @@ def _combining_marks() -> str:
     return "".join(f"{signs[run.start() // 2]}-{signs[run.end() // 2 - 1]}" for run in runs)
 
 
+class CheckedTokenizer(Tokenizer):  # type: ignore[misc]
+    """spaCy's, but it says where a text holds what is no character."""
+
+    def __call__(self, string: str) -> Doc:
+        try:
+            doc: Doc = Tokenizer.__call__(self, string)
+        except UnicodeEncodeError:
+            check_characters(string, "The text")
+            raise
+        return doc
+
+
 def create_tokenizer() -> Callable[[Language], Tokenizer]:
     def make(nlp: Language) -> Tokenizer:
         # Every token is an infix. spaCy strips prefixes and suffixes one at a time, which takes
         # quadratic time on a run of punctuation, but finds all infixes in one scan.
-        return Tokenizer(
+        return CheckedTokenizer(
             nlp.vocab,
             rules={},
             infix_finditer=token_pattern().finditer,

@@ -71,7 +71,7 @@ def train(
     The keywords are the flags of `linclass train`. `config` holds the components' settings, and
     `options` says how to read the data.
     """
-    paths, options = _checked_paths(data, output), options or ReadOptions()
+    paths, options = _checked_paths(data, dev, output), options or ReadOptions()
     check_precision(precision)
     if tune and resume and not dev:
         raise ValueError("With --resume, --tune chooses the epoch on --dev. Give that too.")
@@ -111,13 +111,13 @@ def train(
 
 
 def _checked_paths(
-    data: str | Path | Sequence[str | Path], output: str | Path | None
+    data: str | Path | Sequence[str | Path], dev: str | Path | None, output: str | Path | None
 ) -> list[Path]:
     paths = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
     if not paths:
         raise ValueError("There is no data to train on. Give a file or a folder.")
     if output is not None:
-        check_destination(Path(output))
+        check_destination(Path(output), [*paths, Path(dev)] if dev else paths)
     for i, path in enumerate(paths):
         if path.resolve() in map(Path.resolve, paths[:i]):
             raise ValueError(f"{path} is given twice.")

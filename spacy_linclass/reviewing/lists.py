@@ -19,6 +19,14 @@ CONTEXT = 40
 """Characters on either side of a span."""
 OTHERS_NAMED = 3
 
+OF_SUSPECTS = (
+    *("id", "file", "line", "text", "gold", "answer", "kind", "suspicion", "confidence"),
+    *("reasons", "conflict"),
+)
+OF_SPANS = ("start", "end", "answer start", "answer end", "answer text", "context")
+FILLED_BY_US = {*OF_SUSPECTS, *OF_SPANS, "component"}
+"""The columns of both lists. What stands in any other is the user's, and is never overwritten."""
+
 
 def ranked_suspects(findings: Sequence[Findings]) -> list[tuple[Findings, Case]]:
     lists = ([(each, case) for case in each.suspects] for each in findings)
@@ -26,11 +34,9 @@ def ranked_suspects(findings: Sequence[Findings]) -> list[tuple[Findings, Case]]
 
 
 def suspect_columns(findings: Sequence[Findings]) -> list[str]:
-    of_spans = ["start", "end", "answer start", "answer end", "answer text", "context"]
     return [
-        *("id", "file", "line", "text", "gold", "answer", "kind", "suspicion", "confidence"),
-        *("reasons", "conflict"),
-        *of_spans * any(each.has_spans for each in findings),
+        *OF_SUSPECTS,
+        *OF_SPANS * any(each.has_spans for each in findings),
         *["component"] * (len(findings) > 1),
     ]
 

@@ -4,26 +4,29 @@ import os
 import stat
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from os.path import realpath
 from pathlib import Path
 from typing import IO, Any
 from uuid import uuid4
 
 from spacy_linclass.data.origin import STANDARD_STREAM
+from spacy_linclass.storage.locks import locked
 from spacy_linclass.storage.permissions import check_creatable, check_writable, copy_permissions
 
 STDOUT, STDERR = 1, 2
+PARTIAL = f".{'[0-9a-f]' * 32}.partial"
+"""Matches the names of the files that are still being written."""
 
 
-def check_output(output: Path | None, input: Path, model: str | None = None) -> None:
-    """Refuse an output that cannot be written, or is part of the input or the model."""
-    _check_apart(output, input)
-    if output and model:  # standard output may go to the model's folder, where it does no harm
-        _check_apart(output, Path(model))
+def check_output(output: Path | None, data: Path, *other_inputs: Path) -> None:
+    """Refuse an output that cannot be written, or is part of an input."""
+    check_apart(output, data)
+    for each in other_inputs if output else ():  # standard output does no harm in a model's folder
+        check_apart(output, each)
     if output and output.is_dir():
         raise ValueError(f"{output} is a folder. Give the name of a file.")
-    if output and not _is_stream(output):
+    if output and not is_stream(output):
         check_creatable(Path(realpath(output)))
         if output.exists():
             check_writable(output)
@@ -41,7 +44,7 @@ def write(pieces: Iterable[str], output: Path | None) -> None:
 
 def opened(output: Path) -> AbstractContextManager[IO[bytes]]:
     """A stream goes on from where it stands. A file is replaced, and only if all goes well."""
-    if not _is_stream(output):
+    if not is_stream(output):
         return _replacing(Path(realpath(output)))
     descriptor = descriptor_of(output)
     return open(output if descriptor is None else os.dup(descriptor), "wb")
@@ -63,23 +66,35 @@ def descriptor_of(path: Path) -> int | None:
 @contextmanager
 def _replacing(file: Path) -> Iterator[IO[bytes]]:
     file.parent.mkdir(parents=True, exist_ok=True)
+    _remove_abandoned(file.parent)
     partial = file.with_name(f".{uuid4().hex}.partial")
-    try:
-        with partial.open("xb") as stream:
+    with ExitStack() as stack:
+        stack.callback(partial.unlink, missing_ok=True)
+        while not partial.exists():  # until it is locked, another writer may take it for abandoned
+            partial.touch()
+            with suppress(OSError):
+                stack.enter_context(locked(partial))
+        with partial.open("wb") as stream:
             if file.exists():
                 copy_permissions(file, partial)
             yield stream
         partial.replace(file)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
-def _is_stream(output: Path) -> bool:
+def _remove_abandoned(folder: Path) -> None:
+    """The partial files of writers that were killed. One that is alive holds a lock on its own."""
+    for partial in filter(Path.is_file, folder.glob(PARTIAL)):
+        with suppress(OSError), locked(partial, wait=False):
+            partial.unlink()
+
+
+def is_stream(output: Path) -> bool:
     """A device, a pipe, or a file that the shell has opened."""
     return output.exists() and (not output.is_file() or descriptor_of(output) is not None)
 
 
-def _check_apart(output: Path | None, input: Path) -> None:
+def check_apart(output: Path | None, input: Path) -> None:
+    """Refuse an output that is the input under any name, or lies in it. None is standard output."""
     is_piped = input == STANDARD_STREAM
     is_folder = not is_piped and input.is_dir()
     is_inside = output and is_folder and Path(realpath(output)).is_relative_to(realpath(input))

@@ -12,9 +12,11 @@ from spacy.language import Language
 
 from spacy_linclass.messages import logger
 from spacy_linclass.storage.files import descriptor_of
+from spacy_linclass.storage.locks import locked
+from spacy_linclass.storage.losses import losses
 from spacy_linclass.storage.permissions import check_creatable, check_writable, copy_permissions
 from spacy_linclass.storage.saved_pipeline import CONFIG, SavedPipeline, is_folder, is_pipeline
-from spacy_linclass.storage.staging import STAGE, Stage, created_and_locked, locked
+from spacy_linclass.storage.staging import STAGE, Stage, created_and_locked
 
 
 def load_pipeline(name: str | Path) -> Language:
@@ -30,8 +32,10 @@ def load_pipeline(name: str | Path) -> Language:
     raise ValueError(f"The model {name} {problem}. Give a folder that `linclass train` wrote.")
 
 
-def check_destination(path: Path) -> None:
+def check_destination(path: Path, data: Iterable[Path] = ()) -> None:
     """Before the work: whether a pipeline can be saved there, and whether that can be meant."""
+    for each in data:
+        _check_outside(path, each)
     _check_folder(path)
     if path.exists():
         with locked(path), Stage(path):
@@ -44,7 +48,7 @@ def check_destination(path: Path) -> None:
 def save_pipeline(nlp: Language, path: str | Path) -> list[str]:
     """Replace an earlier pipeline only once the new one has loaded, and leave other files alone.
 
-    Return lines that say what was replaced. If a component of the earlier pipeline would be lost,
+    Return lines that say what was replaced. If anything of the earlier pipeline would be lost,
     that pipeline is kept in a subfolder, which a warning names.
     """
     folder = Path(path)
@@ -53,7 +57,7 @@ def save_pipeline(nlp: Language, path: str | Path) -> list[str]:
         nlp.to_disk(stage.new)
         _check_loads(stage.new, folder)
         old = SavedPipeline(folder)
-        _replace(old, stage)
+        _replace(old, stage, bool(nlp.path and realpath(nlp.path) == realpath(folder)))
     had = ", ".join(old.factories) or "no components"
     return [f"Replaced the pipeline in {folder}, which had {had}."] if old.parts else []
 
@@ -63,7 +67,7 @@ def save_and_tell(nlp: Language, path: str | Path) -> None:
         logger.info(line)
 
 
-def _replace(old: SavedPipeline, stage: Stage) -> None:
+def _replace(old: SavedPipeline, stage: Stage, is_its_source: bool) -> None:
     folder, new = stage.folder, SavedPipeline(stage.new)
     outgoing = [name for name in _moves(stage) if lexists(folder / name)]
     if outgoing and not old.parts:
@@ -74,8 +78,7 @@ def _replace(old: SavedPipeline, stage: Stage) -> None:
             copy_permissions(folder / name, stage.new / name)
 
     strangers = [x for x in outgoing if Path(x.parts[0]) not in old.parts or is_folder(folder / x)]
-    lost = [name for name, factory in old.factories.items() if new.factories.get(name) != factory]
-    lost += map(str, strangers)
+    lost = [*losses(old, new, is_its_source=is_its_source), *map(str, strangers)]
     kept = next(f"previous-{n}" for n in count(1) if not lexists(folder / f"previous-{n}"))
     if lost:
         old.copy_to(stage.new / kept, also=strangers)
@@ -102,6 +105,17 @@ def _moves(stage: Stage, inside: Path = Path()) -> Iterator[Path]:
             yield from _moves(stage, name)
         else:
             yield name
+
+
+def _check_outside(path: Path, data: Path) -> None:
+    """A folder of data is read with all its subfolders, but for hidden ones."""
+    inner, outer = Path(realpath(path)), realpath(data)
+    is_inside = data.is_dir() and inner.is_relative_to(outer)
+    if is_inside and not any(part.startswith(".") for part in inner.relative_to(outer).parts):
+        raise ValueError(
+            f"{path} lies in the input {data}, where the pipeline would be read as data. "
+            "Save it somewhere else."
+        )
 
 
 def _check_folder(path: Path) -> None:

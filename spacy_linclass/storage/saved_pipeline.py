@@ -35,12 +35,11 @@ class SavedPipeline:
         if is_pipeline(folder):
             config = (folder / CONFIG).read_text("utf-8", errors="replace")
             self.factories = dict(COMPONENT.findall(config))
-            names = [
-                f"{name}.json" if factory == "sentencizer" else name
-                for name, factory in self.factories.items()
-            ]
-            parts = (*MARKS, "tokenizer", *names)
+            parts = (*MARKS, "tokenizer", *map(self.part_of, self.factories))
             self.parts = [Path(part) for part in parts if os.path.lexists(folder / part)]
+
+    def part_of(self, component: str) -> str:
+        return f"{component}.json" if self.factories[component] == "sentencizer" else component
 
     def own_files(self) -> Iterator[Path]:
         """Those that it wrote, as far as their names tell. Any other may be the user's."""

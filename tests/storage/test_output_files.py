@@ -2,7 +2,10 @@
 
 import json
 import os
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -67,3 +70,46 @@ def test_a_failed_run_leaves_the_earlier_output_and_the_input(linclass):
     for output in ("mails/00.txt", "model/config.cfg"):
         assert "lies in the input" in linclass(f"predict model mails -o {output}", fails=True).err
     assert Path("out.csv").read_text() == "earlier" and not list(Path().glob(".*"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_no_partial_file_outlasts_a_signal(linclass, number):
+    linclass("train tickets.csv m")
+    Path("out.jsonl").write_text("earlier")
+    command = [sys.executable, "-m", "spacy_linclass", "predict", "m", "--lines", "-o", "out.jsonl"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+        process.stdin.write(b"golf\n" * 5000)
+        process.stdin.flush()
+        while not any(file.stat().st_size for file in Path().glob(".*.partial")):
+            assert process.poll() is None
+            time.sleep(0.05)
+        linclass("predict m tickets.csv -o other.csv")
+        assert len(list(Path().glob(".*.partial"))) == 1
+        process.send_signal(number)
+        assert process.wait(60) == (-number if number == signal.SIGKILL else 128 + number)
+    if number == signal.SIGKILL:
+        linclass("predict m tickets.csv -o other.csv")
+    assert Path("out.jsonl").read_text() == "earlier" and not list(Path().glob(".*"))
+
+
+def test_only_our_own_partial_files_are_removed(tmp_path):
+    for name in (f".{'a' * 32}.partial", ".mine.partial"):
+        (tmp_path / name).write_text("x")
+    with opened(tmp_path / "out"):
+        pass
+    assert sorted(os.listdir(tmp_path)) == [".mine.partial", "out"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "review mails --templates mine.py --to csv",
+        "review mails --set word_lists.names=mine.py --to csv",
+        "review mails --code mine.py --to csv",
+    ],
+)
+def test_no_other_input_is_replaced(linclass, command):
+    Path("mine.py").write_text("pass")
+    assert "mine.py is the input" in linclass(command, "-o", "mine.py", fails=True).err
+    assert Path("mine.py").read_text() == "pass"

@@ -96,7 +96,7 @@ def test_an_app_is_kept_when_its_components_would_be_lost(linclass):
     assert os.listdir("m/ner") == ["notes.txt"] and not Path("m/entity_ruler").exists()
     assert "in m/previous-2" in linclass("train mails m").err
     assert_learned(spacy.load("m/previous-2")(PROBE), "linclass_textcat")
-    assert "Replaced the pipeline in m, which had linclass_ner" in linclass("compact m m").err
+    assert "Replaced the pipeline in m, which had linclass_ner" in linclass("train mails m").err
     assert not Path("m/previous-3").exists()
 
 
@@ -129,7 +129,8 @@ def test_a_pipeline_whose_config_is_broken_can_be_replaced(tmp_path):
     save_pipeline(memo("old"), tmp_path)
     with open(tmp_path / "config.cfg", "a") as config:
         config.write("\n[components.tests_memo.weights]\nLOC:city = 2\nLOC:land = 3\n")
-    [line] = save_pipeline(memo("new"), tmp_path)
+    with pytest.warns(UserWarning, match="the earlier tests_memo"):
+        [line] = save_pipeline(memo("new"), tmp_path)
     assert "had tests_memo" in line and spacy.load(tmp_path).get_pipe("tests_memo").text == "new"
 
 

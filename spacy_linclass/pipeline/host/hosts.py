@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.pipeline.examples import Pair
 from spacy_linclass.pipeline.host.earlier import earlier_components, prepared
+from spacy_linclass.pipeline.host.zones import share_memory_zones
 
 
 class Hosts:
@@ -20,9 +21,11 @@ class Hosts:
         """The one that it trains in."""
         self.all = WeakSet([nlp])
         self._pipe = pipe
+        share_memory_zones(nlp)
 
     def add(self, nlp: Language) -> None:
         self.all.add(nlp)
+        share_memory_zones(nlp)
         if nlp.vocab is self.main.vocab:  # as when a config sources the component
             self.main = nlp
 

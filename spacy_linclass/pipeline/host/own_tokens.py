@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 
 from spacy_linclass.linear.arrays import Positions
 from spacy_linclass.pipeline.host.hosts import Hosts
-from spacy_linclass.pipeline.tokenizer import CACHED_CHUNKS, create_tokenizer
+from spacy_linclass.pipeline.tokenizer import CACHED_CHUNKS, CheckedTokenizer, create_tokenizer
 
 SAMPLED_DOCS = 20
 """So many training Docs show which tokenizer has made them."""
@@ -23,7 +23,7 @@ SAMPLED_DOCS = 20
 
 def rules_of(tokenizer: Any) -> bytes | None:
     """A tokenizer as data. None for one that runs code of its own, as segmenters do."""
-    if type(tokenizer) is not Tokenizer:
+    if type(tokenizer) not in (Tokenizer, CheckedTokenizer):
         return None
     try:
         return bytes(tokenizer.to_bytes(exclude=["vocab"]))
@@ -79,7 +79,7 @@ class OwnTokens:
         """To be called when they may have changed."""
         self._alike: dict[Vocab, list[tuple[Language, object]]] = {}
         self._unlike: set[Vocab] = set()
-        self._tokenizer: Tokenizer | None = None
+        self._tokenizers: dict[Vocab, Tokenizer] = {}
 
     def __call__(self, docs: Sequence[Doc]) -> Sequence[Doc]:
         """`docs` itself if none needs cutting again. A new Doc has no annotations."""
@@ -88,6 +88,11 @@ class OwnTokens:
                 own = [self._cut(doc) for doc in docs]
                 return docs if all(map(is_, own, docs)) else own
         return docs
+
+    def before_memory_zone(self, vocab: Vocab) -> None:
+        """Make the tokenizer while it can still be kept."""
+        if not self._makes_own_tokens(vocab):
+            self._tokenizer_for(vocab)
 
     def warn_once(self, name: str) -> None:
         """For a component that must take the Docs as they come."""
@@ -125,10 +130,7 @@ class OwnTokens:
     def _cut(self, doc: Doc) -> Doc:
         if self._makes_own_tokens(doc.vocab):
             return doc
-        tokenizer = self._tokenizer  # read once, since threads share it
-        if tokenizer is None or tokenizer.vocab is not doc.vocab:
-            tokenizer = self._tokenizer = self._tokenizer_for(doc.vocab)
-        own: Doc = tokenizer(doc.text)
+        own: Doc = self._tokenizer_for(doc.vocab)(doc.text)
         if are_alike(own, doc):
             return doc
         own.user_data = doc.user_data.copy()
@@ -136,8 +138,13 @@ class OwnTokens:
 
     def _tokenizer_for(self, vocab: Vocab) -> Tokenizer:
         """In the Doc's vocab, which holds the word vectors and may be in a memory zone."""
-        tokenizer = Tokenizer(vocab, max_cache_size=CACHED_CHUNKS)
-        return tokenizer.from_bytes(self.rules, exclude=["vocab"])
+        if not (tokenizer := self._tokenizers.get(vocab)):
+            tokenizer = Tokenizer(vocab, max_cache_size=CACHED_CHUNKS)
+            tokenizer.from_bytes(self.rules, exclude=["vocab"])
+            # Special cases point to words, which are freed with the zone that they were made in.
+            if not (tokenizer.rules and vocab.in_memory_zone):  # type: ignore[attr-defined]
+                self._tokenizers = {vocab: tokenizer}
+        return tokenizer
 
     def __getstate__(self) -> dict[str, Any]:
         return {"hosts": self.hosts, "rules": self.rules, "_has_warned": self._has_warned}
