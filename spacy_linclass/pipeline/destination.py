@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -10,7 +11,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_linclass.linear.arrays import Flags, starts_of
 from spacy_linclass.pipeline.confidence import set_confidences, set_labelled_confidence
-from spacy_linclass.pipeline.entities import IOB_BEGIN, IOB_INSIDE
+from spacy_linclass.pipeline.entities import IOB_BEGIN, IOB_INSIDE, IOB_OUTSIDE
 from spacy_linclass.pipeline.host.internals import set_pipe_meta
 from spacy_linclass.pipeline.host.own_tokens import character_edges, covering
 from spacy_linclass.tagger.layers import Found
@@ -48,12 +49,11 @@ class Destination:
 
     def write(self, doc: Doc, own: Doc, found: Sequence[Found]) -> None:
         """The spans are of the tagger's own tokens."""
+        found = _on_tokens_of(doc, own, found)
         if self.spans_key:
-            _write_to_group(
-                doc, self.spans_key, _widened(found, own, doc), overwrite=self.overwrite
-            )
+            _write_to_group(doc, self.spans_key, found, overwrite=self.overwrite)
         else:
-            _write_to_entities(doc, _widened(found, own, doc))
+            _write_to_entities(doc, found)
 
     def declare(self, nlp: Language, pipe: Pipe) -> None:
         """Tell a pipeline, so that it saves these settings and trains by the right scores."""
@@ -71,17 +71,27 @@ class Destination:
             set_pipe_meta(nlp, name, meta)
 
 
-def _widened(found: Sequence[Found], own: Doc, doc: Doc) -> Sequence[Found]:
-    """From the own tokens to all those of the Doc that each span touches."""
-    if own is doc or not found:
-        return found
-    starts, ends = character_edges(own)
-    edges = covering(doc, starts[[x.start for x in found]], ends[[x.end - 1 for x in found]])
-    return [
-        each._replace(start=int(start), end=int(end))
-        for each, start, end in zip(found, *edges, strict=True)
-        if start < end
-    ]
+def _on_tokens_of(doc: Doc, own: Doc, found: Sequence[Found]) -> list[Found]:
+    """From the own tokens to all those of the Doc that each span touches, and then trimmed."""
+    firsts, stops = [x.start for x in found], [x.end for x in found]
+    if found and own is not doc:
+        starts, ends = character_edges(own)
+        edges = covering(doc, starts[firsts], ends[np.subtract(stops, 1)])
+        firsts, stops = (each.tolist() for each in edges)
+    moved = (
+        Found(*_trimmed(doc, first, stop), each.label, each.confidence)
+        for each, first, stop in zip(found, firsts, stops, strict=True)
+    )
+    return [each for each in moved if each.start < each.end]
+
+
+def _trimmed(doc: Doc, start: int, end: int) -> tuple[int, int]:
+    """Without the tokens that would put white space at an edge, as a merged token may."""
+    while start < end and doc[start].text[0].isspace():
+        start += 1
+    while start < end and doc[end - 1].text[-1].isspace():
+        end -= 1
+    return start, end
 
 
 def _write_to_entities(doc: Doc, found: Iterable[Found]) -> None:
@@ -94,8 +104,11 @@ def _write_to_entities(doc: Doc, found: Iterable[Found]) -> None:
     replaced = [entity for entity in doc.ents if _overlaps(entity, taken)]
     for token in (token for entity in replaced for token in entity):
         token.ent_id, token.ent_kb_id = 0, 0
-    unmarked = [doc[i : i + 1] for i in np.flatnonzero(doc.to_array("ENT_IOB") == 0).tolist()]
-    doc.set_ents([], outside=replaced + unmarked, default="unmodified")
+    iob: Any = doc.to_array("ENT_IOB")
+    if len(doc):
+        iob[iob == 0] = IOB_OUTSIDE
+        doc.from_array(["ENT_IOB"], iob)
+    doc.set_ents([], outside=replaced, default="unmodified")
     doc.set_ents([_span(doc, each) for each in kept], default="unmodified")
     set_confidences([doc], [(0, x.start, x.end - 1) for x in kept], [x.confidence for x in kept])
 

@@ -25,6 +25,7 @@ from spacy_linclass.pipeline.gold_entities import tagged_spans
 from spacy_linclass.pipeline.host.earlier import STOCK_TAGGERS, earlier_components
 from spacy_linclass.pipeline.host.own_tokens import covering
 from spacy_linclass.pipeline.resources import read_resource
+from spacy_linclass.pipeline.spaces import gold_with_plain_spaces, with_plain_spaces
 from spacy_linclass.tagger.descriptions import describe
 from spacy_linclass.tagger.gold import TaggedDoc, without_overlaps
 from spacy_linclass.tagger.layers import LayeredTagger
@@ -104,6 +105,7 @@ class TaggerComponent(Component):
     def gold(self, examples: Sequence[Pair]) -> list[TaggedDoc]:
         key = gold_key([gold for _, gold in examples], self.spans_key)
         docs = [tagged_spans(example, key, may_overlap=self._may_overlap) for example in examples]
+        docs = list(map(gold_with_plain_spaces, docs))
         return docs if self._may_overlap else without_overlaps(docs)
 
     def can_learn(self, docs: Sequence[Doc]) -> bool:
@@ -141,22 +143,36 @@ class TaggerComponent(Component):
         if not self._has_predicted:
             self._has_predicted = True
             self._warn_if_blocked(self._hosts.of(docs[0]))
-        own, destination = self._on_own_tokens(docs), self._destination
-        if own is docs and not (destination.overwrite or self._may_overlap):
-            return self._annotate_at_once(docs)
-        is_blocked = np.concatenate(list(map(destination.blocked, docs, own)))
+        own = self._on_own_tokens(docs)
+        if own is docs and not (self.overwrite or self._may_overlap):
+            self._annotate_at_once(docs)
+        else:
+            self._annotate_each(docs, own)
+
+    def _annotate_each(self, docs: Sequence[Doc], own: Sequence[Doc]) -> None:
+        own = list(map(with_plain_spaces, own))
+        is_blocked = np.concatenate(list(map(self._destination.blocked, docs, own)))
         found = self.estimator.predict(own, is_blocked, self.given_threshold)
         for each in zip(docs, own, found, strict=True):
-            destination.write(*each)
+            self._destination.write(*each)
 
     def _annotate_at_once(self, docs: Sequence[Doc]) -> None:
         """The usual case, in which the whole batch is read and written as arrays."""
         [tagger] = self.estimator.layers
         tokens = tagger.tokens(docs)
         tokens.load("ORTH", "SPACY", "ENT_IOB")
+        if numbers := tokens.oddly_spaced_docs():
+            odd = [docs[number] for number in numbers]
+            self._annotate_each(odd, odd)
+            if others := [doc for i, doc in enumerate(docs) if i not in numbers]:
+                self._annotate_at_once(others)
+            return
         is_blocked = blocked_tokens(tokens)
         spans = tagger.predict(tokens, is_blocked, self.given_threshold)
         write_entities(tokens, is_blocked, spans, tagger.labels)
+
+    def _as_read(self, doc: Doc) -> Doc:
+        return with_plain_spaces(*self._on_own_tokens([doc]))
 
     def _warn_if_blocked(self, nlp: Language) -> None:
         """A ruler is meant to come first, but a general model claims most names and times."""
@@ -173,12 +189,12 @@ class TaggerComponent(Component):
 
     def features(self, doc: Doc) -> list[list[str]]:
         """The names of each own token's features, without the bias and the previous label."""
-        return self.estimator.layers[0].features(*self._on_own_tokens([doc]))
+        return self.estimator.layers[0].features(self._as_read(doc))
 
     def raw_scores(self, doc: Doc) -> list[dict[str, float]]:
         """Each own token's score for each output, without the previous label's part."""
         self._require_training()
-        scores, outputs = self.estimator.raw_scores(*self._on_own_tokens([doc])), self.outputs
+        scores, outputs = self.estimator.raw_scores(self._as_read(doc)), self.outputs
         return [dict(zip(outputs, row, strict=True)) for row in scores.tolist()]
 
     @overload
@@ -196,13 +212,14 @@ class TaggerComponent(Component):
         span = None if at is None else _as_span(doc, at)
         if not len(doc):
             return Explanations()
-        [own], threshold = self._on_own_tokens([arrived]), self.given_threshold
+        own, threshold = self._as_read(arrived), self.given_threshold
         is_blocked, shown = self._destination.blocked(arrived, own), doc if own is arrived else own
         if span is None:
             return self.estimator.explain_entities(own, is_blocked, threshold, shown)
         asked = labelled = span
         if shown is own:
             start, end = map(int, covering(own, span.start_char, span.end_char))
+            start = min(start, end - 1)  # a no-break space goes with the token before it
             labelled = Span(own, start, end, span.label)
             # An entity that was widened to the Doc's tokens is no miss, though its edges differ.
             is_found = span in spans_in(doc, self.spans_key) and confidence_of(span) is not None

@@ -8,6 +8,7 @@ from spacy_linclass.features.attributes.lists import LIST_PREFIX
 from spacy_linclass.features.templates.parsing import LABEL, PREVIOUS_LABEL, parse_templates
 from spacy_linclass.learners.catalog import get_learner
 from spacy_linclass.learners.checks import check_choice, checked_sample_weight
+from spacy_linclass.messages import warn_ignored
 from spacy_linclass.tagger.settings import (
     DEFAULT_TEMPLATES,
     EPOCHS,
@@ -63,6 +64,13 @@ def checked(given: TaggerSettings) -> TaggerSettings:
     if conflict := _conflict(settings):
         raise ValueError(f"{conflict} makes no sense. {COMBINATIONS}")
     return settings
+
+
+def warn_of_unread_lists(settings: TaggerSettings) -> None:
+    read = {term.attribute for each in parse_templates(settings.templates) for term in each.terms}
+    for name in (name for name in settings.word_lists if LIST_PREFIX + name not in read):
+        advice = f"no template reads it. Add {LIST_PREFIX}{name}[0] to the `templates`"
+        warn_ignored(f"The list {name!r} in `word_lists`", advice)
 
 
 def _conflict(settings: TaggerSettings) -> str | None:

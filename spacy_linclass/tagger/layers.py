@@ -14,6 +14,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_linclass.data.explanation import Explanations
 from spacy_linclass.linear.arrays import Doubles, Flags
+from spacy_linclass.tagger.checks import warn_of_unread_lists
 from spacy_linclass.tagger.gold import TaggedDoc, labels_in, without_overlaps
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.tagger.tagger import Tagger
@@ -86,11 +87,13 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
         dev: Sequence[TaggedDoc] = (),
         callback: Callback = no_callback,
     ) -> None:
+        warn_of_unread_lists(self.settings)
         self._add_layers_for(corpus)
         for layer in self.layers:
             layer.fit(self._part_for(layer, corpus), self._part_for(layer, dev), callback)
 
     def initialize(self, corpus: Sequence[TaggedDoc]) -> None:
+        warn_of_unread_lists(self.settings)
         self._add_layers_for(corpus)
         for layer in self.layers:
             layer.initialize(self._part_for(layer, corpus))

@@ -83,3 +83,13 @@ def test_what_is_missing_is_named(nlp, docs, listed):
     path.unlink()
     with pytest.raises(FileNotFoundError, match=r"towns\.txt"):
         tagger.fit(docs)
+
+
+def test_a_list_that_no_template_reads_gets_a_warning(nlp, docs, tmp_path):
+    (file := tmp_path / "list.txt").write_text("Oak Hall")
+    lists = dict.fromkeys(["rooms", "names"], str(file))
+    config = {"word_lists": lists, "templates": ["lower[0]+list.rooms[1]"]}
+    tagger = nlp.add_pipe("linclass_ner", config=config)
+    with pytest.warns(UserWarning, match=r"'names' in `word_lists` is ignored.*list.names") as said:
+        tagger.fit(docs)
+    assert len(said) == 1

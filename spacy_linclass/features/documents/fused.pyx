@@ -20,7 +20,7 @@ from threading import Lock
 import numpy as np
 
 from spacy_linclass.features.tokens.lexicon import CAPACITY, END, START
-from spacy_linclass.features.tokens.words import word_function
+from spacy_linclass.features.tokens.words import plain, word_function
 from spacy_linclass.linear.arrays import with_room
 from spacy_linclass.linear.rows import Rows
 
@@ -99,7 +99,7 @@ cdef class FusedNgrams:
         return result
 
     cdef describe(self, list new, Py_ssize_t first):
-        cdef list words = word_function("lower")(new)
+        cdef list words = word_function("lower")(list(map(plain, new)))
         spaces = word_function("is_space")(words)
         stop, n_grams = first + len(words), self.gram_starts[first]
         hashes = with_room(np.asarray(self.hashes), stop)

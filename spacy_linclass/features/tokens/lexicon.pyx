@@ -13,7 +13,7 @@ from threading import RLock
 
 import numpy as np
 
-from spacy_linclass.features.tokens.words import word_function
+from spacy_linclass.features.tokens.words import is_oddly_spaced, plain, word_function
 from spacy_linclass.linear.arrays import with_room
 
 ABSENT, BEFORE_START, AFTER_END = columns.ABSENT, columns.BEFORE_START, columns.AFTER_END
@@ -33,6 +33,7 @@ cdef class Lexicon:
 
     cdef readonly list values
     cdef readonly object hashes
+    cdef readonly object oddly_spaced  # for each type, since its plain word no longer shows that
     cdef Index value_index, types
     cdef list words
     cdef dict attributes, constants
@@ -42,6 +43,7 @@ cdef class Lexicon:
         self.values, self.value_index = [], Index()
         self.hashes = np.zeros(0, dtype=np.uint64)
         self.types, self.words, self.attributes, self.constants = Index(), [], {}, {}
+        self.oddly_spaced = np.zeros(0, dtype=bool)
         self.lock = RLock()
         self.value_ids(["", START, END, "False", "True"])
 
@@ -76,7 +78,11 @@ cdef class Lexicon:
         with self.lock:
             try:
                 ids, new = given.numbered(self.types)
-                self.words += new
+                if new:
+                    first, stop = len(self.words), len(self.words) + len(new)
+                    self.oddly_spaced = with_room(self.oddly_spaced, stop)
+                    self.oddly_spaced[first:stop] = list(map(is_oddly_spaced, new))
+                    self.words += list(map(plain, new))
             except BaseException:  # such as Ctrl-C, which must not leave a type without its word
                 self.types = Index(self.types.keys()[: len(self.words)])
                 raise

@@ -114,6 +114,21 @@ cdef class Tokens:
     def is_space(self):
         return self.where("is_space")
 
+    def oddly_spaced_docs(self):
+        """The numbers of those that have such a token."""
+        types = self.types()
+        table = self.lexicon.oddly_spaced
+        cdef const uint8_t* is_odd = flags_of(table)
+        cdef const int32_t* type_of = ids_of(types)
+        cdef const int64_t* starts = positions_of(self.starts)
+        cdef Py_ssize_t doc, t
+        cdef set found = set()
+        for doc in range(len(self.docs)):
+            for t in range(starts[doc], starts[doc + 1]):
+                if is_odd[type_of[t]]:
+                    found.add(doc)
+        return found
+
     def without_spaces(self, column):
         """The column without its white space tokens, and where each document now starts."""
         is_kept = ~self.is_space

@@ -14,8 +14,6 @@ from unicodedata import category
 import numpy as np
 from spacy.attrs import ORTH
 
-from spacy_linclass.features.tokens.words import plain
-
 JOINERS = "\u00ad\u200c\u200d"
 """The soft hyphen, and the zero-width marks that stand inside Persian and Indic words."""
 
@@ -42,7 +40,7 @@ cdef class WordKeys:
                 # spaCy's id of the empty string is 0, which an index takes for "nothing".
                 ids[i] = types.add_one(~self.keys[i])
                 if ids[i] == n_old + len(new):
-                    new.append(plain(self.spelled(document, i)))
+                    new.append(self.spelled(document, i))
         return result, new
 
     cdef str spelled(self, Py_ssize_t document, Py_ssize_t word):

@@ -12,6 +12,9 @@ from functools import cache
 BLANK, LINE_BREAK, EMPTY_LINE = "<blank>", "<newline>", "<emptyline>"
 cdef frozenset SPACES = frozenset({BLANK, LINE_BREAK, EMPTY_LINE})
 
+SPECIAL_SPACES = ("\u00a0", *map(chr, range(0x2000, 0x200B)), "\u202f", "\u205f", "\u3000")
+"""The no-break spaces and their kin: all that Unicode's NFKC turns into a plain space."""
+
 cdef frozenset TIME_WORDS = frozenset(
     {"am", "pm", "a.m.", "p.m.", "a.m", "p.m", "noon", "midday", "midnight", "o'clock"}
 )
@@ -25,6 +28,11 @@ def plain(str text):
         n_breaks = len((text + ".").splitlines()) - 1
         return (BLANK, LINE_BREAK, EMPTY_LINE)[min(n_breaks, 2)]
     return " ".join(text.split())
+
+
+def is_oddly_spaced(str text):
+    """Whether it opens with a special space, or is a word with white space at an edge."""
+    return text.startswith(SPECIAL_SPACES) if text.isspace() else text != text.strip()
 
 
 cdef str shape(str word, Py_ssize_t longest_run):
