@@ -17,8 +17,8 @@ from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.limits import MAX_CELLS
 
 FORMAT = "spacy-linclass"
-VERSION = 2
-"""Version 2 only adds keys. A reader of version 1 would pass over them, and predict wrongly."""
+VERSION = 3
+"""Each version has only added keys, which an earlier reader would pass over or misread."""
 
 
 def dump(content: dict[str, Any]) -> bytes:
