@@ -20,8 +20,8 @@ NAME = "model"
 """The file's, in its component's folder."""
 
 FORMAT = "spacy-linclass"
-VERSION = 2
-"""Version 2 only adds keys. A reader of version 1 would pass over them, and predict wrongly."""
+VERSION = 3
+"""Each version has only added keys, which an earlier reader would pass over or misread."""
 
 
 def dump(content: dict[str, Any]) -> bytes:
