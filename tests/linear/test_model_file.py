@@ -23,8 +23,8 @@ DAMAGE = {
     "not a spacy-linclass model": lambda data: srsly.msgpack_dumps({"weights": [1]}),
     "damaged or not a": lambda data: pickle.dumps({"weights": [1]}),
     "checksum": lambda data: data[:-9] + bytes([data[-9] ^ 1]) + data[-8:],
-    "format version 3.*Upgrade": lambda data: srsly.msgpack_dumps(
-        srsly.msgpack_loads(data) | {"version": 3}
+    "format version 4.*Upgrade": lambda data: srsly.msgpack_dumps(
+        srsly.msgpack_loads(data) | {"version": 4}
     ),
     "holds a parser model": lambda data: edited(data, lambda c: c.update(kind="parser")),
     "do not match its features": lambda data: edited(data, lambda c: c["labels"].pop()),
