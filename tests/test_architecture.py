@@ -32,7 +32,7 @@ MAY_IMPORT = {
     "evaluation": {*SHARED, "pipeline"},
     "reviewing": {*CORE, *JOBS_USE, "textcat"},
     "storage": {*SHARED, "linear"},
-    "recipes": {*JOBS_USE, "pipeline/host", "storage"},
+    "recipes": {*JOBS_USE, "learners", "pipeline/host", "storage"},
     "display": {*JOBS_USE, "recipes"},
     "display/review": {*JOBS_USE, "reviewing", "display"},
     "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display"},
