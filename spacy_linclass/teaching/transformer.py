@@ -14,7 +14,7 @@ from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.linear.arrays import Floats, Positions
 
 LONGEST_WINDOW, OVERLAP = 256, 32
-"""In word pieces. A longer window is slower for each piece, and few encoders were trained on one."""
+"""In word pieces. A longer window is slower, and few encoders were trained on one."""
 PIECES_PER_BATCH = 4096
 DEPTH_FOR_WORDS = 0.75
 """Of the layers. The last ones are fitted to the encoder's own task, and say less about a word."""
