@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc
 
-from spacy_linclass.data.mention import Mention
 from spacy_linclass.linear.arrays import Doubles
 
 
@@ -31,6 +30,6 @@ class Teacher(ABC):
         """For each Doc, the probability of each category. An independent one is true from 0.5."""
         raise ValueError(f"The teacher {self.name} gives no categories.")
 
-    def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[list[Mention]]:
-        """For each Doc, its entities."""
+    def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[Doc]:
+        """New Docs with the same tokens, and its entities. It may leave some tokens unknown."""
         raise ValueError(f"The teacher {self.name} finds no entities.")
