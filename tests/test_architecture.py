@@ -31,10 +31,10 @@ MAY_IMPORT = {
     "pipeline/host": {*CORE, *SHARED, "pipeline"},
     "evaluation": {*SHARED, "pipeline"},
     "reviewing": {*CORE, *JOBS_USE, "textcat"},
-    "teaching": {*ESTIMATORS_USE, *JOBS_USE, "pipeline/host", "tagger", "textcat"},
+    "teaching": {*ESTIMATORS_USE, *JOBS_USE, "pipeline/host", "tagger", "textcat", "storage"},
     "storage": {*SHARED, "linear"},
-    "recipes": {*JOBS_USE, "learners", "pipeline/host", "storage"},
-    "display": {*JOBS_USE, "recipes"},
+    "recipes": {*JOBS_USE, "learners", "pipeline/host", "storage", "teaching"},
+    "display": {*JOBS_USE, "teaching", "recipes"},
     "display/review": {*JOBS_USE, "reviewing", "display"},
     "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display"},
 }

@@ -63,6 +63,9 @@ SAMPLE_WEIGHT = Key("linclass_sample_weight", 1.0)
 IS_VARIANT = Key("linclass_variant", False)
 """Marks the augmenter's Docs, which must not be held out from the document that they came from."""
 
+IS_TAUGHT = Key("linclass_taught", False)
+"""Marks a Doc whose gold is a teacher's. Nothing is calibrated on it, and it does not count as seen."""
+
 # On a span group
 
 UNKNOWN_STRETCHES = Key[Sequence[tuple[int, int]]]("linclass_unknown", [])
@@ -75,6 +78,12 @@ READING = Key[Mapping[str, Any]]("linclass_reading", {})
 
 CORPUS = Key[Mapping[str, bool]]("linclass", {})
 """What the training data was like: `documents_are_lines`."""
+
+TEACHERS = Key[Mapping[str, Any]]("linclass_teachers", {})
+"""For each component that had one: its name, how much it taught, and the scores of that."""
+
+PERFORMANCE = Key[Mapping[str, Any]]("performance", {})
+"""Scores, under the names that spaCy gives them."""
 
 CLASSES = Key[Mapping[str, Any]]("linclass_classes", {})
 """A `TextClassifier`'s classes in their own types, and the form that they came in."""

@@ -15,7 +15,7 @@ from spacy.vocab import Vocab
 from spacy_linclass.data.copies import SeenTexts
 from spacy_linclass.data.explanation import TopFeatures
 from spacy_linclass.data.gold import labels_of
-from spacy_linclass.data.keys import IS_VARIANT
+from spacy_linclass.data.keys import IS_TAUGHT, IS_VARIANT
 from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
@@ -192,6 +192,17 @@ class Component(Pipe):
         self._train(self.estimator.refitted, corpus, CountedDocs(), n_epochs, progress)
         self.seen = SeenTexts().extended(self._texts(corpus))
 
+    def calibrate_on(self, trials: Sequence[tuple["Component", Sequence[Doc]]]) -> None:
+        """From components that were trained like this one, each with gold Docs that are new to it."""
+        gold = (x.gold(x._prepared(as_pairs(docs), "examples")) for x, docs in trials)
+        self.estimator.calibrate_on(
+            [(x.estimator, own) for (x, _), own in zip(trials, gold, strict=True)]
+        )
+
+    def with_gold(self, docs: Sequence[Doc]) -> list[Doc]:
+        """Those that have the user's gold of this component's kind."""
+        return self._texts(as_pairs(docs))
+
     def _warn_of_forgetting(self, corpus: Sequence[Pair]) -> None:
         n_absent = len(set(self.labels) - labels_of(*(gold for _, gold in corpus)))
         if 2 * n_absent > len(self.labels):
@@ -261,7 +272,7 @@ class Component(Pipe):
         """spaCy calls this after each step. `update` has left nothing to do."""
 
     def _texts(self, examples: Sequence[Pair]) -> list[Doc]:
-        return [gold for _, gold in self._annotated(examples)]
+        return [gold for _, gold in self._annotated(examples) if not IS_TAUGHT.get(gold)]
 
     def _untrained(self, labels: Sequence[str] = ()) -> Estimator[Any, Any]:
         """With these labels or else the added ones, in their order."""

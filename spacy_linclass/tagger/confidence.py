@@ -36,15 +36,17 @@ class Confidence:
     """Dropping an entity raises F1 if its confidence is under F1 / 2 (Lipton et al. 2014)."""
 
     @classmethod
-    def fitted(cls, found: Spans, gold: Spans) -> "Confidence":
-        if len(found) < FEWEST_ENTITIES:
+    def fitted(cls, parts: Sequence[tuple[Spans, Spans]]) -> "Confidence":
+        """From the spans that were found in each part of the documents, and the gold there."""
+        scores, is_right, n_gold = list[float](), [], 0
+        for found, gold in parts:
+            right, n_gold = gold.as_set(), n_gold + len(gold)
+            scores += map(log_odds, found.confidences)
+            is_right += [span in right for span in sorted(found.as_set())]
+        if len(scores) < FEWEST_ENTITIES:
             return cls()
-        right = gold.as_set()
-        is_right = np.array([span in right for span in sorted(found.as_set())])
-        line = fit_sigmoid(
-            np.array([*map(log_odds, found.confidences)]), is_right, np.ones(len(found))
-        )
-        return cls(line, float(is_right.sum() / (len(found) + len(gold))))
+        line = fit_sigmoid(np.array(scores), np.array(is_right), np.ones(len(scores)))
+        return cls(line, sum(is_right) / (len(scores) + n_gold))
 
     def __call__(self, spans: Spans) -> Spans:
         if self.calibration is None or not spans:

@@ -92,6 +92,11 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
         for layer in self.layers:
             layer.fit(self._part_for(layer, corpus), self._part_for(layer, dev), callback)
 
+    def calibrate_on(self, trials: Sequence[tuple["LayeredTagger", Sequence[TaggedDoc]]]) -> None:
+        for number, layer in enumerate(self.layers):
+            alike = ((x, own, docs) for x, docs in trials for own in x.layers[number : number + 1])
+            layer.calibrate_on([(own, x._part_for(own, docs)) for x, own, docs in alike])
+
     def initialize(self, corpus: Sequence[TaggedDoc]) -> None:
         warn_of_unread_lists(self.settings)
         self._add_layers_for(corpus)

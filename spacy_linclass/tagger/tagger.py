@@ -9,6 +9,7 @@ import numpy as np
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
+from spacy_linclass.data.keys import IS_TAUGHT
 from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
 from spacy_linclass.features.attributes.attribute import Values
@@ -124,6 +125,10 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
         if calibrates_on_dev:
             self._calibrate(self.model.weights, dev)
 
+    def calibrate_on(self, trials: Sequence[tuple["Tagger", Sequence[TaggedDoc]]]) -> None:
+        if self.settings.calibrate:
+            self._fit_confidence([x._found_and_gold(x.model.weights, docs) for x, docs in trials])
+
     def initialize(self, corpus: Sequence[TaggedDoc]) -> None:
         self.add_labels(labels_in(corpus))
         warn_of_misaligned(corpus)
@@ -174,7 +179,9 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     def _split(
         self, corpus: Sequence[TaggedDoc]
     ) -> tuple[Sequence[TaggedDoc], Sequence[TaggedDoc]]:
-        return split(corpus, self.settings.seed) if self.settings.calibrate else (corpus, [])
+        if not self.settings.calibrate or any(IS_TAUGHT.get(each.doc) for each in corpus):
+            return corpus, []
+        return split(corpus, self.settings.seed)
 
     def _calibrate_on_holdout(self, rest: Sequence[Problem], held_out: Sequence[TaggedDoc]) -> None:
         learner = self.model.learner
@@ -183,9 +190,14 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
         self._calibrate(trial.weights, held_out)
 
     def _calibrate(self, weights: Weights, docs: Sequence[TaggedDoc]) -> None:
+        self._fit_confidence([self._found_and_gold(weights, docs)])
+
+    def _found_and_gold(self, weights: Weights, docs: Sequence[TaggedDoc]) -> tuple[Spans, Spans]:
         tokens, gold, is_known = self.gold_batch(docs)
-        found = self.method.decoder(weights, self._longest_span).spans(tokens, ~is_known)
-        self.confidence = Confidence.fitted(found, gold)
+        return self.method.decoder(weights, self._longest_span).spans(tokens, ~is_known), gold
+
+    def _fit_confidence(self, parts: Sequence[tuple[Spans, Spans]]) -> None:
+        self.confidence = Confidence.fitted(parts)
         if self.settings.objective == "sequence" and self.model.learner.is_conditional:
             # A CRF has weighed whole spans already. A threshold would drop half-right ones.
             self.confidence = replace(self.confidence, threshold=0.0)

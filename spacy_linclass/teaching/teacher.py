@@ -1,6 +1,5 @@
 """What every teacher offers. A new kind of teacher is a new file."""
 
-from abc import ABC
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -21,10 +20,14 @@ class Lesson:
     seed: int = 0
 
 
-class Teacher(ABC):
+class Teacher:
     """Labels Docs. It is asked again for each fold, so it keeps whatever is slow to work out."""
 
     name: str
+
+    def own_answers(self, docs: Sequence[Doc]) -> list[Doc]:
+        """New Docs with the labels that it gives untaught, which show what it can teach."""
+        return []
 
     def categorize(self, lesson: Lesson, docs: Sequence[Doc]) -> Doubles:
         """For each Doc, the probability of each category. An independent one is true from 0.5."""

@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 from spacy_linclass.data.categories import MAX_LABELS, TRUE_FROM
 from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.explanation import Explanation
+from spacy_linclass.data.keys import IS_TAUGHT
 from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.features.attributes.annotations import EXTENSION_PREFIX
 from spacy_linclass.learners.checks import checked_number
@@ -126,7 +127,8 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         self.task.check(dev)
         dev_docs, dev_gold = self._annotated(dev)
         calibrates_on_dev = len(dev_docs) >= FEWEST_DEV_DOCS
-        calibrates_on_holdout, threads = is_new and not calibrates_on_dev, self.settings.threads
+        is_taught, threads = any(map(IS_TAUGHT.get, docs)), self.settings.threads
+        calibrates_on_holdout = is_new and not (calibrates_on_dev or is_taught)
         if problem and dev:
             quality = self._quality(dev_docs, dev_gold)
             self.model = tune(self.model, problem, epochs, quality, threads, callback)
@@ -144,6 +146,19 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         if self._has_threshold(dev_gold):
             scores = self.raw_scores(dev_docs)
             self.model.tuned["threshold"] = self._best_threshold(scores, dev_gold)
+
+    def calibrate_on(self, trials: Sequence[tuple["Categorizer", Sequence[LabelledDoc]]]) -> None:
+        """They must have these labels, in this order."""
+        _, gold = self._annotated([each for _, docs in trials for each in docs])
+        if not self.settings.calibrate or len(gold.is_true) < FEWEST_FOR_EVIDENCE:
+            return
+        asked = [(trial, self._annotated(docs)[0]) for trial, docs in trials]
+        scores = np.vstack([trial.raw_scores(docs) for trial, docs in asked])
+        self._calibrate(scores, gold)
+        evidences = [trial._evidence(docs) for trial, docs in asked if docs]
+        self._usual_evidence = usual_evidence(np.concatenate(evidences))
+        if len(scores) >= FEWEST_DEV_DOCS:
+            self._set_threshold(scores, gold)
 
     def epochs_for(self, n_documents: int) -> int:
         if self.settings.epochs is not AUTO:
@@ -258,9 +273,12 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         )
         if len(corpus) >= FEWEST_TRAINING_DOCS:
             self._calibrate(scores, gold)
-            # Class weights are there to move the decisions, and the best threshold would undo that.
-            if self._has_threshold(gold) and not self.settings.class_weights:
-                self._threshold = self._best_threshold(scores, gold)
+            self._set_threshold(scores, gold)
+
+    def _set_threshold(self, scores: Doubles, gold: Gold) -> None:
+        # Class weights are there to move the decisions, and the best threshold would undo that.
+        if self._has_threshold(gold) and not self.settings.class_weights:
+            self._threshold = self._best_threshold(scores, gold)
 
     def _calibrate(self, scores: Doubles, gold: Gold) -> None:
         # Naive Bayes is certain about a class that it never saw, and no temperature can mend that.

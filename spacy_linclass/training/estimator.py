@@ -60,6 +60,10 @@ class Estimator(ABC, Generic[S, D]):
     ) -> None:
         """Train for all epochs, from the weights that there are. `dev` is for tuning."""
 
+    @abstractmethod
+    def calibrate_on(self: E, trials: Sequence[tuple[E, Sequence[D]]]) -> None:
+        """Fit probabilities and threshold to what like models make of documents new to them."""
+
     def epochs_for(self, n_documents: int) -> int:
         """How many `fit` would run."""
         return self.settings.epochs

@@ -42,7 +42,18 @@ EVERYWHERE = {"nlp", "docs", "doc", "seed", "progress"}
 """Parameters that mean the same wherever they occur, and need no explanation of their own."""
 INTERNAL_OF_CLASS = {"Mention": {"edges", "of", "overlaps"}, "Review": {"sheet"}}
 INTERNAL_OF_COMPONENTS = {
-    *("annotate", "estimator", "gold", "kind", "needs", "refit", "seen", "task"),
+    *(
+        "annotate",
+        "estimator",
+        "gold",
+        "kind",
+        "calibrate_on",
+        "with_gold",
+        "needs",
+        "refit",
+        "seen",
+        "task",
+    ),
     *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "scores_of_texts"),
 }
 """Attributes that the package's other modules use, and that therefore have no underscore."""

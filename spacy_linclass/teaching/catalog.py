@@ -1,0 +1,31 @@
+"""The kind of teacher that a name stands for."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from spacy_linclass.storage.pipelines import load_pipeline
+from spacy_linclass.storage.saved_pipeline import is_pipeline
+from spacy_linclass.teaching.encoder import Encoder
+from spacy_linclass.teaching.encoder_teacher import EncoderTeacher
+from spacy_linclass.teaching.pipeline_teacher import PipelineTeacher
+from spacy_linclass.teaching.teacher import Teacher
+
+SPACY_PACKAGE = re.compile(r"[a-z]{2,3}_(core|ent|dep)_\w+")
+
+
+def get_teacher(
+    teacher: str | Path | Language, fields: Sequence[str] | None = None, *, progress: bool = False
+) -> Teacher:
+    """`fields` picks among the labels of a pipeline."""
+    if isinstance(teacher, Language):
+        return PipelineTeacher(f"{teacher.lang}_{teacher.meta['name']}", teacher, fields, progress)
+    name = str(teacher)
+    if is_pipeline(Path(name)) or (name.isidentifier() and spacy.util.is_package(name)):
+        return PipelineTeacher(name, load_pipeline(name), fields, progress)
+    if SPACY_PACKAGE.fullmatch(name):
+        raise ValueError(f"The teacher {name} is not installed. Run `spacy download {name}`.")
+    return EncoderTeacher(Encoder(name, progress=progress))

@@ -1,0 +1,207 @@
+"""Training one of our components on the user's labels and a teacher's, and judging the result.
+
+Only the user's labels score and calibrate. Each does so for a student, and a teacher, that have
+seen neither it nor a near copy of its text.
+"""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.data.categories import TRUE_FROM, as_cats, true_labels
+from spacy_linclass.data.copies import copy_groups
+from spacy_linclass.data.gold import (
+    all_spans,
+    gold_mentions,
+    labels_of,
+    set_mentions,
+    unknown_stretches,
+)
+from spacy_linclass.data.keys import IS_TAUGHT
+from spacy_linclass.data.prediction import Answer, Prediction
+from spacy_linclass.data.splits import FEWEST_TO_SPLIT, FOLDS, Split, in_folds
+from spacy_linclass.evaluation.cross_validation import Trial
+from spacy_linclass.evaluation.runs import compared, pooled_scores, run_on
+from spacy_linclass.evaluation.scores import Scores
+from spacy_linclass.messages import first_few
+from spacy_linclass.pipeline.categorizer import MultilabelComponent
+from spacy_linclass.pipeline.components import copy_of, our_components
+from spacy_linclass.pipeline.fitting import (
+    USUAL_TUNING,
+    ReplacementWarning,
+    fit_pipeline,
+    tune_and_fit,
+)
+from spacy_linclass.pipeline.predictions import without_gold
+from spacy_linclass.pipeline.tagger import TaggerComponent
+from spacy_linclass.teaching.categorized import categorized
+from spacy_linclass.teaching.teacher import Lesson, Teacher
+
+CHANCE_LEAD = 2
+"""In documents. The model without a teacher is kept if it leads by more."""
+
+
+@dataclass(frozen=True)
+class Teaching:
+    """What came of teaching one component. There are no scores without labels to hold out."""
+
+    teacher: str
+    n_labelled: int
+    n_taught: int
+    student_scores: Scores | None = None
+    teacher_scores: Scores | None = None
+    alone_scores: Scores | None = None
+    """Of our model, trained on the user's labels only."""
+
+    @property
+    def keeps_student(self) -> bool:
+        student, alone = self.student_scores, self.alone_scores
+        if not (student and alone):
+            return True
+        return round((alone.overall["f"] - student.overall["f"]) * student.n_docs, 6) <= CHANCE_LEAD
+
+
+class Student:
+    """One component of a pipeline, with its teacher and its texts."""
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        teacher: Teacher,
+        docs: Sequence[Doc],
+        categories: Mapping[str, str],
+        *,
+        seed: int = 0,
+        progress: bool = False,
+    ) -> None:
+        """The Docs without gold for this component are the pool."""
+        self._nlp, self._name, self._teacher, self._progress = nlp, name, teacher, progress
+        self._pipe = pipe = our_components(nlp)[name]
+        self._labelled = pipe.with_gold(docs)
+        has_gold = set(self._labelled)
+        self._pool = [x for x, _ in without_gold(nlp, (x for x in docs if x not in has_gold))]
+        if not self._pool:
+            raise ValueError(
+                f"Every text has a label, so the teacher {teacher.name} has none to label. Add rows "
+                "with an empty label, or give more texts with --unlabelled."
+            )
+        self._lesson = Lesson([], categories, not isinstance(pipe, MultilabelComponent), seed)
+        self._is_tagger = isinstance(pipe, TaggerComponent)
+        for label in () if self._is_tagger else categories:
+            pipe.add_label(label)
+
+    def learn(self, dev: Sequence[Doc] = ()) -> Teaching:
+        """Train the component. It is scored on `dev`, or else by cross-validation."""
+        nlp, labelled, dev = self._nlp, self._labelled, self._pipe.with_gold(dev)
+        untrained, splits = copy_of(nlp), []
+        if len(set(copy_groups(labelled))) >= FEWEST_TO_SPLIT:
+            splits = in_folds(labelled, FOLDS, self._lesson.seed)
+        taught, on_dev = self._fit(nlp, (labelled, dev), checks_labels=True)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # they would repeat those of the final student
+            trials = [copy_of(untrained) for _ in splits]
+            on_folds = [self._fit(x, split)[1] for x, split in zip(trials, splits, strict=True)]
+            held_out = [
+                (our_components(x)[self._name], fold)
+                for x, (_, fold) in zip(trials, splits, strict=True)
+            ]
+            self._pipe.calibrate_on(held_out)
+            for i, (pipe, _) in enumerate(held_out):  # so that no fold sets its own threshold
+                pipe.calibrate_on(held_out[:i] + held_out[i + 1 :])
+            if dev:
+                trials, splits, on_folds = [nlp], [(labelled, dev)], [on_dev]
+            scores = self._scores(untrained, trials, splits, on_folds) if splits else ()
+        result = Teaching(self._teacher.name, len(labelled), len(taught), *scores)
+        if not result.keeps_student:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", ReplacementWarning)
+                tune_and_fit(
+                    nlp, labelled, USUAL_TUNING, seed=self._lesson.seed, components=self._name
+                )
+        return result
+
+    def _fit(
+        self, nlp: Language, split: Split, *, checks_labels: bool = False
+    ) -> tuple[list[Doc], list[Doc]]:
+        """Train on one part and the pool. Return what the teacher gave that, and the other part."""
+        labelled, held_out = split
+        groups = copy_groups([*held_out, *self._pool])
+        taken = set(groups[: len(held_out)])
+        pool = list(compress(self._pool, (x not in taken for x in groups[len(held_out) :])))
+        asked = [*pool, *(doc for doc, _ in without_gold(nlp, held_out))]
+        lesson = replace(self._lesson, labelled=labelled)
+        taught, answers = (self._tagged if self._is_tagger else self._categorized)(
+            lesson, asked, len(pool)
+        )
+        if checks_labels:
+            self._check_labels(taught)
+        for doc in taught:
+            IS_TAUGHT.set(doc, True)
+        fit_pipeline(nlp, [*labelled, *taught], progress=self._progress, components=self._name)
+        return taught, answers
+
+    def _categorized(
+        self, lesson: Lesson, docs: list[Doc], n_pool: int
+    ) -> tuple[list[Doc], list[Doc]]:
+        shares = self._teacher.categorize(lesson, docs)
+        for doc, row in zip(docs[n_pool:], shares[n_pool:], strict=True):
+            is_true = (
+                np.arange(len(row)) == row.argmax() if lesson.is_exclusive else row >= TRUE_FROM
+            )
+            doc.cats = as_cats(list(compress(lesson.categories, is_true)))
+        is_answered = shares[:n_pool].any(axis=1) | (not lesson.is_exclusive)
+        pool = list(compress(docs, is_answered))
+        return categorized(lesson, pool, shares[:n_pool][is_answered]), docs[n_pool:]
+
+    def _tagged(self, lesson: Lesson, docs: list[Doc], n_pool: int) -> tuple[list[Doc], list[Doc]]:
+        """The teacher's spans go where the student's do."""
+        tagged = self._teacher.tag(lesson, docs)
+        for doc in tagged if (key := self._pipe.spans_key) else ():
+            set_mentions(doc, gold_mentions(doc, None), "", unknown_stretches(doc, None), key)
+        return tagged[:n_pool], tagged[n_pool:]
+
+    def _check_labels(self, taught: Sequence[Doc]) -> None:
+        marked = {span.label_ for doc in self._labelled for span in all_spans(doc)}
+        wanted, given = (
+            marked if self._is_tagger else set(self._lesson.categories),
+            labels_of(*taught),
+        )
+        problem = f"The teacher {self._teacher.name} gives no text {first_few(wanted - given) or 'a label'}"
+        if not given:
+            raise ValueError(f"{problem}. Are its labels spelled as yours are?")
+        if wanted - given:
+            advice = "Label some texts so, or add texts of that kind"
+            warnings.warn(
+                f"{problem}, so its student will seldom answer that. {advice}.", stacklevel=2
+            )
+
+    def _scores(
+        self,
+        untrained: Language,
+        students: Sequence[Language],
+        splits: Sequence[Split],
+        answers: Sequence[Sequence[Doc]],
+    ) -> list[Scores]:
+        """Those of the student, of the teacher and, if it has labels to learn from, of ours alone."""
+        names, by_student, by_teacher = [self._name], [], []
+        for nlp, (_, held_out), docs in zip(students, splits, answers, strict=True):
+            by_student.append(run_on(nlp, held_out, names=names))
+            predicted = [
+                (self._as_prediction(doc), gold) for doc, gold in zip(docs, held_out, strict=True)
+            ]
+            by_teacher.append(compared(nlp, predicted, held_out, names=names))
+        runs = [by_student, by_teacher]
+        if self._pipe.can_learn(self._labelled):
+            alone = Trial(names, USUAL_TUNING, self._lesson.seed)
+            runs.append([alone.run_on_a_copy(untrained, split) for split in splits])
+        return [scores for each in runs for scores in pooled_scores(each, self._nlp).values()]
+
+    def _as_prediction(self, doc: Doc) -> Prediction:
+        answers = {} if self._is_tagger else {self._name: Answer(true_labels(doc.cats), 1.0, {})}
+        return Prediction(doc, answers, {})
