@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from spacy_linclass.formats.inline import TaggedText as TaggedText
     from spacy_linclass.formats.inline import read_inline as read_inline
     from spacy_linclass.formats.inline import write_inline as write_inline
-    from spacy_linclass.formats.source import ReadOptions as ReadOptions
+    from spacy_linclass.formats.options import ReadOptions as ReadOptions
     from spacy_linclass.pipeline.confidence import best_answers as best_answers
     from spacy_linclass.pipeline.fitting import fit_pipeline as fit_pipeline
     from spacy_linclass.pipeline.setup import add_components as add_components
@@ -38,7 +38,7 @@ _MODULES = {
     "DEFAULT_TEMPLATES": "tagger.settings",
     "Explanation": "data.explanation",
     "Mention": "data.mention",
-    "ReadOptions": "formats.source",
+    "ReadOptions": "formats.options",
     "Review": "reviewing.result",
     "Scores": "evaluation.scores",
     "TaggedText": "formats.inline",

@@ -12,7 +12,8 @@ CORE = {"linear", "decoding", "learners", "training"}
 TOKENS = {"features/tokens", "features/attributes"}
 SHARED = {"data", "messages", "spacy"}
 ESTIMATORS_USE = {*CORE, *TOKENS, *SHARED}
-JOBS_USE = {*SHARED, "formats", "pipeline", "evaluation"}
+FORMATS = {"formats", "formats/rows", "formats/tokens", "formats/tools"}
+JOBS_USE = {*SHARED, "formats", "formats/rows", "pipeline", "evaluation"}
 MAY_IMPORT = {
     "linear": set(),
     "decoding": {"linear"},
@@ -26,7 +27,10 @@ MAY_IMPORT = {
     "features/documents": {"linear", *TOKENS, "features/templates", "spacy"},
     "tagger": {*ESTIMATORS_USE, "features/templates"},
     "textcat": {*ESTIMATORS_USE, "features/documents"},
-    "formats": SHARED,
+    "formats": {*SHARED, *FORMATS},
+    "formats/rows": {*SHARED, *FORMATS},
+    "formats/tokens": {*SHARED, "formats", "formats/rows"},
+    "formats/tools": {*SHARED, "formats", "formats/rows"},
     "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats", "pipeline/host"},
     "pipeline/host": {*CORE, *SHARED, "pipeline"},
     "evaluation": {*SHARED, "pipeline"},

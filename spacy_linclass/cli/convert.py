@@ -28,7 +28,9 @@ def convert(
     if output.suffix != ".spacy":
         raise ValueError(f"spaCy reads only files that end in .spacy, and {output} does not.")
     check_output(output, data)
-    docs = gold_docs([data], blank_pipeline(lang), reading.read_options(), keep_tokens=True)
+    docs = gold_docs(
+        [data], blank_pipeline(lang), reading.read_options(), keep_tokens=True, may_be_partial=True
+    )
     check_alignment(docs)
     for doc in docs:  # the file may be shared, and should not name the user's folders
         ORIGIN.clear(doc)

@@ -18,7 +18,7 @@ from spacy_linclass.display.explanations import (
     top_features_page,
     top_features_table,
 )
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.pipeline.components import our_components
 from spacy_linclass.recipes.explain import check_question, explain_texts, strongest_features
 from spacy_linclass.recipes.reading import new_docs

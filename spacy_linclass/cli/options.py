@@ -13,7 +13,7 @@ from typer import Argument, Option
 
 from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.recipes.start import ModelChoice
 

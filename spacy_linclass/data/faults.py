@@ -28,9 +28,13 @@ class DataWarning(UserWarning):
         return f"{self.origin}: {self.problem}."
 
 
+def left_out(origin: Origin, problem: str, kind: str = SKIPPED) -> DataWarning:
+    return DataWarning(origin, kind, f"{problem}, and is left out")
+
+
 def warn(origin: Origin, kind: str, problem: str) -> None:
     warnings.warn(DataWarning(origin, kind, problem), stacklevel=3)
 
 
 def leave_out(origin: Origin, kind: str, problem: str) -> None:
-    warn(origin, kind, f"{problem}, and is left out")
+    warnings.warn(left_out(origin, problem, kind), stacklevel=2)

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.faults import MISALIGNED, OVERLAPPING, leave_out
-from spacy_linclass.data.keys import LOST_MENTIONS, UNKNOWN_STRETCHES
+from spacy_linclass.data.keys import LOST_MENTIONS, REJECTED_MENTIONS, UNKNOWN_STRETCHES
 from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.data.origin import Origin
 
@@ -72,6 +72,10 @@ def lost_mentions(doc: Doc, kind: str | None = None) -> list[Mention]:
     """The gold mentions that `doc.ents` cannot hold: all, or those with one kind of fault."""
     lost = LOST_MENTIONS.get(doc)
     return [Mention(start, end, label) for start, end, label, x in lost if kind in (None, x)]
+
+
+def rejected_mentions(doc: Doc) -> list[Mention]:
+    return [Mention(*each) for each in REJECTED_MENTIONS.get(doc)]
 
 
 def unknown_stretches(doc: Doc, key: str | None) -> list[Stretch]:

@@ -57,6 +57,9 @@ TEXT_COLUMNS = Key[Sequence[str]]("linclass_text_columns", [])
 LOST_MENTIONS = Key[Sequence[tuple[int, int, str, str]]]("linclass_lost_mentions", [])
 """The gold mentions that `doc.ents` cannot hold, each with its kind of fault."""
 
+REJECTED_MENTIONS = Key[Sequence[tuple[int, int, str]]]("linclass_rejected_mentions", [])
+"""The spans that an annotator has called wrong. Their tokens may still be in other entities."""
+
 SAMPLE_WEIGHT = Key("linclass_sample_weight", 1.0)
 """How much a gold Doc counts in training."""
 
@@ -71,7 +74,7 @@ UNKNOWN_STRETCHES = Key[Sequence[tuple[int, int]]]("linclass_unknown", [])
 # In a pipeline's meta
 
 READING = Key[Mapping[str, Any]]("linclass_reading", {})
-"""The options with which the training data was read."""
+"""The options with which the training data was read, and under `plan` its format and roles."""
 
 CORPUS = Key[Mapping[str, bool]]("linclass", {})
 """What the training data was like: `documents_are_lines`."""

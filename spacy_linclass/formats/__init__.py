@@ -1,1 +1,1 @@
-"""Files in, Docs out, and back."""
+"""Files in, records out, and back. Start at `catalog.py` and `plan.py`."""

@@ -1,7 +1,7 @@
 """The names of columns, and how a user points to one."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 TEXT_NAMES = (
     *("text", "sentence", "message", "body", "content", "description", "review", "comment"),
@@ -12,6 +12,10 @@ LABEL_NAMES = (
     *("sentiment", "target"),
 )
 """`text` and `label` win over the other names."""
+TOKEN_NAMES = ("tokens", "words", "token", "text", "sentence")
+ENTITY_TAG_NAMES = ("ner_tags", "ner", "ner_labels", "bio_tags")
+TAG_NAMES = (*ENTITY_TAG_NAMES, "tags", "labels", "label")
+SPAN_NAMES = ("entities", "ents", "spans", "annotations")
 
 ROW_NUMBER = re.compile(r"(?i)|(.*[\s_-])?(id|index|nr|no|number)\.?|#|unnamed.*")
 """The names of columns that are neither a text nor a label."""
@@ -27,6 +31,13 @@ def as_list(given: str | int | Sequence[str | int] | None) -> list[str | int]:
 
 def plain_name(cell: object) -> str:
     return re.sub(r"[\s_-]+", "", str(cell).casefold())
+
+
+def among(names: Iterable[str], wanted: Iterable[str | int]) -> list[str]:
+    """The names that are wanted but for case and spacing, in the order of the wanted ones."""
+    ranks = {plain_name(name): rank for rank, name in enumerate(wanted)}
+    found = [name for name in names if plain_name(name) in ranks]
+    return sorted(found, key=lambda name: ranks[plain_name(name)])
 
 
 def matches(names: Sequence[str], given: str | int | None, usual: Sequence[str]) -> list[int]:
@@ -49,19 +60,6 @@ def distinct_names(names: Sequence[str], width: int) -> list[str]:
         name = name or str(i + 1)
         result.append(f"{name} ({i + 1})" if name in result else name)
     return result
-
-
-def describe_columns(
-    noun: str, text: Sequence[str], labels: Sequence[str], features: Sequence[str]
-) -> str:
-    roles = [("text", "text", text), ("label", "labels", labels), ("feature", "features", features)]
-    return " and ".join(
-        f"the {several} in the {noun}s {', '.join(names)}"
-        if names[1:]
-        else f"the {one} in {noun} {names[0]}"
-        for one, several, names in roles
-        if names
-    )
 
 
 def column_number(given: str | int | None) -> int | None:

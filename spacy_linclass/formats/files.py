@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
-from spacy_linclass.data.faults import SKIPPED, leave_out
+from spacy_linclass.data.faults import SKIPPED, DataWarning, leave_out, left_out
 from spacy_linclass.data.origin import Origin
 
 LEFTOVERS = (
@@ -48,6 +48,13 @@ def is_collection(path: Path) -> bool:
     return False
 
 
+def check_encoding(encoding: str) -> None:
+    try:
+        b"a".decode(encoding, "replace")
+    except LookupError:
+        raise ValueError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from None
+
+
 def check_size(path: Path | str, n_bytes: int) -> None:
     if n_bytes > MAX_BYTES:
         raise ValueError(
@@ -56,26 +63,35 @@ def check_size(path: Path | str, n_bytes: int) -> None:
         )
 
 
+def file_contents(path: Path, pattern: str = "*") -> Iterator[tuple[str, bytes]]:
+    """The path inside a folder or an archive, and the bytes, of each file in code point order."""
+    if path.is_dir():
+        return ((name, read_bytes(path / name)) for name in file_names(path, pattern))
+    return iter(sorted(_archive_files(path, pattern)))
+
+
 def read_texts(path: Path, pattern: str, encoding: str) -> Iterator[tuple[str, str]]:
-    """The path inside `path` and the text of each file whose name matches, in code point order."""
-    if not is_collection(path):
-        contents = iter([(path.name, _read_bytes(path))])
-    elif path.is_dir():
-        contents = ((name, _read_bytes(path / name)) for name in file_names(path, pattern))
-    else:
-        contents = iter(sorted(archive_files(path, pattern)))
-    for name, data in contents:
-        if is_collection(path) and _is_binary(data, encoding):
-            leave_out(Origin(name), SKIPPED, "the file is not text")
-        elif (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
+    """The name and the text of a file, or of each file in `path` whose name matches."""
+    is_one = not is_collection(path)
+    for name, data in [(path.name, read_bytes(path))] if is_one else file_contents(path, pattern):
+        if (text := file_text(name, data, encoding, may_be_binary=not is_one)) is not None:
             yield name, text
-        elif not name.endswith(".ann"):  # brat's way to say that a text has no entities
-            leave_out(Origin(name, 1), SKIPPED, "the file is empty")
+
+
+def file_text(name: str, data: bytes, encoding: str, may_be_binary: bool = True) -> str | None:
+    """None, with a warning, if the file holds no text."""
+    if may_be_binary and is_binary(data, encoding):
+        leave_out(Origin(name), SKIPPED, "the file is not text")
+    elif (text := "".join(decoded_lines(io.BytesIO(data), name, encoding))).strip():
+        return text
+    elif not name.endswith(".ann"):  # brat's way to say that a text has no entities
+        leave_out(Origin(name, 1), SKIPPED, "the file is empty")
+    return None
 
 
 def read_lines(path: Path) -> list[str]:
     """The lines of a UTF-8 file, without the white space around them."""
-    lines = decoded_lines(io.BytesIO(_read_bytes(path)), str(path), advice="Save it as UTF-8.")
+    lines = decoded_lines(io.BytesIO(read_bytes(path)), str(path), advice="Save it as UTF-8.")
     return [line.strip() for line in lines]
 
 
@@ -84,6 +100,7 @@ def decoded_lines(
 ) -> Iterator[str]:
     """Every line ending is read as LF, and a byte-order mark is dropped."""
     n_lines = 0
+    check_encoding(encoding)
     try:
         with io.TextIOWrapper(stream, encoding) as text:
             for n_lines, line in enumerate(iter(partial(text.readline, MAX_LINE), ""), start=1):
@@ -95,8 +112,6 @@ def decoded_lines(
                         f"{Origin(name, n_lines)}: a line may hold {MAX_LINE:,} characters at most."
                     )
                 yield line.removeprefix("\ufeff")
-    except LookupError:
-        raise ValueError(f"Unknown --encoding {encoding!r}. Try cp1252 or utf-16.") from None
     except UnicodeError as error:
         if isinstance(error, UnicodeDecodeError):
             n_lines += error.object.count(b"\n", 0, error.start)
@@ -104,19 +119,20 @@ def decoded_lines(
         raise ValueError(f"{origin}: the text is not {encoding}. {advice}") from error
 
 
-def file_names(folder: Path, pattern: str = "*", *, warns: bool = True) -> list[str]:
-    names = []
+def file_names(folder: Path, pattern: str = "*") -> list[str]:
+    names = (file.relative_to(folder) for file in folder.rglob("*") if file.is_file())
+    return sorted(name.as_posix() for name in names if _is_wanted(name, pattern))
+
+
+def unread_links(folder: Path) -> Iterator[DataWarning]:
     for file in folder.rglob("*"):
         name = file.relative_to(folder)
-        if file.is_file() and _is_wanted(name, pattern):
-            names.append(name.as_posix())
-        elif warns and file.is_symlink() and _is_wanted(name, "*") and not file.is_file():
+        if file.is_symlink() and _is_wanted(name, "*") and not file.is_file():
             problem = f"{name.name} is a link to {'a folder' if file.is_dir() else 'nothing'}"
-            leave_out(Origin(name.as_posix()), SKIPPED, problem)
-    return sorted(names)
+            yield left_out(Origin(name.as_posix()), problem)
 
 
-def _is_binary(data: bytes, encoding: str) -> bool:
+def is_binary(data: bytes, encoding: str) -> bool:
     """Pictures and the like hold zero bytes. So does UTF-16, which has a mark or is named."""
     is_wide = data[:2] in (codecs.BOM_LE, codecs.BOM_BE) or "16" in encoding or "32" in encoding
     return b"\0" in data and not is_wide and "\ufffd" in data.decode(errors="replace")
@@ -127,12 +143,12 @@ def _is_wanted(name: PurePath, pattern: str) -> bool:
     return not is_leftover and fnmatchcase(name.name, pattern)
 
 
-def _read_bytes(file: Path) -> bytes:
+def read_bytes(file: Path) -> bytes:
     check_size(file, file.stat().st_size)
     return file.read_bytes()
 
 
-def archive_files(path: Path, pattern: str = "*") -> Iterator[tuple[str, bytes]]:
+def _archive_files(path: Path, pattern: str) -> Iterator[tuple[str, bytes]]:
     n_bytes = 0
     try:
         with tarfile.open(path) as archive:

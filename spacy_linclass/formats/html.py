@@ -9,6 +9,7 @@ from spacy_linclass.data.faults import warn
 from spacy_linclass.data.origin import Origin
 from spacy_linclass.messages import quoted
 
+PAGE_ENDINGS = (".html", ".htm", ".xhtml")
 DAMAGED = "damaged mails or pages"
 
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}

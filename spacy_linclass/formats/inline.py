@@ -2,6 +2,7 @@
 attributes and no escapes, and angle brackets that are no tags are text."""
 
 import re
+import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,8 +15,11 @@ from spacy_linclass.data.gold import set_mentions
 from spacy_linclass.data.mention import Mention, trimmed
 from spacy_linclass.data.origin import Origin
 from spacy_linclass.data.record import Record
-from spacy_linclass.formats.files import read_texts
-from spacy_linclass.formats.format import Certainty, Format
+from spacy_linclass.formats.files import file_contents, is_binary, read_texts, unread_links
+from spacy_linclass.formats.html import PAGE_ENDINGS, PARAGRAPHS
+from spacy_linclass.formats.mail import MAIL_ENDINGS
+from spacy_linclass.formats.options import Request
+from spacy_linclass.formats.plan import Certainty, Format, Plan
 from spacy_linclass.formats.source import Source
 
 # Beyond ASCII any sign counts as a letter, since \w misses the vowels of Indic scripts.
@@ -24,6 +28,8 @@ TAG = re.compile(rf"<(/?)({NAME})>")
 
 STRUCTURE = frozenset({"sentence", "paragraph"})
 """Tags that are removed, and mark no field."""
+HTML_TAGS = {*PARAGRAPHS, "html", "body", "title", "div", "span", "a", "b", "i", "em", "strong"}
+HTML_PART = re.compile(rb"(?im)^content-type:\s*text/html")
 
 
 @dataclass(frozen=True)
@@ -43,24 +49,30 @@ def read_inline(
     path: str | Path, *, pattern: str = "*", encoding: str = "utf-8"
 ) -> list[TaggedText]:
     """Read a file, or the files of a folder or `.tar.gz` whose names match `pattern`."""
+    for link in unread_links(Path(path)):
+        warnings.warn(link, stacklevel=2)
     texts = dict(read_texts(Path(path), pattern, encoding))
     closed = closed_names(texts.values())
     return [parse_inline(name, markup, closed) for name, markup in texts.items()]
 
 
-def read_tagged(source: Source) -> Iterator[Record]:
-    pieces = list(source.pieces())
-    closed = closed_names(markup for _, markup in pieces)
-    fields = source.options.fields
-    is_checked = source.needs_labels and "fields" not in source.recalled
-    if is_checked and (unknown := set(fields or ()) - closed):
-        raise ValueError(
-            f"--fields names {sorted(unknown)}, but the tags in {source.name} are "
-            f"{sorted(closed - STRUCTURE)}."
-        )
-    for origin, markup in pieces:
-        tagged = parse_inline(origin.file, markup, closed, fields, origin.line or 1)
-        yield Record(origin, tagged.text, mentions=tagged.mentions)
+@dataclass(frozen=True, kw_only=True)
+class InlinePlan(Plan):
+    """Files or lines with inline tags."""
+
+    def read(self, source: Source) -> Iterator[Record]:
+        pieces = list(source.texts(self.request.options.lines))
+        closed = closed_names(markup for _, markup in pieces)
+        fields = self.request.options.fields
+        is_checked = self.request.needs_labels and self.request.is_given("fields")
+        if is_checked and (unknown := set(fields or ()) - closed):
+            raise ValueError(
+                f"--fields names {sorted(unknown)}, but the tags in {source.name} are "
+                f"{sorted(closed - STRUCTURE)}."
+            )
+        for origin, markup in pieces:
+            tagged = parse_inline(origin.file, markup, closed, fields, origin.line or 1)
+            yield Record(origin, tagged.text, mentions=tagged.mentions)
 
 
 def closed_names(texts: Iterable[str]) -> set[str]:
@@ -138,16 +150,28 @@ def with_tags(text: str, mentions: Iterable[Mention]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def certainty(source: Source) -> Certainty:
-    if not source.needs_labels:
+def is_tagged(name: str, data: bytes, encoding: str) -> bool:
+    """A page or a mail may be tagged like any text, but its HTML marks no fields."""
+    fields = fields_in(data.decode(encoding, "replace")) if not is_binary(data, encoding) else set()
+    may_be_html = name.lower().endswith((*PAGE_ENDINGS, *MAIL_ENDINGS)) or HTML_PART.search(data)
+    return bool(fields) and not (may_be_html and HTML_TAGS.intersection(map(str.lower, fields)))
+
+
+def certainty(source: Source, request: Request) -> Certainty:
+    if not request.needs_labels:
         return Certainty.NO
     if not source.is_collection:
         return Certainty.LIKELY if fields_in("".join(source.head(100_000))) else Certainty.NO
-    if not any(map(fields_in, source.all_texts.values())):
+    contents = file_contents(source.path)
+    if not any(is_tagged(name, data, source.encoding) for name, data in contents):
         return Certainty.NO
-    return Certainty.LIKELY if source.options.fields is None else Certainty.SURE
+    return Certainty.LIKELY if request.options.fields is None else Certainty.SURE
+
+
+def detect(source: Source, request: Request) -> Plan:
+    return InlinePlan(description="inline tags", request=request)
 
 
 FORMATS = [
-    Format("inline", "inline tags", read_tagged, certainty, options=("lines",), reads_folders=True)
+    Format(("inline",), "inline tags", certainty, detect, options=("lines",), reads_folders=True)
 ]

@@ -25,6 +25,8 @@ from spacy_linclass.formats.html import (
 )
 from spacy_linclass.messages import first_few, quoted
 
+MBOX_ENDINGS = (".mbox", ".mbx")
+MAIL_ENDINGS = (".eml", *MBOX_ENDINGS)
 DATED_FROM_LINE = re.compile(
     rb"From \S.{0,200} \w{3},? +(\w{3} +\d+ +\d+:\d\d.{0,20} \d{4}|\d+ \w{3} \d{4} \d+:\d\d)"
 )
@@ -74,11 +76,11 @@ def starts_mbox(data: bytes) -> bool:
     return _is_from_line(line, rest) and bool(HEADER.match(rest))
 
 
-def read_maildir(folder: Path) -> Iterator[Mail]:
-    """With its Maildir++ subfolders. Each message goes by its file's path inside `folder`."""
+def read_maildir(folder: Path, root: Path | None = None) -> Iterator[Mail]:
+    """With its Maildir++ subfolders. Each message goes by its path inside `root`, or `folder`."""
     for box in [folder, *sorted(filter(is_maildir, folder.glob(".*")))]:
         for file in sorted(_maildir_files(box)):
-            origin = Origin(file.relative_to(folder).as_posix())
+            origin = Origin(file.relative_to(root or folder).as_posix())
             try:
                 data = file.read_bytes()
             except OSError as error:  # a mail program renames a message as it is read

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy_linclass.data.cells import Cells
 from spacy_linclass.data.origin import STANDARD_STREAM, origin_of
 from spacy_linclass.data.prediction import Prediction
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.pipeline.categorizer import MultilabelComponent
 from spacy_linclass.pipeline.components import categorizers_of, our_components
 from spacy_linclass.pipeline.predictions import predictions

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.gold import labels_of
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.components import our_components, taught_by
 from spacy_linclass.pipeline.setup import add_components, blank_pipeline, with_implied_settings

@@ -24,7 +24,7 @@ from spacy_linclass.evaluation.confidences import Cutoff, check_precision
 from spacy_linclass.evaluation.cross_validation import Trial
 from spacy_linclass.evaluation.runs import evaluate, run_on, scores_of
 from spacy_linclass.evaluation.scores import Scores, cutoffs_by_name
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.messages import counted, logger, warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.components import our_components

@@ -16,7 +16,7 @@ from spacy_linclass.data.keys import READING
 from spacy_linclass.data.origin import text_cells_of
 from spacy_linclass.data.prediction import DIGITS
 from spacy_linclass.formats.columns import column_number
-from spacy_linclass.formats.named_rows import joined_text
+from spacy_linclass.formats.rows.cells import joined_text
 from spacy_linclass.formats.spreadsheet import GUESS, csv_line, escaped, names_beside
 from spacy_linclass.pipeline.components import categorizers_of, columns_of, fields_of
 from spacy_linclass.reviewing.findings import Candidate, Document

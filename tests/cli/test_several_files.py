@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from spacy_linclass import read_docs
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.recipes.reading import gold_docs
 from tests.cli.tickets import FLAGS, LABELS, ROWS, save
 from tests.command import rows_of

@@ -5,11 +5,9 @@ import tarfile
 
 import pytest
 
-from spacy_linclass import ReadOptions
 from spacy_linclass.data.gold import lost_mentions
-from spacy_linclass.formats.catalog import read_records, recognise
-from spacy_linclass.formats.source import Source
 from tests.formats.test_reading import jsonl, labelled, read  # noqa: F401
+from tests.formats.test_token_rows import unlabelled
 from tests.toy import entities
 
 # ruff: noqa: F811
@@ -41,11 +39,6 @@ def minimal(text, data=None, **answers):
     own = {"annotator": 1, "annotation_id": 5, "updated_at": "2024"}
     filled = {key: value for key, value in answers.items() if value}
     return {"text": text, **(data or {}), "id": TEXTS.index(text), **filled, **own}
-
-
-def texts_of(path, nlp):
-    source = Source(path, ReadOptions(), nlp.vocab, needs_labels=False)
-    return [record.text for record in read_records(source, recognise(source))]
 
 
 LAYOUTS = {
@@ -101,7 +94,7 @@ def test_spans_of_every_tool_in_every_layout(read, nlp, tmp_path, tool, layout):
     docs = read("a.json", LAYOUTS[layout](WITH_SPANS[tool]))
     assert list(map(entities, docs)) == ENTITIES and read.problems == []
     assert docs[1][0].ent_iob_ == "O" and not any(doc.cats for doc in docs)
-    assert texts_of(tmp_path / "a.json", nlp) == TEXTS
+    assert unlabelled(tmp_path / "a.json", nlp) == TEXTS
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -110,7 +103,7 @@ def test_categories_of_every_tool_in_every_layout(read, nlp, tmp_path, tool, lay
     docs = read("export", LAYOUTS[layout](WITH_CATS[tool]))
     assert labelled(docs) == [(text, *CATS[text]) for text in TEXTS] and read.problems == []
     assert docs[1].cats == {"news": 0, "travel": 0} and not docs[1].has_annotation("ENT_IOB")
-    assert texts_of(tmp_path / "export", nlp) == TEXTS
+    assert unlabelled(tmp_path / "export", nlp) == TEXTS
 
 
 @pytest.mark.parametrize(
@@ -265,7 +258,7 @@ def test_brat_folder(read, nlp, tmp_path):
     ):
         assert expected in problems
     assert "line 4" not in problems
-    assert texts_of(tmp_path / "in", nlp) == [text, QUIET, RAIN]
+    assert unlabelled(tmp_path / "in", nlp) == [text, QUIET, RAIN]
     assert entities(read("in/x/a.ann", {})[0]) == entities(first)
     with tarfile.open(tmp_path / "in.tgz", "w:gz") as archive:
         archive.add(tmp_path / "in", "top")
@@ -274,8 +267,8 @@ def test_brat_folder(read, nlp, tmp_path):
 
 def test_imported_data_is_not_taken_for_a_choice(read):
     rows = [minimal(text, {"source": "web"}, ner=regions(text)) for text in TEXTS]
-    with pytest.raises(ValueError, match=r"item 2: .*'source'.*--label-column"):
-        read("a.json", json.dumps(rows, sort_keys=True))
+    docs = read("a.json", json.dumps(rows, sort_keys=True))
+    assert list(map(entities, docs)) == ENTITIES and not any(doc.cats for doc in docs)
     assert list(map(entities, read("a.json", {}, label_column="ner"))) == ENTITIES
     row = {"text": ADA, "entities": SPANS[ADA], "annotator": 1, "annotation_id": 1}
     assert entities(read("a.jsonl", jsonl(row))[0]) == ENTITIES[0]

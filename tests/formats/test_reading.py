@@ -351,13 +351,13 @@ def test_the_public_corpora_load_as_they_are(data, nlp, pattern, options, sizes,
         assert len({*docs[0].cats, *(e.label_ for doc in docs for e in doc.ents)}) == n_labels
 
 
-@pytest.mark.parametrize(
-    ("label", "kind"),
-    [("['a', 'b']", "a list"), ("[[0, 3, 'PER']]", "a list"), ("#N/A", "a missing value")],
-)
-def test_a_table_cell_in_a_json_string_is_a_warning(read, label, kind):
-    read("a.jsonl", jsonl({"text": "Ada flew", "label": label}))
-    assert f"looks like {kind}" in read.problems[0]
+def test_a_table_cell_in_a_json_string_is_read_as_in_a_table(read):
+    rows = [{"text": "Ada flew", "label": label} for label in ("['a', 'b']", "#N/A", "['c")]
+    assert labelled(read("a.jsonl", jsonl(*rows))) == [("Ada flew", "a", "b"), ("Ada flew", "['c")]
+    assert "line 2: the row has no label" in read.problems[0]
+    assert "looks like a list" in read.problems[1]
+    [doc] = read("a.jsonl", jsonl({"text": "Ada flew", "label": "[[0, 3, 'PER']]"}))
+    assert entities(doc) == [("Ada", "PER")]
 
 
 @pytest.mark.parametrize("columns", ["names,topic", "topic,names"])

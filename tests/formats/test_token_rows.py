@@ -4,13 +4,15 @@ from pathlib import Path
 import pytest
 
 from spacy_linclass import ReadOptions
-from spacy_linclass.formats.catalog import read_records, recognise
+from spacy_linclass.formats.catalog import detect
+from spacy_linclass.formats.options import Request
 from spacy_linclass.formats.source import Source
 from tests.formats.test_reading import jsonl, labelled, read
 from tests.toy import entities
 
 __all__ = ["read"]
 
+FOR_TEXTS = Request(ReadOptions(), needs_labels=False)
 TWO = [("Ada Lee flew", [("Ada Lee", "PER")]), ("in Oslo", [("Oslo", "LOC")])]
 
 
@@ -25,8 +27,8 @@ def conllu(*rows):
 
 
 def unlabelled(path, nlp):
-    source = Source(Path(path), ReadOptions(), nlp.vocab, needs_labels=False)
-    return [record.text for record in read_records(source, recognise(source))]
+    source = Source(Path(path), "utf-8", nlp.vocab)
+    return [record.text for record in detect(source, FOR_TEXTS).read(source)]
 
 
 @pytest.mark.parametrize(
@@ -177,7 +179,7 @@ def test_a_long_line_is_recognised_in_linear_time(nlp, tmp_path, unit):
     def seconds(n_words):
         (tmp_path / "a.txt").write_text(unit * n_words)
         start = time.process_time()
-        assert recognise(Source(tmp_path / "a.txt", ReadOptions(), nlp.vocab, False)) == "text"
+        assert detect(Source(tmp_path / "a.txt", "utf-8", nlp.vocab), FOR_TEXTS).format == "text"
         return time.process_time() - start
 
     # Ten times the words would take a hundred times as long.

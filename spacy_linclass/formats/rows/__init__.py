@@ -1,0 +1,1 @@
+"""Tables, workbooks and JSON, as named rows."""

@@ -1,0 +1,1 @@
+"""CoNLL and its kin: a token on each row."""
