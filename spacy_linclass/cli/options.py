@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 from spacy_linclass.formats.catalog import FORMATS
 from spacy_linclass.formats.files import read_lines
-from spacy_linclass.formats.source import ReadOptions
+from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.messages import check_characters, warn_ignored
 from spacy_linclass.recipes.start import ModelChoice
 from spacy_linclass.storage.files import check_apart
