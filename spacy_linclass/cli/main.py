@@ -29,7 +29,7 @@ Examples:
   linclass explain model "My card has not arrived"
 """
 
-REPEATABLE = ("--set", "--text-column", "--feature-column", "--code")
+REPEATABLE = ("--set", "--text-column", "--feature-column", "--unlabelled", "--code")
 NOT_REGISTERED = ("[E893]", "[E002]")
 """spaCy's errors for a function and for a factory."""
 

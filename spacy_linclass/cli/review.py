@@ -10,6 +10,7 @@ from spacy_linclass.cli.outputs import check_output, form_of, write
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.origin import STANDARD_STREAM
 from spacy_linclass.messages import warn_ignored
+from spacy_linclass.pipeline.components import known_labels
 from spacy_linclass.recipes.reading import docs_with_or_without_gold
 from spacy_linclass.recipes.start import started
 from spacy_linclass.reviewing import review as reviewing
@@ -81,7 +82,7 @@ def review(
     check_output(output, data, model, settings.vectors, settings.templates, *files)
     if model:
         nlp = load_pipeline(model)
-        docs = docs_with_or_without_gold(data, nlp, options)
+        docs = docs_with_or_without_gold([data], nlp, options, known_labels(nlp))
     else:
         try:
             nlp, docs, _ = started([data], choice, options)

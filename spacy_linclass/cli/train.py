@@ -44,6 +44,19 @@ def train(
     name: Annotated[
         str | None, text_option("NAME", "The component's name in the pipeline.", "--name")
     ] = None,
+    teacher: Annotated[
+        str | None,
+        text_option(
+            "NAME", "An encoder or a spaCy pipeline, which labels the rows without a label."
+        ),
+    ] = None,
+    unlabelled: Annotated[
+        list[Path] | None, text_option("PATH", "More texts for the teacher. May be repeated.")
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        text_option("FILE", "The categories, one a line, each with an optional `: description`."),
+    ] = None,
 ) -> None:
     """Train a pipeline on labelled data, score it and save it.
 
@@ -51,6 +64,7 @@ def train(
 
     Examples:
       linclass train tickets.csv model
+      linclass train tickets.csv model --teacher sentence-transformers/all-MiniLM-L6-v2
       linclass train a.csv b.jsonl model --text-column subject --text-column body
       linclass train tagged-mails/ model --fields speaker,time --decoder viterbi
       linclass train train.tsv model --dev dev.tsv --text-column 1 --label-column 2
@@ -77,6 +91,9 @@ def train(
         resume=resume,
         name=name,
         options=reading.read_options(),
+        teacher=teacher,
+        unlabelled=unlabelled or (),
+        labels=labels,
         progress=True,
         **vars(model.choice()),
     )

@@ -67,7 +67,7 @@ IS_VARIANT = Key("linclass_variant", False)
 """Marks the augmenter's Docs, which must not be held out from the document that they came from."""
 
 IS_TAUGHT = Key("linclass_taught", False)
-"""Marks a Doc whose gold is a teacher's. Nothing is calibrated on it, and it does not count as seen."""
+"""Marks a Doc whose gold is a teacher's. It calibrates nothing, and does not count as seen."""
 
 # On a span group
 

@@ -7,6 +7,7 @@ from spacy_linclass.evaluation.confidences import Cutoff
 from spacy_linclass.evaluation.scores import NOTHING, Scores, gold_counts, tested
 from spacy_linclass.messages import counted, visible
 from spacy_linclass.recipes.train import TrainingResult
+from spacy_linclass.teaching.student import Teaching
 
 WIDEST_MATRIX = 30
 """With more labels than this, the commonest confusions are listed instead."""
@@ -23,8 +24,30 @@ def training_report(result: TrainingResult) -> str:
             parts += [unseen.table(seen), unseen.notes(), line]
         else:
             parts += [seen.table(), seen.notes(), line]
+    for name, unseen in result.scores.items():
+        if name not in result.training_scores:  # a teacher gave all its labels
+            parts += [unseen.table(), unseen.notes(), f"{name}: {headline(unseen)} {where}"]
+    parts += [_teaching_table(*each, where) for each in result.teaching.items()]
     advice = [cutoff_advice(*each, result.precision) for each in result.cutoffs.items()]
     return "\n".join(["\n\n".join(parts), *advice])
+
+
+def _teaching_table(name: str, teaching: Teaching, where: str) -> str:
+    if not (student := teaching.student_scores):
+        taught = counted(teaching.n_taught, "text")
+        return f"{name}: taught by {teaching.teacher} on {taught}. Its accuracy is not known."
+    models = [
+        ("The student", student, teaching.keeps_student),
+        (f"Its teacher, {teaching.teacher}", teaching.teacher_scores, False),
+        ("Ours, without a teacher", teaching.alone_scores, not teaching.keeps_student),
+    ]
+    rows = [
+        [model, *_percents(scores.overall, "f"), "kept" * is_kept]
+        for model, scores, is_kept in models
+        if scores
+    ]
+    header = [f"{name}, on your {student.n_docs:,} labelled texts {where}", student.measure, ""]
+    return Table(header, rows, "<><").to_text()
 
 
 def evaluation_report(name: str, scores: Scores) -> str:

@@ -193,7 +193,7 @@ class Component(Pipe):
         self.seen = SeenTexts().extended(self._texts(corpus))
 
     def calibrate_on(self, trials: Sequence[tuple["Component", Sequence[Doc]]]) -> None:
-        """From components that were trained like this one, each with gold Docs that are new to it."""
+        """From components that were trained like this one, each with gold Docs new to it."""
         gold = (x.gold(x._prepared(as_pairs(docs), "examples")) for x, docs in trials)
         self.estimator.calibrate_on(
             [(x.estimator, own) for (x, _), own in zip(trials, gold, strict=True)]

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.keys import CLASSES, SAMPLE_WEIGHT
 from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
+from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent, MultilabelComponent
 from spacy_linclass.pipeline.components import components_of
 from spacy_linclass.pipeline.defaults import categorizer_learner_defaults, default_settings
@@ -20,8 +21,15 @@ from spacy_linclass.pipeline.host.config import decoded
 from spacy_linclass.pipeline.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
 from spacy_linclass.recipes.reading import doc_from_row
 from spacy_linclass.recipes.scikit_learn import ScikitEstimator, plain, with_aliases
+from spacy_linclass.recipes.start import Start
 from spacy_linclass.recipes.targets import LISTS, SINGLE, Targets, as_list
+from spacy_linclass.recipes.teach import teach
 from spacy_linclass.storage.pipelines import load_pipeline, save_pipeline
+from spacy_linclass.teaching.catalog import get_teacher
+from spacy_linclass.teaching.categories import read_categories
+
+OWN_SETTINGS = {"lang": "en", "teacher": None, "labels": None}
+"""Those that are not the component's."""
 
 SCORES_AT_ONCE = 50_000
 """Texts times classes, in `predict`."""
@@ -30,12 +38,13 @@ SCORES_AT_ONCE = 50_000
 class TextClassifier(ScikitEstimator):
     """Labels plain strings. It takes the settings of `linclass_textcat`, and `lang`.
 
-    `vectors` is the name or the folder of a pipeline that has some. A default of None is chosen
-    in training, or means none. `learner__l2` and the like reach the settings of the learner.
+    `vectors` is the name or the folder of a pipeline that has some. A `teacher` labels the texts
+    whose label is None, with the categories in `labels`. A default of None is chosen in training,
+    or means none. `learner__l2` and the like reach the settings of the learner.
     The methods take `X` and `y` by the names `texts` and `labels` too.
     """
 
-    _defaults: ClassVar = {"lang": "en"} | default_settings(EXCLUSIVE, MULTILABEL)
+    _defaults: ClassVar = OWN_SETTINGS | default_settings(EXCLUSIVE, MULTILABEL)
     _estimator_type = "classifier"
 
     def _learner_defaults(self, block: dict[str, Any]) -> dict[str, Any]:
@@ -44,28 +53,42 @@ class TextClassifier(ScikitEstimator):
     # Training
 
     @with_aliases(texts="X", labels="y")
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "TextClassifier":
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "TextClassifier":
         """Train afresh. Give a label for each text or, for multi-label data, a list of labels."""
         settings = self.get_params(deep=False)
         if settings["vectors"] is True:
             raise ValueError('Give `vectors` a pipeline that has some, such as "en_core_web_lg".')
         nlp = blank_pipeline(settings["lang"], vectors=settings["vectors"] or None)
-        targets, true_classes = Targets.read(y)
+        listed, texts = read_categories(settings["labels"]), _as_texts(X)
+        if settings["teacher"] is not None:
+            targets, all_cats = Targets.read_partly([None] * len(texts) if y is None else y, listed)
+        else:
+            if listed:
+                warn_ignored("`labels`", "it tells a `teacher` the categories")
+            targets, true_classes = Targets.read(y)
+            all_cats = targets.cats(true_classes)
         factory = EXCLUSIVE if targets.form == SINGLE else MULTILABEL
         add_components(nlp, [], factory=factory, config=self._config(targets))
-        docs = _gold_docs(nlp, X, targets.cats(true_classes), sample_weight)
+        docs = _gold_docs(nlp, texts, all_cats, sample_weight)
         if not docs:
             raise ValueError("There are no texts to train on, or all have the weight zero.")
-        # A class whose texts all have the weight 0 still gets its column.
-        docs[0].cats = dict.fromkeys(targets.names, 0.0) | docs[0].cats
         CLASSES.set(nlp, vars(targets))
-        tune_and_fit(nlp, docs, CLASSIFIER_TUNING, seed=settings["seed"])
+        if settings["teacher"] is None:
+            # A class whose texts all have the weight 0 still gets its column.
+            docs[0].cats = dict.fromkeys(targets.names, 0.0) | docs[0].cats
+            tune_and_fit(nlp, docs, CLASSIFIER_TUNING, seed=settings["seed"])
+        else:
+            described = {str(x): listed.get(x, listed.get(str(x), "")) for x in targets.classes}
+            teacher = get_teacher(settings["teacher"], progress=True)
+            teach(Start(nlp, docs, [factory]), teacher, described, seed=settings["seed"])
         [pipe] = components_of(nlp, CategorizerComponent).values()
         return self._take(nlp, pipe)
 
     def _config(self, targets: Targets) -> dict[str, Any]:
         """The component's part of the settings, which calls the classes by their names."""
-        config = {k: v for k, v in self._given_settings().items() if k not in ("lang", "vectors")}
+        config = {
+            k: v for k, v in self._given_settings().items() if k not in (*OWN_SETTINGS, "vectors")
+        }
         if isinstance(weights := config.get("class_weights"), dict):
             config["class_weights"] = {targets.name_of(x): each for x, each in weights.items()}
         return {name: plain(value) for name, value in config.items()}

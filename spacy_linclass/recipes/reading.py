@@ -1,7 +1,7 @@
 """Reading files for a pipeline, as its training data was read, and saying what was read."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -88,13 +88,25 @@ def gold_docs(
     for path in paths:
         source = Source(path, options.encoding, nlp.vocab)
         readings.append(read_labelled(source, _plan_for_gold(source, nlp, options)))
+    return _checked_docs(readings, nlp, keep_tokens, may_be_partial=may_be_partial)
+
+
+def _checked_docs(
+    readings: Sequence[Reading],
+    nlp: Language,
+    keep_tokens: bool = False,
+    *,
+    may_be_partial: bool = False,
+) -> list[Doc]:
     docs = as_docs(readings, nlp, keep_tokens)
     _describe(readings, docs, is_new=not nlp.pipe_names)
     check_known_false(docs)
     if not may_be_partial:
         check_known_outside(docs)
     if not nlp.pipe_names:
-        READING.set(nlp, recall.kept(paths[0], [reading.plan for reading in readings]))
+        READING.set(
+            nlp, recall.kept(Path(readings[0].name), [reading.plan for reading in readings])
+        )
     return docs
 
 
@@ -108,9 +120,12 @@ def new_records(
     if plan.format == "text":
         options = replace(options, fields=None if options.format else fields_of(nlp))
         if options.lines is None and not source.is_collection:
-            options = replace(options, lines=bool(CORPUS.get(nlp).get("documents_are_lines")))
+            options = replace(
+                options, lines=CORPUS.get(nlp).get("documents_are_lines", not nlp.pipe_names)
+            )
             logger.info(
-                "Each line is a document, as in training. --no-lines takes the text whole."
+                f"Each line is a document{', as in training' * bool(nlp.pipe_names)}. "
+                "--no-lines takes the text whole."
                 if options.lines
                 else "The whole text is one document. --lines makes one of each line."
             )
@@ -127,43 +142,61 @@ def new_docs(path: Path, nlp: Language, options: ReadOptions) -> Iterator[tuple[
     return chain([next(docs)], docs)
 
 
-def docs_with_or_without_gold(path: Path, nlp: Language, options: ReadOptions) -> list[Doc]:
-    """For a trained pipeline. Categories are gold only if it knows one of them.
+def docs_with_or_without_gold(
+    paths: Sequence[Path], nlp: Language, options: ReadOptions, expected: Set[str]
+) -> list[Doc]:
+    """Of files that have labels in all rows, in some or in none.
 
+    If labels are `expected`, a file's categories are gold only if one of them is among those.
     Otherwise a table of texts and dates would be one of texts and labels.
     """
-    source = Source(path, options.encoding, nlp.vocab)
+    options, readings, bare = replace(options, keep_unlabelled=True), [], []
+    for path in paths:
+        source = Source(path, options.encoding, nlp.vocab)
+        reading = _gold_if_any(source, nlp, options)
+        if reading and _is_expected(reading, expected):
+            readings.append(reading)
+            continue
+        if reading:
+            plan, records = reading.plan, iter(reading.records)
+        else:
+            plan, records = new_records(source, nlp, options)
+        docs = [doc for doc, _ in bare_docs(records, plan, nlp)]
+        logger.info(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
+        bare += docs
+    if readings and nlp.pipe_names:
+        warn_of_unread_features(nlp, options)
+    return [*(_checked_docs(readings, nlp) if readings else ()), *bare]
+
+
+def _gold_if_any(source: Source, nlp: Language, options: ReadOptions) -> Reading | None:
     try:
-        gold_plan = _plan_for_gold(source, nlp, options)
+        plan = _plan_for_gold(source, nlp, options)
     except ValueError as error:
         if options.label_column:
             raise
         if not isinstance(error, NoLabelsError):
             warnings.warn(f"no labels are read. {error}", stacklevel=2)
-        gold_plan = None
-    if gold_plan is None or not gold_plan.has_gold:
-        plan, records = new_records(source, nlp, options)
-    else:
-        reading = read_labelled(source, gold_plan)
-        warn_of_unread_features(nlp, options)
-        labels = {label for each in reading.records for label in true_labels(each.cats or {})}
-        has_spans = any(each.mentions or each.rejected for each in reading.records)
-        if options.label_column or has_spans or labels & known_labels(nlp):
-            docs = as_docs([reading], nlp)
-            _describe([reading], docs, is_new=False)
-            check_known_false(docs)
-            check_known_outside(docs)
-            return docs
-        if labels:
-            warnings.warn(
-                f"no labels are read, since the model knows none of what might be some, such as "
-                f"{min(labels)!r}. If they are labels, give --label-column.",
-                stacklevel=2,
-            )
-        plan, records = gold_plan, iter(reading.records)
-    docs = [doc for doc, _ in bare_docs(records, plan, nlp)]
-    logger.info(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
-    return docs
+        return None
+    return read_labelled(source, plan) if plan.has_gold else None
+
+
+def _is_expected(reading: Reading, expected: Set[str]) -> bool:
+    labels = {label for each in reading.records for label in true_labels(each.cats or {})}
+    has_spans = any(each.mentions or each.rejected for each in reading.records)
+    is_named = (
+        reading.plan.request.options.label_column
+        and "label_column" not in reading.plan.request.recalled
+    )
+    if is_named or has_spans or labels & (expected or labels):
+        return True
+    if labels:
+        warnings.warn(
+            f"no labels are read, since the model knows none of what might be some, such as "
+            f"{min(labels)!r}. If they are labels, give --label-column.",
+            stacklevel=2,
+        )
+    return False
 
 
 def warn_of_unknown_labels(nlp: Language, docs: Sequence[Doc]) -> None:

@@ -56,6 +56,18 @@ def started(
     name: str | None = None,
 ) -> Start:
     """With new components, in a blank pipeline or in `base`."""
+    nlp, config = new_pipeline(model, base, name), model.settings()
+    with nlp.select_pipes(enable=[]):  # the data is for a new component, with columns of its own
+        docs = gold_docs(data, nlp, options)
+    if options.keep_unlabelled and not labels_of(*docs):
+        raise NoLabelsError(f"{' with '.join(map(str, data))} holds no labels.")
+    names = add_components(nlp, docs, factory=model.component, config=config, name=name)
+    warn_of_unread_features(nlp, options)
+    return Start(nlp, docs, names)
+
+
+def new_pipeline(model: ModelChoice, base: str | Path | None, name: str | None) -> Language:
+    """A blank one, or `base` if that has room for a component of this name."""
     if base and model.vectors:
         raise ValueError(
             "--base brings its own vectors, which its components rely on. Drop --vectors."
@@ -67,14 +79,7 @@ def started(
         raise ValueError(
             f"{base} has a component {name!r} already. Give another --name, or --resume."
         )
-    config = model.settings()
-    with nlp.select_pipes(enable=[]):  # the data is for a new component, with columns of its own
-        docs = gold_docs(data, nlp, options)
-    if options.keep_unlabelled and not labels_of(*docs):
-        raise NoLabelsError(f"{' with '.join(map(str, data))} holds no labels.")
-    names = add_components(nlp, docs, factory=model.component, config=config, name=name)
-    warn_of_unread_features(nlp, options)
-    return Start(nlp, docs, names)
+    return nlp
 
 
 def resumed(

@@ -1,11 +1,15 @@
 """Labels as scikit-learn's users hold them, to `doc.cats` and back."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from spacy_linclass.data.categories import Cats
 
 SINGLE, LISTS, INDICATORS = "single", "lists", "indicators"
 """A label for each text; a list of labels for each; or a row of 0 and 1."""
@@ -35,6 +39,27 @@ class Targets:
         if len(classes) > 2:  # two values are no scale, whatever they are
             _check_discrete(classes)
         return cls(sorted(classes), form), rows
+
+    @classmethod
+    def read_partly(cls, labels: Any, listed: Collection[Any]) -> tuple["Targets", list[Cats]]:
+        """From labels of which some are None or NaN, and the classes that a teacher is to give.
+        Also each text's `cats`, which are empty where it has no label."""
+        given = as_list(labels)
+        is_labelled = [not (x is None or (isinstance(x, float) and math.isnan(x))) for x in given]
+        targets, rows = cls([], SINGLE), list[list[Any]]()
+        if any(is_labelled):
+            targets, rows = cls.read(list(compress(given, is_labelled)))
+        if listed:
+            # A file spells all classes as strings.
+            own = dict(zip(targets.names, targets.classes, strict=True))
+            if strangers := own.keys() - set(map(str, listed)):
+                raise ValueError(
+                    f"The label {min(strangers)!r} is not among `labels`. Add it there."
+                )
+            classes = [own.get(str(each), each) for each in listed]
+            targets = cls(cls.read(classes)[0].classes, targets.form)
+        cats = iter(targets.cats(rows))
+        return targets, [next(cats) if each else {} for each in is_labelled]
 
     def class_sets(self, labels: Any) -> list[set[Any]]:
         """From labels to score, which must be of the kind of these classes."""

@@ -4,7 +4,7 @@ import json
 import os
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.copies import copies_note
+from spacy_linclass.data.gold import has_gold
 from spacy_linclass.data.splits import (
     DEV_SHARE,
     FOLDS,
-    Split,
     hold_out,
     in_folds,
     is_too_small_for_dev,
@@ -30,8 +30,15 @@ from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.components import our_components
 from spacy_linclass.pipeline.fitting import Tuning, fit_pipeline, tune_and_fit
 from spacy_linclass.recipes.reading import gold_docs, warn_of_unknown_labels
-from spacy_linclass.recipes.start import ModelChoice, resumed, started
+from spacy_linclass.recipes.start import ModelChoice, Start, new_pipeline, resumed, started
+from spacy_linclass.recipes.teach import started_with_teacher, teach
 from spacy_linclass.storage.pipelines import check_destination, save_and_tell
+from spacy_linclass.teaching.catalog import get_teacher
+from spacy_linclass.teaching.categories import Labels, read_categories
+from spacy_linclass.teaching.student import Teaching
+from spacy_linclass.teaching.teacher import Teacher
+
+Paths = str | Path | Sequence[str | Path]
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,14 +50,16 @@ class TrainingResult:
     """The names of those that were trained."""
     scores: dict[str, Scores]
     """On dev, or by cross-validation. There are none if nothing was held out."""
-    folds: int
-    """Of the cross-validation, or 0."""
     training_scores: dict[str, Scores]
-    scores_before: dict[str, Scores]
+    folds: int = 0
+    """Of the cross-validation, if there was one."""
+    scores_before: dict[str, Scores] = field(default_factory=dict)
     """On dev, before a model went on training."""
-    precision: float | None
-    cutoffs: dict[str, Cutoff | None]
+    precision: float | None = None
+    cutoffs: dict[str, Cutoff | None] = field(default_factory=dict)
     """Under which confidence to decline, to reach `precision` on dev."""
+    teaching: dict[str, Teaching] = field(default_factory=dict)
+    """With a teacher: how the student did beside it, and beside our model alone."""
 
     def __repr__(self) -> str:
         from spacy_linclass.display.scores import training_report  # which sits above this file
@@ -59,7 +68,7 @@ class TrainingResult:
 
 
 def train(
-    data: str | Path | Sequence[str | Path],
+    data: Paths,
     output: str | Path | None = None,
     *,
     dev: str | Path | None = None,
@@ -75,6 +84,9 @@ def train(
     config: Mapping[str, Any] | None = None,
     seed: int | None = None,
     options: ReadOptions | None = None,
+    teacher: str | Path | Language | None = None,
+    unlabelled: Paths = (),
+    labels: Labels | None = None,
     progress: bool = False,
 ) -> TrainingResult:
     """Train a pipeline on labelled files or folders, score it, and save it in `output`.
@@ -82,65 +94,47 @@ def train(
     The keywords are the flags of `linclass train`. `config` holds the components' settings, and
     `options` says how to read the data.
     """
-    paths, options = _checked_paths(data, dev, output), options or ReadOptions()
+    paths, pool, options = _as_paths(data), _as_paths(unlabelled), options or ReadOptions()
+    _check_paths([*paths, *pool], dev, output)
     check_precision(precision)
-    if tune and resume and not dev:
-        raise ValueError("With --resume, --tune chooses the epoch on --dev. Give that too.")
     if dev and dev_share is not None:
         warn_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
+    model, seed = ModelChoice(lang, vectors, component, config or {}, seed), seed or 0
 
-    model = ModelChoice(lang, vectors, component, config or {}, seed)
-    if resume:
-        nlp, docs, names = resumed(paths, model, options, base or output, name)
+    if teacher is not None:
+        _check_teaching(resume, tune)
+        listed = read_categories(labels)
+        the_teacher = get_teacher(teacher, options.fields, progress=progress)
+        nlp = new_pipeline(model, base, name)
+        start, categories = started_with_teacher(
+            nlp, paths, pool, model, options, name, the_teacher, listed
+        )
+        start, held_out = _with_dev(start, dev, dev_share or 0, options, seed)
+        result = _taught(start, held_out, the_teacher, categories, seed, progress)
+    elif pool or labels is not None:
+        raise ValueError("--unlabelled and --labels are for a teacher. Give one with --teacher.")
+    elif resume:
+        start = resumed(paths, model, options, base or output, name)
+        result = _resumed(
+            *_with_dev(start, dev, dev_share, options, seed), bool(dev), tune, progress
+        )
     else:
-        nlp, docs, names = started(paths, model, options, base, name)
-    seed, held_out, splits = seed or 0, list[Doc](), list[Split]()
-    if note := copies_note(docs):
-        logger.info(note)
-    if dev:
-        held_out = gold_docs([Path(dev)], nlp, options)
-    elif dev_share is None and not resume and is_too_small_for_dev(docs):
-        splits = in_folds(docs, FOLDS, seed)
-    else:
-        docs, held_out = hold_out(docs, DEV_SHARE if dev_share is None else dev_share, seed)
-    before = scores_of(run_on(nlp, held_out, names=names)) if resume and held_out else {}
+        start = started(paths, model, options, base, name)
+        has_folds = not dev and dev_share is None and is_too_small_for_dev(start.docs)
+        start, held_out = _with_dev(start, dev, 0 if has_folds else dev_share, options, seed)
+        result = _trained(start, held_out, has_folds, bool(dev), tune, seed, progress)
 
-    scoring = "too few to spare some for dev" if splits else f"with {len(held_out):,} for dev"
-    logger.info(f"Training {' and '.join(names)} on {counted(len(docs), 'document')}, {scoring}.")
-    # Without a score, nothing would show what tuning has done, so then it must be asked for.
-    tuning = Tuning(tune if held_out or splits else bool(tune))
-    if resume or (tune and dev):
-        tuning_docs = held_out if tune else ()
-        fit_pipeline(nlp, docs, dev=tuning_docs, progress=progress, components=names, resume=resume)
-    else:
-        _fit_afresh(nlp, docs, names, tuning, seed, progress)
-    if not resume:
-        _tell_chosen_settings(nlp, names)
-
-    warn_of_unknown_labels(nlp, held_out)
-    scores = evaluate(nlp, held_out, components=names) if held_out else {}
-    scores = Trial(names, tuning, seed, progress).scores(nlp, splits) if splits else scores
-    on_training = scores_of(run_on(nlp, docs, names=names))
-    for lacking in (each for each in on_training if scores and each not in scores):
-        problem = f"dev has no gold for {lacking}, so all its labels are absent there."
-        warnings.warn(problem, stacklevel=2)
-    cutoffs = cutoffs_by_name(scores, precision)
-    result = TrainingResult(
-        nlp, names, scores, len(splits), on_training, before, precision, cutoffs
-    )
-    if resume and not dev:
-        logger.info("To see what the model has forgotten, give its earlier dev data as --dev.")
-    elif not scores:
-        logger.info("Nothing was held out, so these scores say little about new text.")
+    result = replace(result, precision=precision, cutoffs=cutoffs_by_name(result.scores, precision))
     if output is not None:
-        save_and_tell(nlp, output)
+        save_and_tell(result.nlp, output)
     return result
 
 
-def _checked_paths(
-    data: str | Path | Sequence[str | Path], dev: str | Path | None, output: str | Path | None
-) -> list[Path]:
-    paths = [Path(data)] if isinstance(data, str | os.PathLike) else list(map(Path, data))
+def _as_paths(given: Paths) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
+
+
+def _check_paths(paths: list[Path], dev: str | Path | None, output: str | Path | None) -> None:
     if not paths:
         raise ValueError("There is no data to train on. Give a file or a folder.")
     if output is not None:
@@ -148,16 +142,106 @@ def _checked_paths(
     for i, path in enumerate(paths):
         if path.resolve() in map(Path.resolve, paths[:i]):
             raise ValueError(f"{path} is given twice.")
-    return paths
 
 
-def _fit_afresh(
-    nlp: Language, docs: list[Doc], names: list[str], tuning: Tuning, seed: int, progress: bool
-) -> None:
-    if tune_and_fit(nlp, docs, tuning, seed=seed, progress=progress, components=names):
+def _check_teaching(resume: bool, tune: bool | None) -> None:
+    if resume:
+        raise ValueError("A student is trained afresh, which takes seconds. Drop --resume.")
+    if tune:
+        warn_ignored("--tune", "a student's settings would be chosen on its teacher's labels")
+
+
+def _with_dev(
+    start: Start, dev: str | Path | None, share: float | None, options: ReadOptions, seed: int
+) -> tuple[Start, list[Doc]]:
+    """The dev data is that of `dev`, or else this share of the gold Docs, which then lack it."""
+    gold = list(filter(has_gold, start.docs))
+    if note := copies_note(gold):
+        logger.info(note)
+    if dev:
+        return start, gold_docs([Path(dev)], start.nlp, options)
+    _, held_out = hold_out(gold, DEV_SHARE if share is None else share, seed)
+    taken = set(held_out)
+    return start._replace(docs=[doc for doc in start.docs if doc not in taken]), held_out
+
+
+def _trained(
+    start: Start,
+    held_out: list[Doc],
+    has_folds: bool,
+    has_own_dev: bool,
+    tune: bool | None,
+    seed: int,
+    progress: bool,
+) -> TrainingResult:
+    nlp, docs, names = start
+    _announce(
+        start, "too few to spare some for dev" if has_folds else f"with {len(held_out):,} for dev"
+    )
+    # Without a score, nothing would show what tuning has done, so then it must be asked for.
+    tuning = Tuning(tune if held_out or has_folds else bool(tune))
+    if tune and has_own_dev:
+        fit_pipeline(nlp, docs, dev=held_out, progress=progress, components=names)
+    elif tune_and_fit(nlp, docs, tuning, seed=seed, progress=progress, components=names):
         logger.info("The settings were chosen on a part of the training data.")
-    elif tuning.asked:
+    elif tune:
         raise ValueError("--tune needs data to choose on, and there is too little. Give --dev.")
+    _tell_chosen_settings(nlp, names)
+    if has_folds:
+        scores = Trial(names, tuning, seed, progress).scores(nlp, in_folds(docs, FOLDS, seed))
+        return replace(_scored(start, []), scores=scores, folds=FOLDS)
+    if not held_out:
+        logger.info("Nothing was held out, so these scores say little about new text.")
+    return _scored(start, held_out)
+
+
+def _resumed(
+    start: Start, held_out: list[Doc], has_own_dev: bool, tune: bool | None, progress: bool
+) -> TrainingResult:
+    nlp, docs, names = start
+    if tune and not has_own_dev:
+        raise ValueError("With --resume, --tune chooses the epoch on --dev. Give that too.")
+    before = scores_of(run_on(nlp, held_out, names=names)) if held_out else {}
+    _announce(start, f"with {len(held_out):,} for dev")
+    dev = held_out if tune else ()
+    fit_pipeline(nlp, docs, dev=dev, progress=progress, components=names, resume=True)
+    if not has_own_dev:
+        logger.info("To see what the model has forgotten, give its earlier dev data as --dev.")
+    return replace(_scored(start, held_out), scores_before=before)
+
+
+def _taught(
+    start: Start,
+    held_out: list[Doc],
+    teacher: Teacher,
+    categories: Mapping[str, str],
+    seed: int,
+    progress: bool,
+) -> TrainingResult:
+    labelled = list(filter(has_gold, start.docs))
+    _announce(start, f"{len(labelled):,} of them labelled, with the teacher {teacher.name}")
+    teaching = teach(start, teacher, categories, held_out, seed=seed, progress=progress)
+    result = replace(_scored(start._replace(docs=labelled), held_out), teaching=teaching)
+    if held_out:
+        return result
+    scores = {name: each.scores for name, each in teaching.items() if each.scores}
+    return replace(result, scores=scores, folds=FOLDS * bool(scores))
+
+
+def _announce(start: Start, detail: str) -> None:
+    documents = counted(len(start.docs), "document")
+    logger.info(f"Training {' and '.join(start.names)} on {documents}, {detail}.")
+
+
+def _scored(start: Start, held_out: list[Doc]) -> TrainingResult:
+    nlp, docs, names = start
+    warn_of_unknown_labels(nlp, held_out)
+    on_dev = evaluate(nlp, held_out, components=names) if held_out else {}
+    on_training = scores_of(run_on(nlp, docs, names=names)) if docs else {}
+    for name in (name for name in on_training if on_dev and name not in on_dev):
+        problem = f"dev has no gold for {name}, so all its labels are absent there."
+        warnings.warn(problem, stacklevel=2)
+    return TrainingResult(nlp, names, on_dev, on_training)
 
 
 def _tell_chosen_settings(nlp: Language, names: list[str]) -> None:

@@ -18,7 +18,7 @@ Labels = str | Path | Sequence[Any] | Mapping[Any, str]
 def read_categories(labels: Labels | None) -> dict[Any, str]:
     if not isinstance(labels, str | Path):
         return dict(labels) if isinstance(labels, Mapping) else dict.fromkeys(labels or (), "")
-    categories = {}
+    categories: dict[str, str] = {}
     for number, line in enumerate(read_lines(Path(labels)), start=1):
         # A colon with no space after it is part of the name, as in topic:other.
         name, description, *_ = [*re.split(r":(?:\s+|$)", line, maxsplit=1), ""]
@@ -36,8 +36,9 @@ def categories_for(docs: Sequence[Doc], listed: Mapping[str, str]) -> dict[str, 
     for number, doc in enumerate(docs if listed else (), start=1):
         if strangers := set(true_labels(doc.cats)) - listed.keys():
             origin = origin_of(doc, number)
+            place = origin if origin.file else f"Text {origin.id}"
             raise ValueError(
-                f"{origin if origin.file else f'Text {origin.id}'} has the label {min(strangers)!r}, "
-                "which is not among --labels. Add it there, or mend the row."
+                f"{place} has the label {min(strangers)!r}, which is not among --labels. Add it "
+                "there, or mend the row."
             )
     return dict(listed) or dict.fromkeys(sorted({x for doc in docs for x in doc.cats}), "")

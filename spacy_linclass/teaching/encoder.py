@@ -34,7 +34,7 @@ class Encoder:
         keys = [f"text {text}" for text in texts]
 
         def pooled(i: int, states: Floats, offsets: Positions) -> Floats:
-            return states.sum(axis=0, keepdims=True) / max(len(states), 1)
+            return np.asarray(states.sum(axis=0, keepdims=True) / max(len(states), 1))
 
         self._encode(keys, texts, pooled, for_words=False)
         vectors = np.vstack([self._cache[key] for key in keys])

@@ -1,6 +1,5 @@
 """A spaCy pipeline as teacher: a trained model, a wrapper round a language model, or rules."""
 
-import math
 import warnings
 from collections.abc import Sequence
 
@@ -15,7 +14,7 @@ from spacy_linclass.data.mention import Mention, trimmed
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.messages import counted, first_few, logger, progress_bar
 from spacy_linclass.pipeline.component import Component
-from spacy_linclass.pipeline.components import components_of
+from spacy_linclass.pipeline.components import components_of, known_labels
 from spacy_linclass.pipeline.predictions import without_gold
 from spacy_linclass.teaching.teacher import Lesson, Teacher
 
@@ -27,6 +26,7 @@ class PipelineTeacher(Teacher):
         self, name: str, nlp: Language, fields: Sequence[str] | None, progress: bool
     ) -> None:
         self.name, self._nlp, self._fields, self._progress = name, nlp, fields, progress
+        self.labels = known_labels(nlp)
         self._answers: dict[str, tuple[Cats, list[Mention]]] = {}
         """By the text."""
 
@@ -40,8 +40,7 @@ class PipelineTeacher(Teacher):
             )
         # Probabilities that always sum to 1 are those of exclusive labels.
         is_exclusive = all(
-            cats[1:] and math.isclose(sum(cats), 1, abs_tol=0.01)
-            for cats in (list(x.values()) for x, _ in answers)
+            len(cats) > 1 and abs(sum(cats.values()) - 1) < 0.01 for cats, _ in answers if cats
         )
         result = self.tag(Lesson([], {}, is_exclusive), docs)
         for doc, (cats, _) in zip(result, answers, strict=True):

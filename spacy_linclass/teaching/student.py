@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from spacy.language import Language
@@ -65,6 +66,18 @@ class Teaching:
             return True
         return round((alone.overall["f"] - student.overall["f"]) * student.n_docs, 6) <= CHANCE_LEAD
 
+    @property
+    def scores(self) -> Scores | None:
+        """Of the model that is kept."""
+        return self.student_scores if self.keeps_student else self.alone_scores
+
+    def to_dict(self) -> dict[str, Any]:
+        """With each model's headline score."""
+        plain = {k: x.overall["f"] if isinstance(x, Scores) else x for k, x in vars(self).items()}
+        return {k.removesuffix("s"): x for k, x in plain.items()} | {
+            "keeps_student": self.keeps_student
+        }
+
 
 class Student:
     """One component of a pipeline, with its teacher and its texts."""
@@ -88,8 +101,8 @@ class Student:
         self._pool = [x for x, _ in without_gold(nlp, (x for x in docs if x not in has_gold))]
         if not self._pool:
             raise ValueError(
-                f"Every text has a label, so the teacher {teacher.name} has none to label. Add rows "
-                "with an empty label, or give more texts with --unlabelled."
+                f"Every text has a label, so the teacher {teacher.name} has none to label. Add "
+                "rows with an empty label, or give more texts with --unlabelled."
             )
         self._lesson = Lesson([], categories, not isinstance(pipe, MultilabelComponent), seed)
         self._is_tagger = isinstance(pipe, TaggerComponent)
@@ -155,7 +168,7 @@ class Student:
                 np.arange(len(row)) == row.argmax() if lesson.is_exclusive else row >= TRUE_FROM
             )
             doc.cats = as_cats(list(compress(lesson.categories, is_true)))
-        is_answered = shares[:n_pool].any(axis=1) | (not lesson.is_exclusive)
+        is_answered = (shares[:n_pool].sum(axis=1) > 0) | (not lesson.is_exclusive)
         pool = list(compress(docs, is_answered))
         return categorized(lesson, pool, shares[:n_pool][is_answered]), docs[n_pool:]
 
@@ -168,11 +181,10 @@ class Student:
 
     def _check_labels(self, taught: Sequence[Doc]) -> None:
         marked = {span.label_ for doc in self._labelled for span in all_spans(doc)}
-        wanted, given = (
-            marked if self._is_tagger else set(self._lesson.categories),
-            labels_of(*taught),
-        )
-        problem = f"The teacher {self._teacher.name} gives no text {first_few(wanted - given) or 'a label'}"
+        wanted = marked if self._is_tagger else set(self._lesson.categories)
+        given = labels_of(*taught)
+        missing = first_few(wanted - given) or "a label"
+        problem = f"The teacher {self._teacher.name} gives no text {missing}"
         if not given:
             raise ValueError(f"{problem}. Are its labels spelled as yours are?")
         if wanted - given:
@@ -188,7 +200,7 @@ class Student:
         splits: Sequence[Split],
         answers: Sequence[Sequence[Doc]],
     ) -> list[Scores]:
-        """Those of the student, of the teacher and, if it has labels to learn from, of ours alone."""
+        """Those of the student, of the teacher and, if it can learn, of our model alone."""
         names, by_student, by_teacher = [self._name], [], []
         for nlp, (_, held_out), docs in zip(students, splits, answers, strict=True):
             by_student.append(run_on(nlp, held_out, names=names))

@@ -1,6 +1,6 @@
 """What every teacher offers. A new kind of teacher is a new file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from spacy.tokens import Doc
@@ -24,6 +24,8 @@ class Teacher:
     """Labels Docs. It is asked again for each fold, so it keeps whatever is slow to work out."""
 
     name: str
+    labels: Set[str] = frozenset()
+    """Those that it is known to give untaught."""
 
     def own_answers(self, docs: Sequence[Doc]) -> list[Doc]:
         """New Docs with the labels that it gives untaught, which show what it can teach."""

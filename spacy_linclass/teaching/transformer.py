@@ -57,7 +57,8 @@ class Transformer:
             return_overflowing_tokens=True,
             return_offsets_mapping=True,
         )
-        ids, states = windows["input_ids"], {}
+        ids = windows["input_ids"]
+        states: dict[int, Floats] = {}
         by_length = sorted(range(len(ids)), key=lambda i: len(ids[i]))  # for little padding
         for batch in batches(by_length, max_tokens=PIECES_PER_BATCH, length=lambda i: len(ids[i])):
             states |= dict(zip(batch, self._states([ids[i] for i in batch]), strict=True))

@@ -1,0 +1,123 @@
+"""Training with a teacher: from texts with few labels or none, to components that are taught."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_linclass.data.cells import columns_read
+from spacy_linclass.data.gold import labels_of
+from spacy_linclass.data.keys import PERFORMANCE, TEACHERS
+from spacy_linclass.data.splits import FEWEST_TO_SPLIT
+from spacy_linclass.evaluation.runs import ENTITIES
+from spacy_linclass.evaluation.scores import Scores
+from spacy_linclass.formats.options import ReadOptions
+from spacy_linclass.messages import counted, logger
+from spacy_linclass.pipeline.components import our_taggers
+from spacy_linclass.pipeline.setup import EXCLUSIVE, add_components
+from spacy_linclass.recipes.reading import docs_with_or_without_gold, new_docs
+from spacy_linclass.recipes.start import ModelChoice, Start
+from spacy_linclass.teaching.categories import categories_for
+from spacy_linclass.teaching.student import Student, Teaching
+from spacy_linclass.teaching.teacher import Teacher
+
+
+def started_with_teacher(
+    nlp: Language,
+    data: Sequence[Path],
+    unlabelled: Sequence[Path],
+    model: ModelChoice,
+    options: ReadOptions,
+    name: str | None,
+    teacher: Teacher,
+    listed: Mapping[str, str],
+) -> tuple[Start, dict[str, str]]:
+    """With the components that the user's labels call for, or else the teacher's. Also the
+    categories to teach, with their descriptions."""
+    config = model.settings()
+    with nlp.select_pipes(enable=[]):  # the data is for a new component, with columns of its own
+        docs = docs_with_or_without_gold(data, nlp, options, listed.keys() or teacher.labels)
+    shown, component = docs, model.component
+    if not labels_of(*docs) and listed:
+        component = component or EXCLUSIVE
+    more = (doc for path in unlabelled for doc in _pool_in(path, nlp, options, docs))
+    docs = [doc for doc in (*docs, *more) if doc.text.strip()]
+    if not (labels_of(*docs) or listed) and not (shown := teacher.own_answers(docs)):
+        raise ValueError(
+            f"The data has no labels, and the teacher {teacher.name} has none of its own. Label "
+            "some rows, or name the categories with --labels."
+        )
+    categories = categories_for(shown, listed)
+    if listed and not component and len(labels_of(*shown)) == 1 < len(listed):
+        component = EXCLUSIVE  # whose other labels are the teacher's to give
+    names = add_components(nlp, shown, factory=component, config=config, name=name)
+    return Start(nlp, docs, names), categories
+
+
+def teach(
+    start: Start,
+    teacher: Teacher,
+    categories: Mapping[str, str],
+    dev: Sequence[Doc] = (),
+    *,
+    seed: int,
+    progress: bool = False,
+) -> dict[str, Teaching]:
+    """Train the components one by one, and note that in the meta. The keys are `evaluate`'s."""
+    (nlp, docs, names), result = start, {}
+    for name in names:
+        with nlp.select_pipes(disable=[other for other in names if other != name]):
+            student = Student(nlp, name, teacher, docs, categories, seed=seed, progress=progress)
+            is_tagger, teaching = name in our_taggers(nlp), student.learn(dev)
+        result[ENTITIES if is_tagger else name] = teaching
+        logger.info(verdict(teaching))
+        TEACHERS.set(nlp, {**TEACHERS.get(nlp), name: teaching.to_dict()})
+        if scores := teaching.scores:
+            PERFORMANCE.set(
+                nlp, {**PERFORMANCE.get(nlp), **_as_spacy_names_them(scores, is_tagger)}
+            )
+    return result
+
+
+def verdict(teaching: Teaching) -> str:
+    student, alone = teaching.student_scores, teaching.alone_scores
+    if student is None:
+        return (
+            f"With {teaching.n_labelled or 'no'} labelled texts there is no accuracy, and "
+            f"confidences are rough. Label {FEWEST_TO_SPLIT} or more to score the model: `linclass "
+            "review DATA --model MODEL --output next.csv` lists the first to label."
+        )
+    if alone is None or student.overall["f"] > alone.overall["f"]:
+        return (
+            f"{teaching.teacher} has labelled {counted(teaching.n_taught, 'text')} for its student."
+        )
+    if teaching.keeps_student:
+        return (
+            "Teaching did not help on these few labels. The student is kept, as the gap is chance."
+        )
+    return "Teaching did not help, so the model without a teacher is kept."
+
+
+def _pool_in(path: Path, nlp: Language, options: ReadOptions, docs: Sequence[Doc]) -> list[Doc]:
+    """It is read by the columns of the labelled Docs, if those have several."""
+    text, features = columns_read(docs)
+    options = replace(options, label_column=None, label_separator=None, offsets=None, fields=None)
+    if text[1:] or features:
+        options = replace(options, text_column=text, feature_column=features or None)
+    with nlp.select_pipes(enable=[]):
+        pool = [doc for doc, _ in new_docs(path, nlp, options)]
+    logger.info(f"Read {counted(len(pool), 'document')} from {path}, as texts to label.")
+    return pool
+
+
+def _as_spacy_names_them(scores: Scores, is_tagger: bool) -> dict[str, Any]:
+    if is_tagger:
+        return {f"ents_{k}": x for k, x in scores.overall.items()} | {
+            "ents_per_type": scores.per_label
+        }
+    means = {"micro": scores.overall, "macro": scores.macro}
+    named = {f"cats_{mean}_{k}": x for mean, each in means.items() for k, x in each.items()}
+    return named | {"cats_f_per_type": scores.per_label}
