@@ -50,11 +50,8 @@ class PipelineTeacher(Teacher):
         return result
 
     def categorize(self, lesson: Lesson, docs: Sequence[Doc]) -> Doubles:
-        self._warn_if_trained_on(lesson.labelled)
-        shares = np.array(
-            [[x.get(name, 0) for name in lesson.categories] for x, _ in self._asked(docs)],
-            np.float64,
-        )
+        answers = self._asked(docs, lesson.labelled)
+        shares = np.array([[x.get(y, 0) for y in lesson.categories] for x, _ in answers], float)
         if not lesson.is_exclusive:
             return shares
         totals = shares.sum(axis=1, keepdims=True)
@@ -62,19 +59,22 @@ class PipelineTeacher(Teacher):
 
     def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[Doc]:
         """Beside the user's entities it gives only their labels, or the two would disagree."""
-        self._warn_if_trained_on(lesson.labelled)
         marked = {span.label_ for doc in lesson.labelled for span in all_spans(doc)}
         fields, result = self._fields or marked, []
-        for doc, (_, found) in zip(docs, self._asked(docs), strict=True):
+        for doc, (_, found) in zip(docs, self._asked(docs, lesson.labelled), strict=True):
             kept = [each for each in found if not fields or each.label in fields]
             with warnings.catch_warnings():  # of a span that misses the edges, and is left unknown
                 warnings.simplefilter("ignore", DataWarning)
                 result.append(set_mentions(doc.copy(), trimmed(kept, doc.text, ""), ""))
         return result
 
-    def _asked(self, docs: Sequence[Doc]) -> list[tuple[Cats, list[Mention]]]:
-        texts = [doc.text for doc in docs]
-        if new := {x: doc for x, doc in zip(texts, docs, strict=True) if x not in self._answers}:
+    def _asked(
+        self, docs: Sequence[Doc], labelled: Sequence[Doc] = ()
+    ) -> list[tuple[Cats, list[Mention]]]:
+        """The labelled Docs are read in the same go, as each of them will be held out in turn."""
+        self._warn_if_trained_on(labelled)
+        by_text = {doc.text: doc for doc in (*labelled, *docs)}
+        if new := {text: doc for text, doc in by_text.items() if text not in self._answers}:
             logger.info(f"Asking {self.name} about {counted(len(new), 'text')}.")
             answered = self._nlp.pipe(doc for doc, _ in without_gold(self._nlp, new.values()))
             with progress_bar("Teaching", len(new), "text", is_wanted=self._progress) as bar:
@@ -82,7 +82,7 @@ class PipelineTeacher(Teacher):
                     spans = doc.ents or all_spans(doc)
                     self._answers[text] = dict(doc.cats), list(map(Mention.of, spans))
                     bar.update()
-        return [self._answers[text] for text in texts]
+        return [self._answers[doc.text] for doc in docs]
 
     def _warn_if_trained_on(self, labelled: Sequence[Doc]) -> None:
         """Only our own components remember that."""
