@@ -61,7 +61,7 @@ def labels_in(docs: Sequence[TaggedDoc]) -> set[str]:
 
 def without_overlaps(docs: Sequence[TaggedDoc]) -> list[TaggedDoc]:
     """Of gold spans that overlap, the longest stays."""
-    result = [each._replace(entities=_longest(each.entities)) for each in docs]
+    result = [each._replace(entities=outermost(each.entities)) for each in docs]
     if any(len(a.entities) < len(b.entities) for a, b in zip(result, docs, strict=True)):
         warnings.warn(
             "Some gold spans overlap a longer one, and are left out. To learn both, give them "
@@ -71,7 +71,7 @@ def without_overlaps(docs: Sequence[TaggedDoc]) -> list[TaggedDoc]:
     return result
 
 
-def _longest(entities: Sequence[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
+def outermost(entities: Sequence[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
     kept, taken = [], set[int]()
     for start, end, label in sorted(entities, key=lambda entity: entity[0] - entity[1]):
         if taken.isdisjoint(range(start, end)):

@@ -104,7 +104,9 @@ class Student:
                 f"Every text has a label, so the teacher {teacher.name} has none to label. Add "
                 "rows with an empty label, or give more texts with --unlabelled."
             )
-        self._lesson = Lesson([], categories, not isinstance(pipe, MultilabelComponent), seed)
+        is_exclusive = not isinstance(pipe, MultilabelComponent)
+        key = pipe.spans_key if isinstance(pipe, TaggerComponent) else None
+        self._lesson = Lesson([], categories, is_exclusive, seed, key)
         self._is_tagger = isinstance(pipe, TaggerComponent)
         for label in () if self._is_tagger else categories:
             pipe.add_label(label)
@@ -175,7 +177,7 @@ class Student:
     def _tagged(self, lesson: Lesson, docs: list[Doc], n_pool: int) -> tuple[list[Doc], list[Doc]]:
         """The teacher's spans go where the student's do."""
         tagged = self._teacher.tag(lesson, docs)
-        for doc in tagged if (key := self._pipe.spans_key) else ():
+        for doc in tagged if (key := lesson.spans_key) else ():
             set_mentions(doc, gold_mentions(doc, None), "", unknown_stretches(doc, None), key)
         return tagged[:n_pool], tagged[n_pool:]
 

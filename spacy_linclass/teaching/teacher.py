@@ -18,6 +18,8 @@ class Lesson:
     """Each category, with its description or an empty string."""
     is_exclusive: bool
     seed: int = 0
+    spans_key: str | None = None
+    """The group that the student learns, if it is not `doc.ents`."""
 
 
 class Teacher:
