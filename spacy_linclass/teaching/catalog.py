@@ -22,7 +22,8 @@ def get_teacher(
 ) -> Teacher:
     """`fields` picks among the labels of a pipeline."""
     if isinstance(teacher, Language):
-        return PipelineTeacher(f"{teacher.lang}_{teacher.meta['name']}", teacher, fields, progress)
+        name = teacher.path.name if teacher.path else "+".join(teacher.pipe_names)
+        return PipelineTeacher(name, teacher, fields, progress)
     name = str(teacher)
     if is_pipeline(Path(name)) or (name.isidentifier() and spacy.util.is_package(name)):
         return PipelineTeacher(name, load_pipeline(name), fields, progress)
