@@ -48,6 +48,19 @@ SAMPLES = {
     "csv lists": 'text,label\na,"[0, 2]"\nb,x#y\nc,NaN\n',
     "csv tasks": 'annotation_id,annotator,id,text,label\n1,1,1,Bo is,"[{""start"": 0, ""end"": 2, '
     '""text"": ""Bo"", ""labels"": [""P""]}]"\n',
+    "jsonl teach": '{"text": "Bo is", "spans": [{"start": 0, "end": 2, "label": "P"}], "answer": '
+    '"reject", "_view_id": "ner"}\n{"text": "Bo is", "options": [{"id": 1}], "accept": [1], '
+    '"answer": "accept"}\n',
+    "jsonl argilla": '{"text": "a", "inputs": {"text": "a"}, "annotation": ["x"], "multi_label": 1}',
+    "jsonl classes": '{"id": 1, "text": "a", "annotations": [{"label": 8, "user": 1}]}\n',
+    "jsonl offsets": '{"tokens": ["Ann", "Lee"], "entities": [{"span": [0, 2], "type": "P"}]}\n',
+    "json page": '[{"data": {"html": "<p>Bo</p>"}, "annotations": [{"result": [{"value": {"start": '
+    '"/p", "globalOffsets": {"start": 0, "end": 2}, "hypertextlabels": ["P"]}}]}]}]',
+    "conll stacked": "Ann\tb-P|b-Q\nLee\ti-P\nis\to\n",
+    "conll brackets": "# global.columns = ID FORM MISC\n1\tAnn\tEntity=(e1-p(e2-q)\n"
+    "2\tLee\tEntity=e1)\n",
+    "mail": "From a@b Thu Jan  1 10:00:00 2026\nSubject: =?utf-8?q?a?=\nFrom: a@b\n\nHi\n",
+    "html": "<title>a</title><p>b &amp; <b>c</b></p>",
     "brat": "T1\tP 0 3;5 8\tAnn Lee\nT2\tP 9 11;15 17\t😀 Bo\nR1\tKnows Arg1:T1 Arg2:T2\n",
 }
 """Each is named for its format, and then for its kind."""
@@ -83,7 +96,9 @@ def toy():
 def data_file(rng):
     name = rng.choice(list(SAMPLES))
     options = ReadOptions(
-        format=rng.choice([*name.split()[:1] * 2, None]), lines=rng.random() < 0.2
+        format=rng.choice([*name.split()[:1] * 2, None]),
+        lines=rng.random() < 0.2,
+        keep_unlabelled=name in ("mail", "html") or rng.random() < 0.2,
     )
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / ("data.ann" if name == "brat" else "data")

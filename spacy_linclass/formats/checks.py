@@ -42,13 +42,10 @@ def check_known_outside(docs: Sequence[Doc]) -> None:
     key = gold_key(docs, None)
     n_known = n_unknown = 0
     for doc in (doc for doc in docs if is_annotated(doc, key) or REJECTED_MENTIONS.get(doc)):
-        if not (stretches := unknown_stretches(doc, key)):
-            n_known += len(doc) - sum(map(len, spans_in(doc, key)))
-            continue
-        unknown = {at for start, end in stretches for at in range(start, end)}
-        inside = {token.i for span in spans_in(doc, key) for token in span}
-        are_unknown = [token.idx in unknown for token in doc if token.i not in inside]
-        n_known, n_unknown = n_known + are_unknown.count(False), n_unknown + sum(are_unknown)
+        inside = {i for span in spans_in(doc, key) for i in range(span.start, span.end)}
+        unknown = {at for start, end in unknown_stretches(doc, key) for at in range(start, end)}
+        n = sum(x.idx in unknown and x.i not in inside for x in doc) if unknown else 0
+        n_known, n_unknown = n_known + len(doc) - len(inside) - n, n_unknown + n
     if 4 * n_known < n_unknown:
         raise ValueError(
             f"Only {n_known:,} of {n_known + n_unknown:,} unmarked tokens are known to be outside "

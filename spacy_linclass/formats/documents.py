@@ -2,7 +2,7 @@
 
 import io
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import Enum
@@ -65,11 +65,8 @@ class DocumentPlan(Plan):
     ) -> Iterator[tuple[Origin, str, dict[str, str]]]:
         options = self.request.options
         if kind is Kind.TEXT:
-            if source.is_collection:
-                whole = file_text(name, _bytes(source, name), source.encoding)
-                texts = pieces(name, whole, options.lines) if whole else []
             # Tags of the fields are taken out, so that tagged files can be tagged afresh.
-            for origin, text in texts if source.is_collection else source.texts(options.lines):
+            for origin, text in _texts(source, name, options.lines):
                 yield origin, without_tags(text, options.fields or ()), {}
         elif kind is Kind.PAGE:
             if text := page_text(_bytes(source, name), Origin(name)):
@@ -78,6 +75,13 @@ class DocumentPlan(Plan):
                 leave_out(Origin(name), SKIPPED, "the page has no text")
         else:
             yield from ((each.origin, each.text, each.cells) for each in _mails(source, name, kind))
+
+
+def _texts(source: Source, name: str, by_line: bool | None) -> Iterable[tuple[Origin, str]]:
+    if not source.is_collection:
+        return source.texts(by_line)
+    text = file_text(name, _bytes(source, name), source.encoding)
+    return pieces(name, text, by_line) if text else ()
 
 
 def _mails(source: Source, name: str, kind: Kind) -> Iterator[mail.Mail]:

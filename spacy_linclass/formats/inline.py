@@ -10,7 +10,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
-from spacy_linclass.data.faults import BROKEN_TAGS, leave_out
+from spacy_linclass.data.faults import BROKEN_TAGS, SKIPPED, leave_out
 from spacy_linclass.data.gold import set_mentions
 from spacy_linclass.data.mention import Mention, trimmed
 from spacy_linclass.data.origin import Origin
@@ -28,8 +28,12 @@ TAG = re.compile(rf"<(/?)({NAME})>")
 
 STRUCTURE = frozenset({"sentence", "paragraph"})
 """Tags that are removed, and mark no field."""
-HTML_TAGS = {*PARAGRAPHS, "html", "body", "title", "div", "span", "a", "b", "i", "em", "strong"}
-HTML_PART = re.compile(rb"(?im)^content-type:\s*text/html")
+BLOCKS = {*PARAGRAPHS, "html", "body", "div"}
+HTML_TAGS = {
+    *(*BLOCKS, "span", "a", "b", "i", "u", "em", "strong", "font", "code", "kbd", "sub", "sup"),
+    *("li", "tr", "td", "th", "details", "summary", "center"),
+}
+HTML_PART = re.compile(r"(?im)^content-type:\s*text/html")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,12 @@ class InlinePlan(Plan):
     """Files or lines with inline tags."""
 
     def read(self, source: Source) -> Iterator[Record]:
-        pieces = list(source.texts(self.request.options.lines))
+        pieces = []
+        for origin, markup in source.texts(self.request.options.lines):
+            if is_page(origin.file, markup) and not self.request.options.format:
+                leave_out(origin, SKIPPED, "the tags are HTML's (--format inline reads them)")
+            else:
+                pieces.append((origin, markup))
         closed = closed_names(markup for _, markup in pieces)
         fields = self.request.options.fields
         is_checked = self.request.needs_labels and self.request.is_given("fields")
@@ -150,11 +159,18 @@ def with_tags(text: str, mentions: Iterable[Mention]) -> str:
     return "".join(pieces) + text[position:]
 
 
+def is_page(name: str, text: str) -> bool:
+    """Whether its tags are HTML's, in a file of a kind that may hold HTML."""
+    may_be_html = name.lower().endswith((*PAGE_ENDINGS, *MAIL_ENDINGS)) or HTML_PART.search(text)
+    return bool(may_be_html) and not BLOCKS.isdisjoint(map(str.lower, fields_in(text)))
+
+
 def is_tagged(name: str, data: bytes, encoding: str) -> bool:
-    """A page or a mail may be tagged like any text, but its HTML marks no fields."""
-    fields = fields_in(data.decode(encoding, "replace")) if not is_binary(data, encoding) else set()
-    may_be_html = name.lower().endswith((*PAGE_ENDINGS, *MAIL_ENDINGS)) or HTML_PART.search(data)
-    return bool(fields) and not (may_be_html and HTML_TAGS.intersection(map(str.lower, fields)))
+    """A page, a mail or Markdown may be tagged like any text, but its HTML marks no fields."""
+    text = "" if is_binary(data, encoding) else data.decode(encoding, "replace")
+    may_be_html = name.lower().endswith((*PAGE_ENDINGS, *MAIL_ENDINGS, ".md"))
+    fields = {field.lower() for field in fields_in(text)} - (HTML_TAGS if may_be_html else set())
+    return bool(fields) and not is_page(name, text)
 
 
 def certainty(source: Source, request: Request) -> Certainty:

@@ -35,7 +35,9 @@ def test_a_case_is_read_or_refused_with_its_cause(nlp, name):
         ]
         is_complete = not name.startswith("prodigy-teach")
         assert all(doc.has_annotation("ENT_IOB") for doc in docs)
-        assert all(doc.has_annotation("ENT_IOB", require_complete=True) for doc in docs) == is_complete
+        assert (
+            all(doc.has_annotation("ENT_IOB", require_complete=True) for doc in docs) == is_complete
+        )
     if "texts" in expected:
         assert [doc.text for doc in docs] == expected["texts"]
     if "words" in expected:

@@ -144,7 +144,9 @@ def test_a_cell_of_tags_for_each_word_is_no_category(read, sign):
         ("in Oslo", sign.join(["O", "B-LOC"])),
     ]
     assert found(read("a.csv", table([("text", "labels"), *rows, ("to do", "NaN")]))) == TWO
-    assert found(read("a.json", json.dumps([{"text": x, "labels": tags} for x, tags in rows]))) == TWO
+    assert (
+        found(read("a.json", json.dumps([{"text": x, "labels": tags} for x, tags in rows]))) == TWO
+    )
 
 
 def test_a_cell_of_numbers_for_each_word_is_refused(read):

@@ -1,10 +1,9 @@
 """The plan for named rows: the tool that wrote them, their roles, and how their gold is spelled."""
 
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from spacy_linclass.formats.offsets import (
-    Mark,
     MarkedText,
     Unit,
     character_unit,
@@ -13,7 +12,7 @@ from spacy_linclass.formats.offsets import (
 )
 from spacy_linclass.formats.options import Request
 from spacy_linclass.formats.plan import GOLD, Role
-from spacy_linclass.formats.rows.entities import layer_of, marks_of
+from spacy_linclass.formats.rows.entities import layer_of
 from spacy_linclass.formats.rows.labels import Names, Spelling, flag_of, spelling_of
 from spacy_linclass.formats.rows.reading import RowPlan
 from spacy_linclass.formats.rows.roles import resolve
@@ -51,7 +50,7 @@ def plan_rows(table: Table, request: Request, description: str, rows: ReadRows) 
         asks_each_label=tool.asks_each_label,
         rows=rows,
         tool=tool,
-        is_json=table.is_json,
+        keeps_spaces=table.is_json or bool(roles.having(Role.SPANS)),
         spellings=spellings,
     )
     for name in plan.names(Role.TAGS):
@@ -65,9 +64,9 @@ def _scheme(table: Table, name: str) -> Scheme:
     layer = layer_of(table, name)
     if any(table.values(name)) and all(map(str.isdecimal, layer.cells)):
         raise ValueError(
-            f"{table.file}: {name!r} holds numbers, and the file does not say which tags they stand "
-            f"for. Save names such as B-PER in their place. A Hugging Face data set has them in "
-            f"features[{name!r}].feature.names."
+            f"{table.file}: {name!r} holds numbers, and the file does not say which tags they "
+            f"stand for. Save names such as B-PER in their place. A Hugging Face data set has "
+            f"them in features[{name!r}].feature.names."
         )
     return layer.scheme
 
@@ -75,20 +74,14 @@ def _scheme(table: Table, name: str) -> Scheme:
 def _unit(table: Table, plan: RowPlan) -> Unit:
     """The user's, else the tool's, else the one that fits the spans."""
     texts: list[MarkedText] = []
-    broken: list[Any] = []
     for row in table.rows:
-        try:
-            marked = plan.marked(plan.inputs(row), row)
-        except BadRow:
-            continue
-        if marked and marked[1]:
-            found = list(marks_of(marked[1], row.origin))
-            texts.append(marked[0]._replace(marks=[x for x in found if isinstance(x, Mark)]))
-            broken += marked[1][:1]
+        with suppress(BadRow):
+            if spans := plan.spans(row):
+                texts.append(plan.marked(plan.inputs(row), row, spans))
     if texts and not any(each.marks for each in texts):
         raise ValueError(
-            f"{texts[0].origin}: no span has a start, an end and a label. The first is "
-            f"{repr(broken[0])[:80]}. Save each as [start, end, label], or give --label-column."
+            f"{texts[0].origin}: {plan.names(Role.SPANS)[0]!r} holds no span with a start, an end "
+            "and a label. Save each as [start, end, label], or give --label-column."
         )
     # doccano keeps spans under `label`, and leaves no other sure sign.
     from_browser = plan.tool.is_in_browser or "label" in plan.names(Role.SPANS)

@@ -2,11 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spacy_linclass.data.categories import clean_label
-from spacy_linclass.data.faults import BROKEN_TAGS, DataWarning, left_out
 from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.offsets import Mark
 from spacy_linclass.formats.rows.cells import are_strings, value_of
@@ -44,17 +42,14 @@ def holds_spans(table: Table, name: str) -> bool:
     return any(map(are_spans, table.values(name)))
 
 
-def marks_of(spans: Sequence[Any], origin: Origin) -> Iterator[Mark | DataWarning]:
-    for span in spans:
-        start, end, label = _parts(span) or (0, 0, None)
-        labels = label if isinstance(label, list) else [label]
-        names = [clean_label(str(each)) for each in labels if isinstance(each, str | int)]
-        quote = span.get("text") if isinstance(span, dict) else None
-        quote = quote if isinstance(quote, str) else None
-        if any(names):
-            yield from (Mark(start, end, x, origin.line or 0, quote) for x in names if x)
-        else:
-            yield left_out(origin, f"{span!r} is not a start, an end and a label", BROKEN_TAGS)
+def marks_of(span: Any, origin: Origin) -> list[Mark]:
+    """One for each of its labels, and none if it is broken."""
+    start, end, label = _parts(span) or (0, 0, None)
+    labels = label if isinstance(label, list) else [label]
+    names = [clean_label(str(each)) for each in labels if isinstance(each, str | int)]
+    quote = span.get("text") if isinstance(span, dict) else None
+    quote = quote if isinstance(quote, str) else None
+    return [Mark(start, end, name, origin.line or 0, quote) for name in names if name]
 
 
 def answer_of(span: Any) -> str | None:

@@ -13,7 +13,6 @@ from spacy_linclass.formats.columns import (
 from spacy_linclass.formats.plan import Role
 from spacy_linclass.formats.rows.assignment import Assignment
 from spacy_linclass.formats.rows.cells import (
-    are_strings,
     holds_flags,
     holds_names,
     is_list,
@@ -61,7 +60,8 @@ def flag_columns(roles: Assignment, free: Sequence[str]) -> list[str]:
         if holds_names(counts[name]):
             raise ValueError(
                 f"{roles.table.file}: the labels could be in one column, or be the names of "
-                f"several. Say which: --label-column {name!r} or --label-column {','.join(flags)!r}."
+                f"several. Say which: --label-column {name!r} or --label-column "
+                f"{','.join(flags)!r}."
             )
         if holds_flags(counts[name], share=0.4) and not all(map(str.isdecimal, counts[name])):
             problem = f"the column {name!r} holds more than true and false, and is no label"
@@ -131,12 +131,12 @@ def _role(table: Table, name: str) -> Role:
 
 def _span_columns(table: Table, free: Sequence[str]) -> list[str]:
     """Under such a name, lists are spans even if all are empty, or of a shape that is unknown."""
-    values = {name: table.values(name) for name in among(free, SPAN_NAMES)}
-    return [
-        name
-        for name, each in values.items()
-        if holds_spans(table, name) or (any(map(is_list, each)) and not any(map(are_strings, each)))
-    ]
+
+    def may_be_spans(name: str) -> bool:
+        lists = list(filter(is_list, table.values(name)))
+        return bool(lists) and all(is_object(item) for each in lists for item in each)
+
+    return [x for x in among(free, SPAN_NAMES) if holds_spans(table, x) or may_be_spans(x)]
 
 
 def _tag_columns(roles: Assignment, free: Sequence[str]) -> list[str]:

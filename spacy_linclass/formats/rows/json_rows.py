@@ -84,7 +84,8 @@ def _sample(
 
 def _synonyms(table: Table, request: Request) -> dict[str, str]:
     """Files that were joined may call a column differently. Such keys never share a row."""
-    options, synonyms = request.options, {}
+    options = request.options
+    synonyms: dict[str, str] = {}
     for usual, given in (TEXT_NAMES, request.text_columns), (LABEL_NAMES, options.label_column):
         found = among(table.names, (*usual, "cats") if usual is LABEL_NAMES else usual)
         names = [name for name in found if not holds_spans(table, name)]

@@ -156,7 +156,8 @@ def _split(cell: str, separator: str) -> list[str]:
 
 def _separator(cells: dict[str, Origin], known: frozenset[str]) -> tuple[str, list[DataWarning]]:
     """A sign parts labels if what it parts mostly stands alone in other cells."""
-    alone, doubts = set(map(clean_label, cells)), []
+    alone = set(map(clean_label, cells))
+    doubts: list[DataWarning] = []
     for sign in LABEL_SEPARATORS:
         parts = {cell: _split(cell, sign) for cell in cells if cell not in known}
         lists = {cell: set(as_cats(labels)) for cell, labels in parts.items() if labels[1:]}

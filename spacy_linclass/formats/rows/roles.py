@@ -39,7 +39,8 @@ def resolve(table: Table, request: Request, tool: Tool) -> Assignment:
     _find_text(roles)
     roles.point(Role.ID, as_list(request.options.id_column))
     if not roles.having(Role.ID):
-        roles.give(Role.ID, roles.usual(table.names, ["id"])[:1])
+        # A later row of JSON may have one.
+        roles.give(Role.ID, roles.usual(table.names, ["id"])[:1] or ["id"] * table.is_json)
     if request.needs_labels:
         find_gold(roles)
     if not roles.having(Role.TEXT, Role.TOKENS):

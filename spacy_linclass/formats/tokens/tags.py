@@ -123,7 +123,7 @@ def tagged(
 
 
 def laid_out(words: list[str], text: str | None) -> tuple[str, tuple[Stretch, ...]]:
-    """The text, and each word's place. Words are parted by spaces, unless `text` shows otherwise."""
+    """The text, and each word's place. Spaces part the words, unless `text` shows otherwise."""
     spaces = [position < len(words) for position in range(1, len(words) + 1)]
     if text and spells(text, words):
         with suppress(ValueError):

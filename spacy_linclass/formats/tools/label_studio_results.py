@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy_linclass.data.faults import DataWarning
 from spacy_linclass.formats.html import LINE_BREAKS
-from spacy_linclass.formats.offsets import CHARACTER_UNITS, Mark, MarkedText, n_quoted
+from spacy_linclass.formats.offsets import CHARACTER_UNITS, MarkedText, n_quoted
 from spacy_linclass.formats.rows.entities import marks_of
 from spacy_linclass.formats.rows.table import NamedRow, Rows
 
@@ -91,7 +91,7 @@ def _spans(results: Results) -> Results:
 
 def _as_counted(row: NamedRow, text: str, spans: list[Value]) -> str:
     """A browser shows CRLF as one character, and some versions count it so."""
-    marks = [mark for mark in marks_of(spans, row.origin) if isinstance(mark, Mark)]
+    marks = [mark for span in spans for mark in marks_of(span, row.origin)]
 
     def agreement(text: str) -> int:
         marked = MarkedText(row.origin, text, marks)
