@@ -51,7 +51,7 @@ SAMPLES = {
     "jsonl teach": '{"text": "Bo is", "spans": [{"start": 0, "end": 2, "label": "P"}], "answer": '
     '"reject", "_view_id": "ner"}\n{"text": "Bo is", "options": [{"id": 1}], "accept": [1], '
     '"answer": "accept"}\n',
-    "jsonl argilla": '{"text": "a", "inputs": {"text": "a"}, "annotation": ["x"], "multi_label": 1}',
+    "jsonl argilla": '{"text": "a", "inputs": {"x": "a"}, "annotation": ["x"], "multi_label": 1}',
     "jsonl classes": '{"id": 1, "text": "a", "annotations": [{"label": 8, "user": 1}]}\n',
     "jsonl offsets": '{"tokens": ["Ann", "Lee"], "entities": [{"span": [0, 2], "type": "P"}]}\n',
     "json page": '[{"data": {"html": "<p>Bo</p>"}, "annotations": [{"result": [{"value": {"start": '

@@ -26,7 +26,7 @@ BY_SUFFIX = {suffix: each for each in ALL for suffix in each.suffixes}
 
 def detect(source: Source, request: Request) -> Plan:
     if request.needs_labels and not source.is_piped:
-        names = file_names(source.path) if source.path.is_dir() else [""]
+        names = source.files if source.path.is_dir() else [""]
         check_size(source.name, sum((source.path / name).stat().st_size for name in names))
     chosen = _format(source, request)
     if chosen.reads_folders or not source.is_collection:
@@ -73,7 +73,7 @@ def _told_by_name(source: Source, request: Request) -> Format | None:
     """A format that is not text, for a file or for a folder of such files."""
     if not source.is_collection:
         return next((x for x in ALL if not x.is_text and x.certainty(source, request)), None)
-    names = file_names(source.path) if source.path.is_dir() else []
+    names = source.files if source.path.is_dir() else []
     suffixes = (PurePath(name).suffix.lower() for name in names)
     counts = Counter(suffix if suffix in BY_SUFFIX else "" for suffix in suffixes)
     commonest = max(counts, key=counts.__getitem__, default="")

@@ -2,14 +2,12 @@
 
 import io
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import nullcontext
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path, PurePosixPath
-from typing import IO
 
 from spacy_linclass.data.categories import as_cats
 from spacy_linclass.data.faults import DOUBTS, SKIPPED, DataWarning, NoLabelsError, leave_out
@@ -17,13 +15,12 @@ from spacy_linclass.data.origin import Origin
 from spacy_linclass.data.record import Record
 from spacy_linclass.formats import mail
 from spacy_linclass.formats.columns import as_list, named
-from spacy_linclass.formats.files import file_contents, file_names, file_text, read_bytes
 from spacy_linclass.formats.html import PAGE_ENDINGS, page_text
 from spacy_linclass.formats.inline import is_tagged, without_tags
 from spacy_linclass.formats.options import Request
 from spacy_linclass.formats.plan import Certainty, Column, Format, Plan, Role
 from spacy_linclass.formats.rows.cells import check_columns, features_of
-from spacy_linclass.formats.source import Source, pieces
+from spacy_linclass.formats.source import Source
 
 MAIL_COLUMNS = ("text", "sender", "date")
 
@@ -66,10 +63,10 @@ class DocumentPlan(Plan):
         options = self.request.options
         if kind is Kind.TEXT:
             # Tags of the fields are taken out, so that tagged files can be tagged afresh.
-            for origin, text in _texts(source, name, options.lines):
+            for origin, text in source.texts(name, options.lines):
                 yield origin, without_tags(text, options.fields or ()), {}
         elif kind is Kind.PAGE:
-            if text := page_text(_bytes(source, name), Origin(name)):
+            if text := page_text(source.read_bytes(name), Origin(name)):
                 yield Origin(name), text, {}
             else:
                 leave_out(Origin(name), SKIPPED, "the page has no text")
@@ -77,18 +74,11 @@ class DocumentPlan(Plan):
             yield from ((each.origin, each.text, each.cells) for each in _mails(source, name, kind))
 
 
-def _texts(source: Source, name: str, by_line: bool | None) -> Iterable[tuple[Origin, str]]:
-    if not source.is_collection:
-        return source.texts(by_line)
-    text = file_text(name, _bytes(source, name), source.encoding)
-    return pieces(name, text, by_line) if text else ()
-
-
 def _mails(source: Source, name: str, kind: Kind) -> Iterator[mail.Mail]:
     if kind is Kind.MAILDIR:
         yield from mail.read_maildir(source.path / name, source.path)
         return
-    with nullcontext(source.open()) if source.is_piped else _opened(source, name) as file:
+    with source.open(name) as file:
         start = list(islice(file, 2))
         if name.lower().endswith(mail.MBOX_ENDINGS) or mail.starts_mbox(b"".join(start)):
             yield from mail.read_mbox(chain(start, file), name)
@@ -96,31 +86,10 @@ def _mails(source: Source, name: str, kind: Kind) -> Iterator[mail.Mail]:
             yield from mail.read_message(b"".join(chain(start, file)), Origin(name))
 
 
-def _opened(source: Source, name: str) -> IO[bytes]:
-    if not source.is_collection:
-        return source.open()
-    if source.path.is_dir():
-        return (source.path / name).open("rb")
-    return io.BytesIO(source.once(_archive)[name])
-
-
-def _bytes(source: Source, name: str) -> bytes:
-    if source.path.is_dir() and source.is_collection:
-        return read_bytes(source.path / name)
-    with _opened(source, name) as file:
-        return file.read()
-
-
-def _archive(source: Source) -> dict[str, bytes]:
-    return dict(file_contents(source.path))
-
-
 def _kinds(source: Source) -> dict[str, Kind]:
-    if not source.is_collection:
-        return {source.name: _kind(source, source.name)}
-    if not source.path.is_dir():
-        return {name: _kind(source, name) for name in source.once(_archive)}
-    names = file_names(source.path)
+    names = source.files
+    if not (source.is_collection and source.path.is_dir()):
+        return {name: _kind(source, name) for name in names}
     parents = {Path(name).parent for name in names}
     holders = {Path(), *(each.parent for each in parents if each.name in ("cur", "new"))}
     boxes = {each for each in holders if mail.is_maildir(source.path / each)}
@@ -145,7 +114,7 @@ def _start(source: Source, name: str) -> bytes:
     if not source.is_collection and (source.is_piped or not source.path.is_file()):
         stream = source.open() if source.is_piped else None
         return stream.peek() if isinstance(stream, io.BufferedReader) else b""
-    with _opened(source, name) as file:
+    with source.open(name) as file:
         return file.read(1024)
 
 
@@ -219,7 +188,7 @@ def kind_certainty(source: Source, request: Request, kind: Kind) -> Certainty:
     if source.once(_kinds)[source.name] is not kind:
         return Certainty.NO
     may_be_tagged = request.needs_labels and source.suffix in (".eml", *PAGE_ENDINGS)
-    if may_be_tagged and is_tagged(source.name, read_bytes(source.path), source.encoding):
+    if may_be_tagged and is_tagged(source.name, source.read_bytes(source.name), source.encoding):
         return Certainty.NO
     return Certainty.SURE
 

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 from spacy.language import Language
@@ -15,7 +16,7 @@ from spacy_linclass.data.gold import set_mentions
 from spacy_linclass.data.mention import Mention, trimmed
 from spacy_linclass.data.origin import Origin
 from spacy_linclass.data.record import Record
-from spacy_linclass.formats.files import file_contents, is_binary, read_texts, unread_links
+from spacy_linclass.formats.files import is_binary, read_texts, unread_links
 from spacy_linclass.formats.html import PAGE_ENDINGS, PARAGRAPHS
 from spacy_linclass.formats.mail import MAIL_ENDINGS
 from spacy_linclass.formats.options import Request
@@ -66,7 +67,8 @@ class InlinePlan(Plan):
 
     def read(self, source: Source) -> Iterator[Record]:
         pieces = []
-        for origin, markup in source.texts(self.request.options.lines):
+        texts = (source.texts(file, self.request.options.lines) for file in source.files)
+        for origin, markup in chain.from_iterable(texts):
             if is_page(origin.file, markup) and not self.request.options.format:
                 leave_out(origin, SKIPPED, "the tags are HTML's (--format inline reads them)")
             else:
@@ -178,8 +180,7 @@ def certainty(source: Source, request: Request) -> Certainty:
         return Certainty.NO
     if not source.is_collection:
         return Certainty.LIKELY if fields_in("".join(source.head(100_000))) else Certainty.NO
-    contents = file_contents(source.path)
-    if not any(is_tagged(name, data, source.encoding) for name, data in contents):
+    if not any(is_tagged(x, source.read_bytes(x), source.encoding) for x in source.files):
         return Certainty.NO
     return Certainty.LIKELY if request.options.fields is None else Certainty.SURE
 

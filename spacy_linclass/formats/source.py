@@ -1,5 +1,6 @@
 """A file, a folder, an archive or standard input."""
 
+import io
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -10,7 +11,15 @@ from typing import IO, Any, TypeVar, cast
 from spacy.vocab import Vocab
 
 from spacy_linclass.data.origin import STANDARD_STREAM, Origin
-from spacy_linclass.formats.files import check_encoding, decoded_lines, is_collection, read_texts
+from spacy_linclass.formats.files import (
+    check_encoding,
+    decoded_lines,
+    file_contents,
+    file_names,
+    file_text,
+    is_collection,
+    read_bytes,
+)
 
 HEAD_LINES = 200
 
@@ -48,16 +57,35 @@ class Source:
         """The lines from the start, as a stream."""
         return chain(self._seen, self._unseen)
 
-    def texts(self, by_line: bool | None) -> Iterator[tuple[Origin, str]]:
-        """The text of each file, or of each line that is not empty."""
+    def texts(self, file: str, by_line: bool | None) -> Iterator[tuple[Origin, str]]:
+        """The text of one of `files`, or each of its lines that is not empty."""
         if self.is_collection:
-            for name, text in read_texts(self.path, "*", self.encoding):
-                yield from pieces(name, text, by_line)
-        elif by_line:
-            stripped = ((number, line.strip()) for number, line in self.lines())
-            yield from ((Origin(self.name, number), line) for number, line in stripped if line)
+            text = file_text(file, self.read_bytes(file), self.encoding) or ""
+            lines: Iterator[Line] = enumerate(text.split("\n"), start=1)
         else:
-            yield Origin(self.name), "".join(line for _, line in self.peek())
+            text, lines = "" if by_line else "".join(x for _, x in self.peek()), self.lines()
+        if by_line:
+            yield from ((Origin(file, number), x.strip()) for number, x in lines if x.strip())
+        elif text or not self.is_collection:
+            yield Origin(file), text
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The paths inside a folder or an archive, or else the source's own name."""
+        if not self.is_collection:
+            return [self.name]
+        return file_names(self.path) if self.path.is_dir() else list(self._archive)
+
+    def open(self, file: str | None = None) -> IO[bytes]:
+        if self.is_collection and file:
+            is_folder = self.path.is_dir()
+            return (self.path / file).open("rb") if is_folder else io.BytesIO(self._archive[file])
+        return sys.stdin.buffer if self.is_piped else self.path.open("rb")
+
+    def read_bytes(self, file: str) -> bytes:
+        if self.is_piped or (self.is_collection and not self.path.is_dir()):
+            return self.open(file).read()
+        return read_bytes(self.path / file if self.is_collection else self.path)
 
     def once(self, load: Callable[["Source"], T]) -> T:
         """What `load` gives, for data that detection and reading both need whole."""
@@ -65,16 +93,10 @@ class Source:
             self._loaded[load] = load(self)
         return cast(T, self._loaded[load])
 
-    def open(self) -> IO[bytes]:
-        return sys.stdin.buffer if self.is_piped else self.path.open("rb")
+    @cached_property
+    def _archive(self) -> dict[str, bytes]:
+        return dict(file_contents(self.path))
 
     @cached_property
     def _unseen(self) -> Iterator[Line]:
         return enumerate(decoded_lines(self.open(), self.name, self.encoding), start=1)
-
-
-def pieces(name: str, text: str, by_line: bool | None) -> list[tuple[Origin, str]]:
-    if not by_line:
-        return [(Origin(name), text)]
-    lines = enumerate(map(str.strip, text.split("\n")), start=1)
-    return [(Origin(name, number), line) for number, line in lines if line]

@@ -58,7 +58,7 @@ def _find_text(roles: Assignment) -> None:
     table = roles.table
     roles.point(Role.TEXT, roles.request.text_columns or _trained_text(roles))
     if not roles.having(Role.TEXT):
-        free = [name for name in roles.free() if not table.holds(name, is_object)]
+        free = [name for name in roles.free() if not table.holds(name, _is_nested)]
         usual = roles.usual(free, TEXT_NAMES) or among(free, roles.tool.text_names)
         usual = usual or roles.usual(roles.having(Role.FEATURE), TEXT_NAMES)
         roles.give(Role.TEXT, roles.only(usual, "text"))
@@ -67,6 +67,10 @@ def _find_text(roles: Assignment) -> None:
     if lists and not texts[1:]:
         roles.columns = [x for x in roles.columns if (x.name, x.role) != (lists[0], Role.TEXT)]
         roles.give(Role.TOKENS, lists[:1])
+
+
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict | list) and not are_strings(value)
 
 
 def _trained_text(roles: Assignment) -> list[str]:

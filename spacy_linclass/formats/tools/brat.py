@@ -12,7 +12,7 @@ from spacy_linclass.data.categories import clean_label
 from spacy_linclass.data.faults import BROKEN_TAGS, SKIPPED, leave_out, warn
 from spacy_linclass.data.origin import Origin
 from spacy_linclass.data.record import Record
-from spacy_linclass.formats.files import decoded_lines, file_contents, file_names
+from spacy_linclass.formats.files import decoded_lines
 from spacy_linclass.formats.offsets import (
     CHARACTER_UNITS,
     Mark,
@@ -65,10 +65,7 @@ def _files(source: Source) -> tuple[set[str], Callable[[str], bytes]]:
     if not source.is_collection:
         pair = (source.path.with_suffix(ending) for ending in (".ann", ".txt"))
         return {str(file) for file in pair if file.is_file()}, lambda name: Path(name).read_bytes()
-    if source.path.is_dir():
-        return set(file_names(source.path)), lambda name: (source.path / name).read_bytes()
-    contents = dict(file_contents(source.path))
-    return set(contents), contents.__getitem__
+    return set(source.files), source.read_bytes
 
 
 def _lines(data: bytes, name: str, source: Source) -> Iterator[str]:
