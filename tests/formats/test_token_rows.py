@@ -1,3 +1,4 @@
+import re
 import time
 from pathlib import Path
 
@@ -248,3 +249,10 @@ def test_a_comment_that_looks_like_a_token_is_reported(read):
 def test_an_empty_file_is_called_empty(read):
     with pytest.raises(ValueError, match=r"a\.conll is empty"):
         read("a.conll", "\n\n")
+
+
+def test_a_title_or_a_quoted_comment_is_no_sentence(read):
+    rows = "1\tAda\tB-PER\n2\tLee\tI-PER\n3\tflew\tO\n\n1\tin\tO\n2\tOslo\tB-LOC\n"
+    assert found(read("a.tsv", f"Our\treport\n\n{rows}")) == TWO
+    quoted = re.sub(r"[^\t\n]+", r'"\g<0>"', f"#\tsource one\n{rows}")
+    assert found(read("a.tsv", quoted)) == TWO and read.problems == []

@@ -12,6 +12,7 @@ from spacy_linclass.formats.columns import (
     LABEL_NAMES,
     ROW_NUMBER,
     ROWS_ABOVE_HEADER,
+    SPAN_NAMES,
     TEXT_NAMES,
     among,
     as_list,
@@ -24,7 +25,7 @@ from spacy_linclass.formats.options import Request
 from spacy_linclass.formats.rows.cells import holds_flags, truth
 from spacy_linclass.formats.rows.grid import NO_DELIMITER, Row, count_columns, usual_width
 
-TELLING_NAMES = (*ENTITY_TAG_NAMES, "entities", "annotation_id", "_input_hash")
+TELLING_NAMES = (*ENTITY_TAG_NAMES, *SPAN_NAMES, "cats", "annotation_id", "_input_hash")
 """Besides the usual names of a text and a label, these are known for those of columns."""
 OTHER_NAMES = {
     *("question", "answer", "query", "prompt", "response", "completion", "input", "output"),

@@ -38,7 +38,8 @@ def is_conllu(rows: Sequence[Row]) -> bool:
 
 def declared(rows: Sequence[Row], name: str) -> str:
     """The value of a comment such as `# global.columns = ID FORM NER`."""
-    comments = (re.match(rf"# ?global\.{name} ?= ?(.*)", " ".join(row.cells)) for row in rows[:20])
+    pattern = re.compile(rf"#\s*global\.{name}\s*=\s*(.*)")
+    comments = (pattern.match(" ".join(row.cells)) for row in rows[:20])
     return next((comment[1] for comment in comments if comment), "")
 
 

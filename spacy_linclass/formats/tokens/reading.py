@@ -102,6 +102,8 @@ class TokenPlan(Plan):
 
     def _is_comment(self, row: Row, opens: bool) -> bool:
         """A sentence may open with `#`, or with a hashtag."""
+        if row.cells[0] == "#" and self.layout.word > 0 and len(row.cells) < self.layout.width:
+            return True
         if not may_be_comment(row, self.layout.is_table):
             return False
         if self.layout.word > 0 or COMMENT.match(row.written[0]):

@@ -119,6 +119,8 @@ def tagged(
         for first, last, label in _entities(tags)
     )
     unknown = tuple(token for token, tag in zip(tokens, tags, strict=True) if tag is None)
+    if len(unknown) == len(tokens):
+        return Record(origin, text, tokens=tokens)
     return Record(origin, text, mentions=mentions, unknown=unknown, tokens=tokens)
 
 
