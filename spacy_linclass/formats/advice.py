@@ -13,7 +13,8 @@ COLUMNS_NAMED = 12
 BETWEEN_WORDS = re.compile(r"[^\W\d]\W* \W*[^\W\d]")
 ABOUT_LABELS = re.compile(
     r"label|categor|class|intent|topic|tags?$|sentiment|target|coarse|fine|gold|answer|annotat"
-    r"|predict|guess|score|rating|stars|confiden|notes?$|reason|rationale|explanation|split$|fold$"
+    r"|predict|guess|score|rating|stars|confiden|notes?$|comments$|reason|rationale"
+    r"|explanation|split$|fold$"
 )
 """In the names of columns that are made when a text is labelled, so that new texts lack them."""
 

@@ -230,6 +230,10 @@ def test_a_tools_own_field_is_no_feature(read, row, field):
         read("a.jsonl", {}, feature_column=field)
 
 
+def test_a_table_of_comments_is_no_export_of_doccanos(read):
+    assert labelled(read("a.csv", "id,Comments,label\n1,Fine,a\n")) == [("Fine", "a")]
+
+
 def test_argillas_entities_and_discarded_records(read):
     row = {"text": ADA, "tokens": ADA.split(), "prediction": [["LOC", 0, 3, 0.5]]}
     row |= {"annotation": [{"label": "PER", "start": 0, "end": 3}], "annotation_agent": "mira"}

@@ -9,7 +9,7 @@ from spacy_linclass.formats.options import Request
 from spacy_linclass.formats.rows.entities import holds_spans
 from spacy_linclass.formats.rows.table import NamedRow, Rows, Table, Tool
 
-BOOKKEEPING = ("comments", "relations", "annotation_approver")
+SIGNS = (("id", "text", "comments"), ("id", "data", "label"), ("text", "entities", "relations"))
 ANSWERS = (("entities", "relations"), ("entities", "cats"), ("annotations",), ("label",))
 """The keys of each kind of project: relations, intents with slots, early versions, and the rest."""
 
@@ -31,14 +31,13 @@ class Doccano(Tool):
     def recognised(cls, table: Table, request: Request) -> Tool | None:
         lists = [value for value in table.values("annotations") if isinstance(value, list)]
         classes = [] if holds_spans(table, "annotations") else list(map(_classes, lists))
-        signs = ("id", "comments", "label"), ("id", "data", "label"), ("entities", "relations")
-        is_own = any(len(among(table.names, each)) == len(each) for each in signs)
-        # Any table may have a column of comments, and its own use for it.
-        is_used = among(["comments"], [*request.text_columns, *request.feature_columns])
-        if not (is_own or any(classes) or {"Comments", "entities"} <= set(table.names)):
+        has_signs = any(len(among(table.names, each)) == len(each) for each in SIGNS)
+        if not (has_signs or any(classes)):
             return None
+        # A table that spells it differently may have its own use for a column of comments.
+        is_own = {"id", "Comments"} <= set(table.names)
         return cls(
-            bookkeeping=BOOKKEEPING[bool(is_used and not table.is_json) :],
+            bookkeeping=("relations", "annotation_approver", *["Comments"] * is_own),
             has_class_objects=any(classes),
             has_several=any(each[1:] for each in classes),
         )
