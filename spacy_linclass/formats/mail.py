@@ -63,14 +63,6 @@ def is_maildir(path: Path) -> bool:
     return any(MAILDIR_NAME.match(file.name) for file in islice(_maildir_files(path), 5))
 
 
-def is_mbox(path: Path) -> bool:
-    """A pipe is not looked at, since that would use up its start."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return starts_mbox(file.read(1024))
-
-
 def starts_mbox(data: bytes) -> bool:
     line, _, rest = data.removeprefix(codecs.BOM_UTF8).lstrip().partition(b"\n")
     return _is_from_line(line, rest) and bool(HEADER.match(rest))

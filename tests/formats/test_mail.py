@@ -5,7 +5,13 @@ import pytest
 
 from spacy_linclass.data.faults import DataWarning
 from spacy_linclass.data.origin import Origin
-from spacy_linclass.formats.mail import is_maildir, is_mbox, read_maildir, read_mbox, read_message
+from spacy_linclass.formats.mail import (
+    is_maildir,
+    read_maildir,
+    read_mbox,
+    read_message,
+    starts_mbox,
+)
 
 pytestmark = pytest.mark.filterwarnings("error")
 FROM_LINE = "From mira@example.org Mon Mar  2 09:41:07 2026\n"
@@ -92,7 +98,7 @@ def test_an_mbox(tmp_path, start, line_end, from_line):
     first = "Subject: A\n\n>From a\n>>From b\n\nFrom 3:00 on\nWhere: Hall\n\n"
     text = f"{start}{from_line}{first}{from_line}Subject: B\n"
     (path := tmp_path / "Inbox").write_bytes(data := text.replace("\n", line_end).encode())
-    assert is_mbox(path)
+    assert starts_mbox(path.read_bytes())
     assert [(mail.origin.id, mail.text) for mail in read_mbox(BytesIO(data), "Inbox")] == [
         ("Inbox:1", "A\n\nFrom a\n>From b\n\nFrom 3:00 on\nWhere: Hall"),
         ("Inbox:10", "B"),
@@ -121,7 +127,7 @@ def test_an_mbox_is_streamed():
 )
 def test_text_is_no_mbox(tmp_path, text):
     (tmp_path / "a").write_text(text)
-    assert not is_mbox(tmp_path / "a") and not is_mbox(tmp_path)
+    assert not starts_mbox((tmp_path / "a").read_bytes())
 
 
 def test_a_maildir(tmp_path):
