@@ -119,11 +119,13 @@ def tagged(
         for first, last, label in _entities(tags)
     )
     unknown = tuple(token for token, tag in zip(tokens, tags, strict=True) if tag is None)
+    if len(unknown) == len(tokens):
+        return Record(origin, text, tokens=tokens)
     return Record(origin, text, mentions=mentions, unknown=unknown, tokens=tokens)
 
 
 def laid_out(words: list[str], text: str | None) -> tuple[str, tuple[Stretch, ...]]:
-    """The text, and each word's place. Words are parted by spaces, unless `text` shows otherwise."""
+    """The text, and each word's place. Spaces part the words, unless `text` shows otherwise."""
     spaces = [position < len(words) for position in range(1, len(words) + 1)]
     if text and spells(text, words):
         with suppress(ValueError):
