@@ -47,7 +47,8 @@ def train(
     teacher: Annotated[
         str | None,
         text_option(
-            "NAME", "An encoder or a spaCy pipeline, which labels the rows without a label."
+            "NAME",
+            "An encoder, a spaCy pipeline or a table of names, to label rows without a label.",
         ),
     ] = None,
     unlabelled: Annotated[
@@ -57,6 +58,9 @@ def train(
         Path | None,
         text_option("FILE", "The categories, one a line, each with an optional `: description`."),
     ] = None,
+    partial: Annotated[
+        bool, Option("--partial", help="Only some of the entities in DATA are marked.")
+    ] = False,
 ) -> None:
     """Train a pipeline on labelled data, score it and save it.
 
@@ -94,6 +98,7 @@ def train(
         teacher=teacher,
         unlabelled=unlabelled or (),
         labels=labels,
+        partial=partial,
         progress=True,
         **vars(model.choice()),
     )

@@ -46,6 +46,12 @@ def copy_groups(docs: Iterable[Doc]) -> list[int]:
     return [group_of[key] for key, _ in prints]
 
 
+def without_copies_of(held_out: Sequence[Doc], docs: Sequence[Doc]) -> list[Doc]:
+    groups = copy_groups([*held_out, *docs])
+    taken = set(groups[: len(held_out)])
+    return [x for x, group in zip(docs, groups[len(held_out) :], strict=True) if group not in taken]
+
+
 def copies_note(docs: Sequence[Doc]) -> str:
     """A sentence on how many there are, if there are any."""
     if not (n_copies := len(docs) - len(set(copy_groups(docs)))):

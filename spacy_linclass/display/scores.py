@@ -6,6 +6,7 @@ from spacy_linclass.display.tables import Table
 from spacy_linclass.evaluation.confidences import Cutoff
 from spacy_linclass.evaluation.scores import NOTHING, Scores, gold_counts, tested
 from spacy_linclass.messages import counted, visible
+from spacy_linclass.recipes.partial import Marks
 from spacy_linclass.recipes.train import TrainingResult
 from spacy_linclass.teaching.student import Teaching
 
@@ -28,8 +29,26 @@ def training_report(result: TrainingResult) -> str:
         if name not in result.training_scores:  # a teacher gave all its labels
             parts += [unseen.table(), unseen.notes(), f"{name}: {headline(unseen)} {where}"]
     parts += [_teaching_table(*each, where) for each in result.teaching.items()]
+    parts += _marks_report(result.marks, bool(result.scores)) if result.marks else []
     advice = [cutoff_advice(*each, result.precision) for each in result.cutoffs.items()]
     return "\n".join(["\n\n".join(parts), *advice])
+
+
+def _marks_report(marks: Marks, has_dev: bool) -> list[str]:
+    lines = [
+        f"Roughly {marks.share:.0%} of the entities in DATA seem to be marked.",
+        "Precision cannot be measured on partly marked data, and the confidences are rough.",
+        "The scores count dev as fully marked. If it is not, only their recall holds."
+        if has_dev
+        else "For all the scores, give texts in which every entity is marked as --dev.",
+    ]
+    if marks.recall is None:
+        return ["\n".join(lines)]
+    rows = [(x, n, marks.found[x] / n) for x, n in sorted(marks.held_out.items())]
+    rows.append(("(all)", marks.held_out.total(), marks.recall))
+    cells = [[label, str(n), f"{100 * recall:.1f}"] for label, n, recall in rows]
+    lines.append(f"ents: recall {100 * marks.recall:.1f} of the marks that were held out")
+    return [Table(["Label", "Held out", "Recall"], cells, "<>>").to_text(), "\n".join(lines)]
 
 
 def _teaching_table(name: str, teaching: Teaching, where: str) -> str:

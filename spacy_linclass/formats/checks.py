@@ -50,7 +50,8 @@ def check_known_outside(docs: Sequence[Doc]) -> None:
         raise ValueError(
             f"Only {n_known:,} of {n_known + n_unknown:,} unmarked tokens are known to be outside "
             "entities, as after yes-or-no questions about spans. A tagger would mark nearly every "
-            "word, and no score would show it. Add texts in which all entities are marked."
+            "word, and no score would show it. To train on it, give --partial. To score, use texts "
+            "in which all entities are marked."
         )
 
 

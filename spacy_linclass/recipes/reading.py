@@ -143,7 +143,12 @@ def new_docs(path: Path, nlp: Language, options: ReadOptions) -> Iterator[tuple[
 
 
 def docs_with_or_without_gold(
-    paths: Sequence[Path], nlp: Language, options: ReadOptions, expected: Set[str]
+    paths: Sequence[Path],
+    nlp: Language,
+    options: ReadOptions,
+    expected: Set[str],
+    *,
+    may_be_partial: bool = False,
 ) -> list[Doc]:
     """Of files that have labels in all rows, in some or in none.
 
@@ -166,7 +171,8 @@ def docs_with_or_without_gold(
         bare += docs
     if readings and nlp.pipe_names:
         warn_of_unread_features(nlp, options)
-    return [*(_checked_docs(readings, nlp) if readings else ()), *bare]
+    gold = _checked_docs(readings, nlp, may_be_partial=may_be_partial) if readings else []
+    return [*gold, *bare]
 
 
 def _gold_if_any(source: Source, nlp: Language, options: ReadOptions) -> Reading | None:

@@ -34,12 +34,17 @@ def started_with_teacher(
     name: str | None,
     teacher: Teacher,
     listed: Mapping[str, str],
+    *,
+    may_be_partial: bool = False,
 ) -> tuple[Start, dict[str, str]]:
     """With the components that the user's labels call for, or else the teacher's. Also the
     categories to teach, with their descriptions."""
     config = model.settings()
     with nlp.select_pipes(enable=[]):  # the data is for a new component, with columns of its own
-        docs = docs_with_or_without_gold(data, nlp, options, listed.keys() or teacher.labels)
+        expected = listed.keys() or teacher.labels
+        docs = docs_with_or_without_gold(
+            data, nlp, options, expected, may_be_partial=may_be_partial
+        )
     shown, component = docs, model.component
     if not labels_of(*docs) and listed:
         component = component or EXCLUSIVE
@@ -74,12 +79,16 @@ def teach(
             is_tagger, teaching = name in our_taggers(nlp), student.learn(dev)
         result[ENTITIES if is_tagger else name] = teaching
         logger.info(verdict(teaching))
-        TEACHERS.set(nlp, {**TEACHERS.get(nlp), name: teaching.to_dict()})
-        if scores := teaching.scores:
-            PERFORMANCE.set(
-                nlp, {**PERFORMANCE.get(nlp), **_as_spacy_names_them(scores, is_tagger)}
-            )
+        record(nlp, name, teaching)
     return result
+
+
+def record(nlp: Language, name: str, teaching: Teaching) -> None:
+    """Note a component's teacher and its scores in the meta."""
+    TEACHERS.set(nlp, {**TEACHERS.get(nlp), name: teaching.to_dict()})
+    if scores := teaching.scores:
+        named = _as_spacy_names_them(scores, name in our_taggers(nlp))
+        PERFORMANCE.set(nlp, {**PERFORMANCE.get(nlp), **named})
 
 
 def verdict(teaching: Teaching) -> str:

@@ -22,16 +22,17 @@ from spacy_linclass.data.splits import (
 )
 from spacy_linclass.evaluation.confidences import Cutoff, check_precision
 from spacy_linclass.evaluation.cross_validation import Trial
-from spacy_linclass.evaluation.runs import evaluate, run_on, scores_of
+from spacy_linclass.evaluation.runs import ENTITIES, evaluate, run_on, scores_of
 from spacy_linclass.evaluation.scores import Scores, cutoffs_by_name
 from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.messages import counted, logger, warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.components import our_components
 from spacy_linclass.pipeline.fitting import Tuning, fit_pipeline, tune_and_fit
+from spacy_linclass.recipes.partial import Marks, PartialStudent
 from spacy_linclass.recipes.reading import gold_docs, warn_of_unknown_labels
 from spacy_linclass.recipes.start import ModelChoice, Start, new_pipeline, resumed, started
-from spacy_linclass.recipes.teach import started_with_teacher, teach
+from spacy_linclass.recipes.teach import record, started_with_teacher, teach, verdict
 from spacy_linclass.storage.pipelines import check_destination, save_and_tell
 from spacy_linclass.teaching.catalog import get_teacher
 from spacy_linclass.teaching.categories import Labels, read_categories
@@ -60,6 +61,8 @@ class TrainingResult:
     """Under which confidence to decline, to reach `precision` on dev."""
     teaching: dict[str, Teaching] = field(default_factory=dict)
     """With a teacher: how the student did beside it, and beside our model alone."""
+    marks: Marks | None = None
+    """With `partial`: the share of the entities that is marked, and the recall of those."""
 
     def __repr__(self) -> str:
         from spacy_linclass.display.scores import training_report  # which sits above this file
@@ -87,6 +90,7 @@ def train(
     teacher: str | Path | Language | None = None,
     unlabelled: Paths = (),
     labels: Labels | None = None,
+    partial: bool = False,
     progress: bool = False,
 ) -> TrainingResult:
     """Train a pipeline on labelled files or folders, score it, and save it in `output`.
@@ -101,18 +105,26 @@ def train(
         warn_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
     model, seed = ModelChoice(lang, vectors, component, config or {}, seed), seed or 0
 
-    if teacher is not None:
+    if teacher is not None or partial:
         _check_teaching(resume, tune)
+    if teacher is not None:
         listed = read_categories(labels)
         the_teacher = get_teacher(teacher, options.fields, progress=progress)
         nlp = new_pipeline(model, base, name)
         start, categories = started_with_teacher(
-            nlp, paths, pool, model, options, name, the_teacher, listed
+            nlp, paths, pool, model, options, name, the_teacher, listed, may_be_partial=partial
         )
-        start, held_out = _with_dev(start, dev, dev_share or 0, options, seed)
-        result = _taught(start, held_out, the_teacher, categories, seed, progress)
+        start, held_out = _with_dev(start, dev, 0 if partial else dev_share or 0, options, seed)
+        if partial:
+            result = _partly_marked(start, held_out, the_teacher, dev_share, seed, progress)
+        else:
+            result = _taught(start, held_out, the_teacher, categories, seed, progress)
     elif pool or labels is not None:
         raise ValueError("--unlabelled and --labels are for a teacher. Give one with --teacher.")
+    elif partial:
+        start = started(paths, model, options, base, name, may_be_partial=True)
+        start, held_out = _with_dev(start, dev, 0, options, seed)
+        result = _partly_marked(start, held_out, None, dev_share, seed, progress)
     elif resume:
         start = resumed(paths, model, options, base or output, name)
         result = _resumed(
@@ -146,9 +158,9 @@ def _check_paths(paths: list[Path], dev: str | Path | None, output: str | Path |
 
 def _check_teaching(resume: bool, tune: bool | None) -> None:
     if resume:
-        raise ValueError("A student is trained afresh, which takes seconds. Drop --resume.")
+        raise ValueError("With --teacher or --partial, a model is trained afresh. Drop --resume.")
     if tune:
-        warn_ignored("--tune", "a student's settings would be chosen on its teacher's labels")
+        warn_ignored("--tune", "the settings would be chosen on labels that a model has given")
 
 
 def _with_dev(
@@ -226,6 +238,25 @@ def _taught(
         return result
     scores = {name: each.scores for name, each in teaching.items() if each.scores}
     return replace(result, scores=scores, folds=FOLDS * bool(scores))
+
+
+def _partly_marked(
+    start: Start,
+    dev: list[Doc],
+    teacher: Teacher | None,
+    dev_share: float | None,
+    seed: int,
+    progress: bool,
+) -> TrainingResult:
+    student = PartialStudent(start, teacher, seed, progress)
+    _announce(start, "partly marked" + (f", with the teacher {teacher.name}" if teacher else ""))
+    marks, teaching = student.learn(dev, dev_share)
+    if teaching:
+        record(start.nlp, start.names[0], teaching)
+    if teaching and dev:
+        logger.info(verdict(teaching))
+    result = _scored(start._replace(docs=[]), dev)
+    return replace(result, marks=marks, teaching={ENTITIES: teaching} if teaching else {})
 
 
 def _announce(start: Start, detail: str) -> None:

@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import TRUE_FROM, as_cats, true_labels
-from spacy_linclass.data.copies import copy_groups
+from spacy_linclass.data.copies import copy_groups, without_copies_of
 from spacy_linclass.data.gold import (
     all_spans,
     gold_mentions,
@@ -146,9 +146,7 @@ class Student:
     ) -> tuple[list[Doc], list[Doc]]:
         """Train on one part and the pool. Return what the teacher gave that, and the other part."""
         labelled, held_out = split
-        groups = copy_groups([*held_out, *self._pool])
-        taken = set(groups[: len(held_out)])
-        pool = list(compress(self._pool, (x not in taken for x in groups[len(held_out) :])))
+        pool = without_copies_of(held_out, self._pool)
         asked = [*pool, *(doc for doc, _ in without_gold(nlp, held_out))]
         lesson = replace(self._lesson, labelled=labelled)
         taught, answers = (self._tagged if self._is_tagger else self._categorized)(

@@ -30,7 +30,7 @@ def held_out_scores(
 ) -> tuple[Flags, Doubles]:
     """Which rows were held out, and their scores. `model` only lends its features and learner."""
     folds = folds_to_hold_out(problem, groups, model.seed)
-    runs = [partial(_scores_of_fold, model, problem, epochs, fold) for fold in folds]
+    runs = [partial(scores_of_fold, model, problem, epochs, fold) for fold in folds]
     scores = np.concatenate(list(results_of(runs, threads)))
     return np.any(folds, axis=0), scores[np.argsort(np.nonzero(folds)[1])]
 
@@ -45,7 +45,7 @@ def folds_to_hold_out(problem: Problem, groups: Sequence[int], seed: int) -> lis
     return [np.isin(rows, splitter.fold(number, n_parts)[1]) for number in range(n_folds)]
 
 
-def _scores_of_fold(
+def scores_of_fold(
     model: Model, problem: Problem, epochs: int, fold: Flags, callback: Callback
 ) -> Doubles:
     rest = _pick(problem, ~fold)
