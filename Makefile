@@ -18,7 +18,7 @@ override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale test test-quick fuzz
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale test test-teach test-quick fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -38,6 +38,10 @@ test: .venv/has-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+# With a real encoder, which is downloaded.
+test-teach: .venv/has-test .venv/has-teach
+	$(BIN)/pytest tests/teaching/test_transformer.py tests/docs/test_examples.py -k "transformer or README or few-labels"
 
 # About a minute on one core. It leaves out the tests that are marked as slow.
 test-quick: .venv/has-test

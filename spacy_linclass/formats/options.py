@@ -60,6 +60,8 @@ class Request:
     training: Training = Training()
     recalled: tuple[str, ...] = ()
     """The options that come from training. Each holds only if the file has what it names."""
+    has_pool: bool = False
+    """Whether a row whose label cells are all empty is still to be labelled, and never "none"."""
 
     @property
     def text_columns(self) -> list[str | int]:

@@ -219,7 +219,7 @@ def _training(nlp: Language) -> Training:
 def _plan_for_gold(source: Source, nlp: Language, options: ReadOptions) -> Plan:
     """A pipeline with components fills in the options that are not given."""
     if not nlp.pipe_names:
-        return detect(source, Request(options, needs_labels=True))
+        return detect(source, Request(options, needs_labels=True, has_pool=options.keep_unlabelled))
     return detect(source, recall.recalled(READING.get(nlp), source.path, options, _training(nlp)))
 
 

@@ -32,9 +32,9 @@ class Transformer:
     """It runs no code that comes with the model, and takes a GPU if there is one."""
 
     def __init__(self, name: str, *, for_words: bool) -> None:
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
         if not sys.stderr.isatty():
-            transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+            transformers.logging.disable_progress_bar()
         safe: dict[str, Any] = {"trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(name, **safe)
         if config.is_encoder_decoder:

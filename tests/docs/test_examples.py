@@ -45,6 +45,8 @@ def agrees(shown, printed):
 def run_examples(text):
     names = {}
     for language, code, shown in EXAMPLE.findall(text):
+        if "sentence-transformers/" in code:
+            pytest.importorskip("transformers", reason="`make test-teach` runs the rest")
         if language == "ini":
             Path(code.splitlines()[0].removeprefix("# ")).write_text(code, "utf-8")
             continue

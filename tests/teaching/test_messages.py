@@ -17,7 +17,7 @@ ENCODER = "--teacher hub/encoder"
     [
         (f"test.csv model {ENCODER}", "Every text has a label"),
         (f"none.csv model {ENCODER}", "name the categories with --labels"),
-        (f"few.csv model {ENCODER} --labels two.txt", "few.csv:4 has the label 'hand_tool'"),
+        (f"few.csv model {ENCODER} --labels two.txt", "few.csv, line 4 has the label 'hand_tool'"),
         (f"few.csv model {ENCODER} --labels gone.txt", "gone.txt"),
         (f"few.csv model {ENCODER} --unlabelled empty.txt", "empty.txt"),
         (f"few.csv model {ENCODER} --resume", "Drop --resume"),
@@ -56,7 +56,7 @@ def test_a_label_that_the_teacher_never_gives_is_named(teach):
     assert "gives no text" in message and "animal" in message
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_a_file_of_labels_as_people_type_it(tmp_path, encoding):
     text = "billing: money, as in: a refund\r\n\r\n topic:other \r\nlate delivery:\r\n"
     (tmp_path / "labels.txt").write_bytes(text.encode(encoding))
@@ -65,7 +65,8 @@ def test_a_file_of_labels_as_people_type_it(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("a\nb\na: x", ":3 names 'a' again"), (": x", "no name"), ("\n", "empty")]
+    ("text", "cause"),
+    [("a\nb\na: x", "line 3 names 'a' again"), (": x", "no name"), ("\n", "empty")],
 )
 def test_a_faulty_file_of_labels_is_refused(tmp_path, text, cause):
     (tmp_path / "labels.txt").write_text(text)

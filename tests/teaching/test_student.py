@@ -30,7 +30,7 @@ class Scripted(Teacher):
 
 
 def truth(doc):
-    return next(MEANINGS[token.text] for token in doc if token.text in MEANINGS)
+    return next(MEANINGS[token.lower_] for token in doc if token.lower_ in MEANINGS)
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_copies_of_a_scored_text_are_kept_from_its_student(scripted):
     rows = tickets(240)
     copies = [(text.upper(), "") for text, _ in rows[:12]]
     write_table("copies.csv", [*rows[:12], *copies, *((text, "") for text, _ in rows[12:])])
-    _, teacher = scripted(lambda doc: truth(spacy.blank("en")(doc.text.lower())), "copies.csv")
+    _, teacher = scripted(truth, "copies.csv")
     for seen, asked in teacher.lessons[1:]:
         assert {doc.text.lower() for doc in asked if doc.text.isupper()} == set(seen)
 

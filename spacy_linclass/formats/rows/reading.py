@@ -98,6 +98,10 @@ class RowPlan(Plan):
             record = self._with_spans(record, row, spans)
         elif any(str(row.cells.get(name)).startswith("[") for name in self.names(Role.SPANS)):
             raise BadRow("the row's annotation is not valid JSON")
+        if self.request.has_pool and all(
+            value_of(row.cells.get(x)) in ("", None) for x in self.spellings
+        ):
+            return record
         return record._replace(cats=joined_cats(self.spellings, row.cells, row.origin))
 
     def _with_tags(self, record: Record, row: NamedRow, tags: list[Any]) -> Record:
