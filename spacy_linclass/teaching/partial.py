@@ -91,9 +91,9 @@ def completed(
     share = finder.share_marked(by_word)
     n_unmarked = len(finder.marks) * (1 / share - 1)
     ranked = finder.ranked(np.logaddexp(by_word, by_text), ~finder.is_marked)
-    ranks = np.arange(len(ranked))
-    added = finder.mentions(ranked[ranks < ADDED * n_unmarked])
-    likely = finder.mentions(ranked[ranks < ADDED_OR_UNKNOWN * n_unmarked])
+    ranks = 1 + np.arange(len(ranked))
+    added = finder.mentions(ranked[ranks <= ADDED * n_unmarked])
+    likely = finder.mentions(ranked[ranks <= ADDED_OR_UNKNOWN * n_unmarked])
     copies = []
     for doc, own, doubtful in zip(docs, added, likely, strict=True):
         # A rejected span that stayed unknown would teach the student nothing.
