@@ -65,9 +65,12 @@ def evaluate(
         content = {name: scores.to_dict() for name, scores in results.items()}
         for name, cutoff in cutoffs.items():
             content[name]["cutoff"] = cutoff and vars(cutoff)
+            if precision and results[name].document_confidences:
+                whole = results[name].document_cutoff_for(precision)
+                content[name]["document_cutoff"] = whole and vars(whole)
         print(json.dumps(content, ensure_ascii=False, indent=2))
         return
     for name, scores in results.items():
         print(evaluation_report(name, scores))
-        if name in cutoffs:
-            print(cutoff_advice(name, cutoffs[name], precision))
+        if precision and name in cutoffs:
+            print(cutoff_advice(name, scores, precision))

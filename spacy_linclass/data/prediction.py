@@ -1,5 +1,6 @@
 """A model's answer for a document."""
 
+from decimal import ROUND_DOWN, Context
 from heapq import nlargest
 from typing import NamedTuple
 
@@ -10,6 +11,12 @@ from spacy_linclass.data.mention import Mention
 
 DIGITS = 4
 """Of a probability or a confidence, in a file."""
+
+
+def rounded_down(confidence: float) -> float:
+    """To significant digits, since that of a long document may be tiny. A threshold that is such a
+    number keeps the same documents before the rounding and after it."""
+    return float(Context(DIGITS, ROUND_DOWN).create_decimal(repr(confidence)))
 
 
 class Answer(NamedTuple):
@@ -33,6 +40,8 @@ class Prediction(NamedTuple):
     """By the categorizer's name."""
     mentions: dict[Mention, float | None]
     """In the order of the text, each with its confidence. Other components than ours give none."""
+    confidence: float | None = None
+    """That our taggers are right about the whole text. None if there are none."""
 
     def without_cats(self) -> "Prediction":
         """For keeping: thousands of probabilities for each document would fill the memory."""

@@ -8,8 +8,9 @@ import numpy as np
 
 from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.greedy import decode_greedily
+from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.decoding.tags import step_probabilities
-from spacy_linclass.linear.arrays import Floats, Ids, Positions, Scores
+from spacy_linclass.linear.arrays import Doubles, Floats, Ids, Positions, Scores
 
 
 def marginal_probabilities(
@@ -24,6 +25,16 @@ DECODERS = {
     "greedy": (decode_greedily, step_probabilities),
     "viterbi": (best_paths, marginal_probabilities),
 }
+
+
+def all_step_probabilities(scores: Floats, transitions: Floats, starts: Positions) -> Doubles:
+    """Each token's probability of each tag, given the tag that the greedy decoder put before it."""
+    previous = np.roll(decode_greedily(scores, transitions, starts), 1)
+    previous[starts[starts < len(scores)]] = -1
+    return softmax(scores + transitions[previous])
+
+
+TAG_PROBABILITIES = {"greedy": all_step_probabilities, "viterbi": all_marginals}
 
 
 def normalise_locally(scores: Scores, transitions: Scores, starts: Positions) -> Scores:

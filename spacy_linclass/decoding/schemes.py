@@ -67,6 +67,10 @@ class TagSet:
         """Without white space at their ends, and with confidences from their tokens' shares."""
         return Spans(*spans_of(tags, self._begins, self._types, is_space, shares, multiplies))
 
+    def start_probabilities(self, probabilities: Scores) -> Floats:
+        """From each token's probability of each tag, that of a tag which begins an entity."""
+        return np.asarray(probabilities[:, self._begins].sum(axis=1), dtype=np.float32)
+
     def transition_mask(self) -> Floats:
         """0 where a tag (column) may follow another (row), else -inf. The last row is the start."""
         same_type = self._types[:, None] == self._types

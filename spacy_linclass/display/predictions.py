@@ -13,7 +13,12 @@ from spacy_linclass.display.html import render, streamed
 from spacy_linclass.display.marked_text import tagged_text
 from spacy_linclass.formats.inline import with_tags
 from spacy_linclass.formats.spreadsheet import csv_line, names_beside, not_a_formula
-from spacy_linclass.pipeline.components import CategorizerPipe, categorizers_of, fields_of
+from spacy_linclass.pipeline.components import (
+    CategorizerPipe,
+    categorizers_of,
+    fields_of,
+    our_taggers,
+)
 from spacy_linclass.pipeline.confidence import best_answers, confidence_of
 from spacy_linclass.recipes.predict import PredictedRow
 
@@ -30,7 +35,8 @@ class Extras(NamedTuple):
 
 def as_jsonl(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iterator[str]:
     categorizers, fields = categorizers_of(nlp), fields_of(nlp)
-    for (doc, answers, mentions), own_id, cells in rows:
+    of_entities = _document_confidence_names(nlp)
+    for (doc, answers, mentions, overall), own_id, cells in rows:
         row: dict[str, Any] = {"id": own_id, "text": (text := doc.text)}
         apart = {x.name: _as_json(x, answers[x.name], extras.top) for x in categorizers}
         if len(categorizers) == 1:
@@ -44,9 +50,16 @@ def as_jsonl(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Ite
                 | {"confidence": confidence and round(confidence, DIGITS)}
                 for x, confidence in mentions.items()
             ]
+        row |= dict.fromkeys(of_entities, overall)
         if extras.keep_columns:
             row |= zip(names_beside(row, cells), cells.values(), strict=True)
         yield json.dumps(row, ensure_ascii=False) + "\n"
+
+
+def _document_confidence_names(nlp: Language) -> list[str]:
+    """The name of the taggers' confidence in a whole document, if there are taggers."""
+    is_taken = categorizers_of(nlp) or "confidence" in fields_of(nlp)
+    return ["entities_confidence" if is_taken else "confidence"] if our_taggers(nlp) else []
 
 
 def _as_json(categorizer: CategorizerPipe, answer: Answer, top: int) -> dict[str, Any]:
@@ -74,6 +87,7 @@ def as_csv(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Itera
         header += [f"{each.name} {name}" if categorizers[1:] else name for name in names]
     for field in fields:
         header += [f"{field} (entity)" if field in header else field, f"{field} confidence"]
+    header += _document_confidence_names(nlp)
     table: Iterable[tuple[list[str], Cells]]
     table = ((_our_cells(row, categorizers, fields, extras.top), row.cells) for row in rows)
     kept: dict[str, None] = {}
@@ -88,14 +102,14 @@ def as_csv(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Itera
 def _our_cells(
     row: PredictedRow, categorizers: Sequence[CategorizerPipe], fields: Sequence[str], top: int
 ) -> list[str]:
-    doc, answers, _ = row.prediction
+    doc, answers, _, overall = row.prediction
     cells = [row.id, doc.text]
     for categorizer, answer in zip(categorizers, answers.values(), strict=True):
         cells += ["|".join(answer.labels), "|".join(map(_cell, _confidences(categorizer, answer)))]
         cells += [cell for label, share in answer.top(top) for cell in (label, _cell(share))]
     for best in map(best_answers(doc).get, fields):
         cells += ["", ""] if best is None else [best.text, _cell(confidence_of(best))]
-    return cells
+    return cells if overall is None else [*cells, str(overall)]
 
 
 def _confidences(categorizer: CategorizerPipe, answer: Answer) -> list[float]:
@@ -119,7 +133,7 @@ def _kept(value: Any) -> str:
 def as_inline(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iterator[str]:
     if not fields_of(nlp):
         raise ValueError("The model tags no entities, so there are no inline tags to write.")
-    for (doc, _, mentions), _, _ in rows:
+    for (doc, _, mentions, _), _, _ in rows:
         yield with_tags(doc.text, mentions).removesuffix("\n") + "\n"
 
 

@@ -3,7 +3,7 @@
 import math
 
 from spacy_linclass.display.tables import Table
-from spacy_linclass.evaluation.confidences import Cutoff
+from spacy_linclass.evaluation.confidences import Cutoff, EntityCutoff
 from spacy_linclass.evaluation.scores import NOTHING, Scores, gold_counts, tested
 from spacy_linclass.messages import counted, visible
 from spacy_linclass.recipes.train import TrainingResult
@@ -23,7 +23,7 @@ def training_report(result: TrainingResult) -> str:
             parts += [unseen.table(seen), unseen.notes(), line]
         else:
             parts += [seen.table(), seen.notes(), line]
-    advice = [cutoff_advice(*each, result.precision) for each in result.cutoffs.items()]
+    advice = [cutoff_advice(x, result.scores[x], result.precision or 0) for x in result.cutoffs]
     return "\n".join(["\n\n".join(parts), *advice])
 
 
@@ -36,13 +36,30 @@ def headline(scores: Scores) -> str:
     return f"{scores.measure} {100 * scores.overall['f']:.1f}"
 
 
-def cutoff_advice(name: str, cutoff: Cutoff | None, precision: float | None) -> str:
+def cutoff_advice(name: str, scores: Scores, precision: float) -> str:
+    lines = [_threshold_advice(scores.cutoff_for(precision), precision)]
+    if scores.document_confidences:
+        lines.append(_document_advice(scores.document_cutoff_for(precision), precision))
+    return "\n".join(f"{name}: {line}" for line in lines)
+
+
+def _threshold_advice(cutoff: Cutoff | None, precision: float) -> str:
     if cutoff is None:
-        return f"{name}: on this data, no threshold reaches {precision} with a mistake to spare."
-    threshold = math.floor(cutoff.threshold * 1e6) / 1e6
+        return f"on this data, no threshold reaches {precision} with a mistake to spare."
+    command = f"`linclass predict --threshold {math.floor(cutoff.threshold * 1e6) / 1e6}`"
+    if isinstance(cutoff, EntityCutoff):
+        effect = f"leaves a recall of {cutoff.recall:.1%}"
+    else:
+        effect = f"answers {cutoff.answered:.1%} of these texts"
+    return f"{command} {effect}, and {cutoff.precision:.1%} of its answers are right."
+
+
+def _document_advice(cutoff: Cutoff | None, precision: float) -> str:
+    if cutoff is None:
+        return f"for whole documents, no confidence reaches {precision} with a mistake to spare."
     return (
-        f"{name}: `linclass predict --threshold {threshold}` answers {cutoff.answered:.1%} of "
-        f"these texts, and {cutoff.precision:.1%} of its answers are right."
+        f"without --threshold, {cutoff.answered:.1%} of these documents have a confidence of "
+        f"{cutoff.threshold} or more, and {cutoff.precision:.1%} of those are wholly right."
     )
 
 

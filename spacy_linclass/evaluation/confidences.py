@@ -19,7 +19,14 @@ class Cutoff:
     threshold: float
     precision: float
     answered: float
-    """The share of the texts."""
+    """The share of the texts, or of the entities that were found."""
+
+
+@dataclass(frozen=True)
+class EntityCutoff(Cutoff):
+    """A threshold on the confidence of entities."""
+
+    recall: float
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,8 @@ class Run:
     """For the Docs whose spans are annotated."""
     fields: Sequence[str] | None
     """The labels of the spans that are scored. None if none are."""
+    threshold: float
+    """The highest of the taggers' layers."""
 
     def answered(self, name: str) -> list[tuple[Prediction, Doc]]:
         """Where this categorizer was asked, and there is gold for categories."""
@@ -137,14 +139,19 @@ def compared(
         if (annotated := [key for key in gold_keys if is_annotated(doc, key)])
     ]
     is_scored = taggers or (known and names is None)
-    return Run(nlp, predicted, spans, (fields or ours or known) if is_scored else None)
+    thresholds = (
+        x.threshold(each.given_threshold) for each in taggers for x in each.estimator.layers
+    )
+    scored = (fields or ours or known) if is_scored else None
+    return Run(nlp, predicted, spans, scored, max(thresholds, default=0.0))
 
 
 def pooled_scores(runs: Sequence[Run], nlp: Language) -> dict[str, Scores]:
     """`nlp` tells which categorizers there are, and which labels are whose."""
     spans, result = [each for run in runs for each in run.spans], {}
     if spans and any(run.fields is not None for run in runs):
-        result[ENTITIES] = entity_scores(spans, {x for run in runs for x in run.fields or ()})
+        fields = {x for run in runs for x in run.fields or ()}
+        result[ENTITIES] = entity_scores(spans, fields, max(run.threshold for run in runs))
     categorizers = categorizers_of(nlp)
     for each in categorizers:
         answered = [(doc, x.answers[each.name]) for r in runs for x, doc in r.answered(each.name)]

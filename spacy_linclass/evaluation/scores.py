@@ -18,9 +18,9 @@ from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.faults import MISALIGNED, OVERLAPPING
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.prediction import Answer
-from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
+from spacy_linclass.evaluation.confidences import Cutoff, EntityCutoff, cutoff_for
 from spacy_linclass.evaluation.intervals import f1_interval
-from spacy_linclass.evaluation.matching import SpanComparison
+from spacy_linclass.evaluation.matching import Kind, SpanComparison
 from spacy_linclass.messages import warn_ignored
 
 Outcome = tuple[str, str]
@@ -31,6 +31,9 @@ Answered = Sequence[tuple[Doc, Answer]]
 
 NOTHING = ""
 """In a confusion matrix, the other side of a miss or a false alarm. No label is empty."""
+
+ENTITY_MEASURE = "F1"
+DECLINING = "a tagger, or a categorizer that picks one label,"
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,7 +59,9 @@ class Scores:
     n_tuned_on: int = 0
     """Documents whose text the model was trained on, or that chose its settings."""
     confidences: tuple[tuple[float, bool], ...] = ()
-    """Where a document has one label: each answer's confidence, and whether it was right."""
+    """Of each entity, or of a document's one label: its confidence, and whether it was right."""
+    document_confidences: tuple[tuple[float, bool], ...] = ()
+    """For entities: each document's confidence, and whether it had no mistake and no miss."""
 
     def __repr__(self) -> str:
         return f"{self.table()}\n\n{self.notes()}"
@@ -88,9 +93,21 @@ class Scores:
 
     def cutoff_for(self, precision: float) -> Cutoff | None:
         """The confidence under which to decline, so that this share of the answers is right."""
-        if not self.confidences:
-            raise ValueError("Only a categorizer that picks one label declines by its confidence.")
-        return cutoff_for(precision, self.confidences)
+        if not _has_confidences(self):
+            raise ValueError(f"Only {DECLINING} declines by its confidence.")
+        cutoff = cutoff_for(precision, self.confidences)
+        if cutoff is None or self.measure != ENTITY_MEASURE:
+            return cutoff
+        n_right = sum(is_right for x, is_right in self.confidences if x >= cutoff.threshold)
+        n_kept, n_found = cutoff.answered * len(self.confidences), _n_found(self)
+        recall = n_right / gold_counts(self).total()
+        return EntityCutoff(cutoff.threshold, cutoff.precision, n_kept / n_found, recall)
+
+    def document_cutoff_for(self, precision: float) -> Cutoff | None:
+        """The same for a tagger's confidence in whole documents."""
+        if not self.document_confidences:
+            raise ValueError("Only a tagger has this, on documents that are annotated throughout.")
+        return cutoff_for(precision, self.document_confidences)
 
     def to_dict(self) -> dict[str, Any]:
         confusion: dict[str, dict[str, int]] = {}
@@ -100,7 +117,7 @@ class Scores:
         per_label = {label: each | {"gold": sizes[label]} for label, each in self.per_label.items()}
         lists = {"interval": list(self.interval), "absent_labels": list(self.absent_labels)}
         return (
-            {name: value for name, value in vars(self).items() if name != "confidences"}
+            {name: value for name, value in vars(self).items() if not name.endswith("confidences")}
             | lists
             | {"per_label": per_label, "confusion": confusion, "macro": self.macro}
         )
@@ -137,14 +154,44 @@ def gold_counts(scores: Scores) -> Counter[str]:
     return sizes
 
 
-def entity_scores(compared: Sequence[SpanComparison], labels: Collection[str]) -> Scores:
+def _n_found(scores: Scores) -> int:
+    return sum(count for (_, found), count in scores.confusion.items() if found != NOTHING)
+
+
+def _has_confidences(scores: Scores) -> bool:
+    return bool(scores.confidences or scores.document_confidences)
+
+
+def entity_scores(
+    compared: Sequence[SpanComparison], labels: Collection[str], threshold: float = 0.0
+) -> Scores:
+    """Under `threshold`, some entities were dropped, so what a lower one would give is unknown."""
+
     def label(span: Mention | None) -> str:
         return span.label if span else NOTHING
 
     outcomes = [[(label(a), label(b)) for a, b in each.exact_matches()] for each in compared]
-    scores = _scores("F1", [each.gold_doc for each in compared], outcomes, labels)
+    scores = _scores(ENTITY_MEASURE, [each.gold_doc for each in compared], outcomes, labels)
     faults = Counter(fault for each in compared for fault in _faults(each))
-    return replace(scores, n_misaligned=faults[MISALIGNED], n_overlapping=faults[OVERLAPPING])
+    return replace(
+        scores,
+        n_misaligned=faults[MISALIGNED],
+        n_overlapping=faults[OVERLAPPING],
+        confidences=tuple(x for each in compared for x in _judged(each) if x[0] >= threshold),
+        document_confidences=tuple(
+            (each.prediction.confidence, each.gold == each.found)
+            for each in compared
+            if each.prediction.confidence is not None and not each.unknown
+        ),
+    )
+
+
+def _judged(compared: SpanComparison) -> Iterator[tuple[float, bool]]:
+    """Beside our tagger, a ruler's span counts as sure, since no threshold drops it."""
+    for match in compared.exact_matches():
+        if match.found and compared.prediction.confidence is not None:
+            confidence = compared.prediction.mentions[match.found]
+            yield 1.0 if confidence is None else confidence, match.kind == Kind.RIGHT
 
 
 def category_scores(answered: Answered, labels: Set[str], *, is_exclusive: bool) -> Scores:
@@ -185,11 +232,11 @@ def cutoffs_by_name(
     """For those components that can decline by their confidence."""
     if precision is None:
         return {}
-    found = {name: each.cutoff_for(precision) for name, each in scores.items() if each.confidences}
+    found = {
+        name: each.cutoff_for(precision) for name, each in scores.items() if _has_confidences(each)
+    }
     if not found:
-        warn_ignored(
-            "--precision", "it needs held-out data, and a categorizer that picks one label"
-        )
+        warn_ignored("--precision", f"it needs {DECLINING} and held-out data")
     return found
 
 

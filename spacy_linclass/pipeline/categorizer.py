@@ -162,6 +162,10 @@ class MultilabelComponent(CategorizerComponent):
         """The score from which a label counts as true: the config's, else the estimator's."""
         return self.estimator.threshold if (given := self.given_threshold) is None else given
 
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        self.set_threshold(value)
+
     def can_learn(self, docs: Sequence[Doc]) -> bool:
         values = (value for doc in docs for value in doc.cats.values() if value is not None)
         return len({value >= TRUE_FROM for value in values}) > 1

@@ -335,9 +335,14 @@ class Component(Pipe):
                 yield from batch
 
     def set_threshold(self, threshold: float | None) -> None:
-        """None leaves it to the estimator."""
-        if threshold is not None:
+        """None leaves it to the estimator. Its pipelines save it in their configs."""
+        if threshold is None:
+            self.cfg.pop("threshold", None)
+        else:
             self.cfg["threshold"] = checked_number("threshold", threshold, low=0, high=1)
+        for nlp in self._hosts.all:
+            for name in (name for name, pipe in nlp.components if pipe is self):
+                nlp.get_pipe_config(name)["threshold"] = self.given_threshold
 
     @property
     def given_threshold(self) -> float | None:

@@ -15,7 +15,9 @@ from spacy.util import registry
 from spacy_linclass.data.explanation import Explanation, Explanations
 from spacy_linclass.data.gold import all_spans, gold_key, is_annotated, spans_in
 from spacy_linclass.features.attributes.lists import Resource, Resources
+from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.confidence import confidence_of, register_confidence
 from spacy_linclass.pipeline.destination import Destination
@@ -59,8 +61,11 @@ class TaggerComponent(Component):
     @property
     def threshold(self) -> float:
         """The confidence under which an entity is dropped: the config's, else the fitted one."""
-        fitted = self.estimator.layers[0].confidence.threshold
-        return fitted if (given := self.given_threshold) is None else given
+        return self.estimator.layers[0].threshold(self.given_threshold)
+
+    @threshold.setter
+    def threshold(self, value: float | None) -> None:
+        self.set_threshold(value)
 
     @property
     def overwrite(self) -> bool:
@@ -170,6 +175,30 @@ class TaggerComponent(Component):
         is_blocked = blocked_tokens(tokens)
         spans = tagger.predict(tokens, is_blocked, self.given_threshold)
         write_entities(tokens, is_blocked, spans, tagger.labels)
+
+    @overload
+    def confidence(self, docs: Doc) -> float: ...
+
+    @overload
+    def confidence(self, docs: Sequence[Doc]) -> list[float]: ...
+
+    def confidence(self, docs: Doc | Sequence[Doc]) -> float | list[float]:
+        """The chance that all the entities which it finds are right, and that it misses none."""
+        self._require_training()
+        if isinstance(docs, Doc):
+            return self.confidence([docs])[0]
+        return [each for batch in batches(docs) for each in self._confidences(batch).tolist()]
+
+    def _confidences(self, docs: Sequence[Doc]) -> Doubles:
+        """The entities that the Docs have by now, such as its own, must not block it."""
+        is_alone = not (self._hosts.earlier(docs[0]) or self._reads_annotations())
+        arrived = docs if is_alone else self._hosts.as_they_arrive(docs, self.spans_key)
+        own = list(map(with_plain_spaces, self._on_own_tokens(arrived)))
+        if is_alone:
+            is_blocked = np.zeros(sum(map(len, own)), dtype=bool)
+        else:
+            is_blocked = np.concatenate(list(map(self._destination.blocked, arrived, own)))
+        return self.estimator.document_confidences(own, is_blocked, self.given_threshold)
 
     def _as_read(self, doc: Doc) -> Doc:
         return with_plain_spaces(*self._on_own_tokens([doc]))

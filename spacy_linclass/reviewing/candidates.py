@@ -4,7 +4,7 @@ Labels are worth most where two answers compete. A low confidence more often mar
 unlike all others, and labelling those first does worse than labelling at random.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -14,12 +14,7 @@ from spacy.tokens import Doc
 from spacy_linclass.data.cells import cells_of
 from spacy_linclass.data.prediction import Prediction
 from spacy_linclass.evaluation.matching import Kind
-from spacy_linclass.pipeline.components import (
-    CategorizerPipe,
-    categorizers_of,
-    copy_of,
-    our_taggers,
-)
+from spacy_linclass.pipeline.components import CategorizerPipe, categorizers_of
 from spacy_linclass.pipeline.predictions import predictions, without_gold
 from spacy_linclass.reviewing.categories import explain_label
 from spacy_linclass.reviewing.diversity import by_priority
@@ -32,14 +27,11 @@ MOST_CANDIDATES = 20_000
 
 
 def candidates(nlp: Language, documents: Documents, labelled: Sequence[Doc]) -> list[Candidate]:
-    categorizers, found, of_labels = categorizers_of(nlp), [], []
+    categorizers, found, doubts = categorizers_of(nlp), [], []
     for prediction, doc in predictions(nlp, without_gold(nlp, documents)):
-        answers = zip(categorizers, prediction.answers.values(), strict=True)
-        of_labels.append(
-            max((uncertainty(x.cats.values(), of.threshold) for of, x in answers), default=0.0)
-        )
+        doubts.append(_uncertainty(categorizers, prediction))
         found.append(_candidate(nlp, categorizers, prediction.without_cats(), documents[doc]))
-    uncertainties = np.maximum(of_labels, _span_uncertainties(nlp, documents))
+    uncertainties = np.array(doubts)
     kept = np.argsort(-uncertainties, kind="stable")[:MOST_CANDIDATES]
     texts = list(map(_with_features, documents))
     order = by_priority(
@@ -68,15 +60,11 @@ def _candidate(
     return Candidate(document, least, guesses)
 
 
-def _span_uncertainties(nlp: Language, docs: Collection[Doc]) -> list[float]:
-    """For each Doc, that of its span nearest to a confidence of 0.5, on either side."""
-    if not our_taggers(nlp):
-        return [0.0] * len(docs)
-    eager = copy_of(nlp)
-    for tagger in our_taggers(eager).values():
-        tagger.set_threshold(0)
-    found = predictions(eager, without_gold(eager, docs), categorizers=())
-    return [uncertainty(filter(None, each.mentions.values()), 0.5) for each, _ in found]
+def _uncertainty(categorizers: Sequence[CategorizerPipe], prediction: Prediction) -> float:
+    """The highest of any component. That of the taggers is their chance of a mistake."""
+    answers = zip(categorizers, prediction.answers.values(), strict=True)
+    of_spans = 0.0 if prediction.confidence is None else 1 - prediction.confidence
+    return max([of_spans, *(uncertainty(x.cats.values(), of.threshold) for of, x in answers)])
 
 
 def _with_features(doc: Doc) -> str:

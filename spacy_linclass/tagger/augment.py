@@ -6,10 +6,11 @@ and some fields are set in markup.
 
 import random
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 from spacy.attrs import ORTH, SPACY
@@ -32,6 +33,8 @@ MOST_MENTIONS = 100_000
 
 FEWEST_MENTIONS = 20
 
+DISAGREEMENT_OF_ROLES = 1 / 3
+"""Two roles that any name can take give 1/2, and kinds such as person and place about 1/10."""
 
 SENTENCE_ENDS = frozenset(".!?。！？")
 
@@ -78,7 +81,48 @@ class Draft:
         return start
 
 
-def is_varied(docs: Sequence[TaggedDoc]) -> bool:
+def suits_variants(docs: Sequence[TaggedDoc]) -> bool:
+    """Not where the labels are roles, such as buyer and seller, in texts of several sentences.
+
+    One sentence shows a name's role, and the others only repeat the name. A passage would cut that
+    tie, and so would a swap, and the variant would keep a label that nothing in it shows.
+    """
+    has_roles = _disagreement(docs) >= DISAGREEMENT_OF_ROLES
+    return _is_varied(docs) and not (has_roles and _have_several_passages(docs))
+
+
+def _disagreement(docs: Sequence[TaggedDoc]) -> float:
+    """The chance that a word of a name has another label in another document. 0 if too few recur.
+
+    A mention with a digit is no name: the words beside a time or a sum show its role each time.
+    """
+    uses = [
+        {
+            (token.lower_, label)
+            for start, end, label in entities
+            if not any(map(str.isdigit, doc[start:end].text))
+            for token in doc[start:end]
+            if token.is_alpha
+        }
+        for doc, entities, _, _ in docs
+    ]
+    with_label = Counter(use for own in uses for use in own)
+    with_any = Counter(word for own in uses for word, _ in own)
+    chances = []
+    for own in uses:
+        here = Counter(word for word, _ in own)
+        for word, label in own:
+            if elsewhere := with_any[word] - here[word]:
+                chances.append(1 - (with_label[word, label] - 1) / elsewhere)
+    return fmean(chances) if len(chances) >= FEWEST_MENTIONS else 0.0
+
+
+def _have_several_passages(docs: Sequence[TaggedDoc]) -> bool:
+    """Whether most of those with an entity do."""
+    return fmean(len(_passages(Draft.of(x), x.entities)) > 1 for x in docs if x.entities) > 0.5
+
+
+def _is_varied(docs: Sequence[TaggedDoc]) -> bool:
     """Whether there are enough different mentions for variants to teach anything."""
     mentions: set[str] = set()
     for doc, entities, _, _ in docs:

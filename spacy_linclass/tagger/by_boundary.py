@@ -8,15 +8,17 @@ from spacy_linclass.decoding.boundaries import (
     END,
     START,
     boundary_types,
+    gaps_before,
     pair_boundaries,
     scan_boundaries,
 )
+from spacy_linclass.decoding.probabilities import sigmoid
 from spacy_linclass.decoding.spans import OUTSIDE, UNKNOWN, Spans
 from spacy_linclass.features.attributes.vectors import WordVectors
 from spacy_linclass.features.tokens.gaps import Gaps
 from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.learners.problem import Problem
-from spacy_linclass.linear.arrays import Doubles, Flags
+from spacy_linclass.linear.arrays import Doubles, Flags, Floats
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, RunnerUp, TargetSpan
@@ -82,17 +84,24 @@ class BoundaryDecoder(Decoder):
         bonus = EDGE_BONUSES.get(method.settings.learner.name, 0.0)
         self._bonus = bonus if longest_span else 0  # weights set by hand mean what they say
 
-    def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
+    def _logits(self, tokens: Tokens) -> Floats:
         scores = self.scores(tokens)
         scores = scores.reshape(len(scores), -1, 2)
         if self._no_tag:
             # A tag then fires if it beats "no tag", even below zero.
             scores = scores[:, 1:] - scores[:, :1]
-        logits = self._inverse_temperature * scores
+        return self._inverse_temperature * scores
+
+    def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
+        logits = self._logits(tokens)
         if self._scans:
             return scan_boundaries(logits, tokens.is_space, is_blocked, tokens.starts)
         logits += self._bonus
         return pair_boundaries(logits, tokens.is_space, is_blocked, tokens.starts, self._longest)
+
+    def start_probabilities(self, tokens: Tokens, is_blocked: Flags) -> Floats:
+        best = self._logits(tokens)[gaps_before(tokens.starts), :, START].max(axis=1)
+        return np.asarray(sigmoid(best) * ~(tokens.is_space | is_blocked), dtype=np.float32)
 
     def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:
         found = set() if self._scans else self.spans(tokens, is_blocked).as_set()

@@ -1,9 +1,9 @@
-"""A confidence that is the share of such entities that are right, fitted on held-out documents."""
+"""Confidences that are the share of such answers that are right, fitted on held-out documents."""
 
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.attrs import ORTH
@@ -14,6 +14,7 @@ from spacy_linclass.decoding.probabilities import Calibration
 from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.decoding.tags import log_odds, recalibrated
 from spacy_linclass.learners.checks import checked_number
+from spacy_linclass.linear.arrays import Doubles, Floats, Positions
 from spacy_linclass.tagger.gold import TaggedDoc
 from spacy_linclass.training.calibration import (
     calibration_from_dict,
@@ -27,6 +28,13 @@ FEWEST_ENTITIES = 30
 MOST_HELD_OUT_TOKENS = 50_000
 
 
+class Decoded(NamedTuple):
+    """What a decoder makes of some tokens, by its own probabilities."""
+
+    spans: Spans
+    start_probabilities: Floats
+
+
 @dataclass(frozen=True)
 class Confidence:
     """confidence = sigmoid(inverse temperature · log-odds of the decoder's probability + offset)"""
@@ -34,19 +42,21 @@ class Confidence:
     calibration: Calibration | None = None
     threshold: float = 0.0
     """Dropping an entity raises F1 if its confidence is under F1 / 2 (Lipton et al. 2014)."""
+    miss_offset: float = 0.0
+    """Added to the log-odds that an entity starts at a token which the decoder left outside."""
 
     @classmethod
-    def fitted(cls, parts: Sequence[tuple[Spans, Spans]]) -> "Confidence":
-        """From the spans that were found in each part of the documents, and the gold there."""
+    def fitted(cls, parts: Sequence[tuple[Decoded, Spans]]) -> "Confidence":
+        """From what was decoded in each part of the documents, and the gold there."""
         scores, is_right, n_gold = list[float](), [], 0
-        for found, gold in parts:
+        for (found, _), gold in parts:
             right, n_gold = gold.as_set(), n_gold + len(gold)
             scores += map(log_odds, found.confidences)
             is_right += [span in right for span in sorted(found.as_set())]
         if len(scores) < FEWEST_ENTITIES:
             return cls()
         line = fit_sigmoid(np.array(scores), np.array(is_right), np.ones(len(scores)))
-        return cls(line, sum(is_right) / (len(scores) + n_gold))
+        return cls(line, sum(is_right) / (len(scores) + n_gold), _miss_offset(parts))
 
     def __call__(self, spans: Spans) -> Spans:
         if self.calibration is None or not spans:
@@ -55,16 +65,42 @@ class Confidence:
         shares = recalibrated(spans.confidences, line.inverse_temperature, line.offset)
         return Spans(spans.starts, spans.ends, spans.types, shares)
 
+    def of_documents(self, decoded: Decoded, starts: Positions, threshold: float) -> Doubles:
+        """For the documents that begin at `starts`, the product of
+
+        confidence                    for each entity that is kept
+        1 - confidence                for each that the threshold drops
+        1 - P(an entity starts here)  for each other token
+        """
+        spans = self(decoded.spans)
+        chances = 1 - recalibrated(decoded.start_probabilities, 1, self.miss_offset)
+        chances[spans.tokens()] = 1
+        shares = spans.confidences
+        chances[spans.starts] = np.where(spans.reach(threshold), shares, 1 - shares)
+        result = np.ones(len(starts) - 1)
+        np.multiply.at(result, np.arange(len(result)).repeat(np.diff(starts)), chances)
+        return result
+
     def to_dict(self) -> dict[str, float] | None:
-        line = self.calibration
-        return calibration_to_dict(line) | {"threshold": self.threshold} if line else None
+        own = {"threshold": self.threshold, "miss_offset": self.miss_offset}
+        return calibration_to_dict(self.calibration) | own if self.calibration else None
 
     @classmethod
     def from_dict(cls, content: dict[str, Any] | None) -> "Confidence":
         if content is None:
             return cls()
         threshold = checked_number("threshold", content["threshold"], low=0, high=1)
-        return cls(calibration_from_dict(content), threshold)
+        miss_offset = checked_number("miss_offset", content.get("miss_offset", 0.0))
+        return cls(calibration_from_dict(content), threshold, miss_offset)
+
+
+def _miss_offset(parts: Sequence[tuple[Decoded, Spans]]) -> float:
+    """log(entities that start outside those found / the number that the decoder expects there)"""
+    n_missed = n_expected = 1.0  # so that a few documents move it little
+    for (found, probabilities), gold in parts:
+        n_missed += np.isin(gold.starts, found.tokens(), invert=True).sum()
+        n_expected += np.delete(probabilities, found.tokens()).sum(dtype=np.float64)
+    return float(np.log(n_missed / n_expected))
 
 
 def is_enough(docs: Sequence[TaggedDoc]) -> bool:

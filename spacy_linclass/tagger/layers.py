@@ -150,6 +150,15 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
                 found[owner].append(span)
         return found
 
+    def document_confidences(
+        self, docs: Sequence[Doc], is_blocked: Flags, threshold: float | None
+    ) -> Doubles:
+        """For each Doc, the chance that all layers are right about it."""
+        chances = [
+            x.document_confidences(x.tokens(docs), is_blocked, threshold) for x in self.layers
+        ]
+        return np.asarray(np.prod(chances, axis=0))
+
     def raw_scores(self, doc: Doc) -> Doubles:
         return np.hstack([layer.raw_scores(doc) for layer in self.layers])
 

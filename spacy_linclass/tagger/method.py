@@ -17,6 +17,7 @@ from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare
+from spacy_linclass.tagger.confidence import Decoded
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.settings import TaggerSettings
 
@@ -85,6 +86,13 @@ class Decoder(ABC):
     @abstractmethod
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
         """The entities, with confidences. None has white space at an edge, or a blocked token."""
+
+    @abstractmethod
+    def start_probabilities(self, tokens: Tokens, is_blocked: Flags) -> Floats:
+        """For each token, that an entity starts there, whether or not `spans` has one."""
+
+    def decoded(self, tokens: Tokens, is_blocked: Flags) -> Decoded:
+        return Decoded(self.spans(tokens, is_blocked), self.start_probabilities(tokens, is_blocked))
 
     @abstractmethod
     def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:

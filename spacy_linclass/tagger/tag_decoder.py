@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from spacy_linclass.decoding.decoders import DECODERS, normalise_locally
+from spacy_linclass.decoding.decoders import DECODERS, TAG_PROBABILITIES, normalise_locally
 from spacy_linclass.decoding.runners_up import RUNNERS_UP, previous_tags, step_scores
 from spacy_linclass.decoding.schemes import TagSet
 from spacy_linclass.decoding.spans import Spans
@@ -43,11 +43,21 @@ class TagDecoder(Decoder):
             self._moves_to_normalise_over = self._transitions
 
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
-        scores = self._masked(self._normalised(self.scores(tokens), tokens), tokens, is_blocked)
+        scores = self._legal_scores(tokens, is_blocked)
         tags = self._decode(scores, self._transitions, tokens.starts)
         moves = self._learned if self._doubts_forced_tags else self._transitions
         shares = self._probabilities(scores, moves, tokens.starts, tags, self._inverse_temperature)
         return self._tag_set.spans(tags, tokens.is_space, shares, self._doubts_forced_tags)
+
+    def start_probabilities(self, tokens: Tokens, is_blocked: Flags) -> Floats:
+        scale, scores = self._inverse_temperature, self._legal_scores(tokens, is_blocked)
+        shares = TAG_PROBABILITIES[self._name](
+            scale * scores, scale * self._transitions, tokens.starts
+        )
+        return self._tag_set.start_probabilities(shares)
+
+    def _legal_scores(self, tokens: Tokens, is_blocked: Flags) -> Floats:
+        return self._masked(self._normalised(self.scores(tokens), tokens), tokens, is_blocked)
 
     def _masked(self, scores: Scores, tokens: Tokens, is_blocked: Flags) -> Scores:
         return self._tag_set.forbid(scores, tokens.is_space, is_blocked, tokens.starts)
@@ -64,7 +74,7 @@ class TagDecoder(Decoder):
         normalised = self._normalised(scores, tokens)
         normalisers = normalised - scores
         masked = self._masked(normalised.copy(), tokens, is_blocked)
-        fast = self._masked(self._normalised(self.scores(tokens), tokens), tokens, is_blocked)
+        fast = self._legal_scores(tokens, is_blocked)
         tags = self._decode(fast, self._transitions, tokens.starts)  # so that ties fall as they did
         before = previous_tags(tags)
 

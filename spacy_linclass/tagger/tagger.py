@@ -28,12 +28,12 @@ from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable
 from spacy_linclass.linear.limits import check_rows
 from spacy_linclass.linear.weights import Weights
-from spacy_linclass.tagger.augment import Augmenter, is_varied
+from spacy_linclass.tagger.augment import Augmenter, suits_variants
 from spacy_linclass.tagger.by_boundary import ByBoundary
 from spacy_linclass.tagger.by_sequence import BySequence
 from spacy_linclass.tagger.by_token import ByToken
 from spacy_linclass.tagger.checks import checked
-from spacy_linclass.tagger.confidence import Confidence, is_enough, split
+from spacy_linclass.tagger.confidence import Confidence, Decoded, is_enough, split
 from spacy_linclass.tagger.explain import Explainer
 from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in, warn_of_misaligned
 from spacy_linclass.tagger.method import Decoder, Method
@@ -157,7 +157,7 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     def _augmenter(self, corpus: Sequence[TaggedDoc]) -> Augmenter | None:
         is_on = self.settings.augment
         if is_on is AUTO:
-            is_on = is_varied(corpus)
+            is_on = suits_variants(corpus)
         return Augmenter(self.settings.seed) if is_on else None
 
     def _problems(
@@ -192,11 +192,11 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
     def _calibrate(self, weights: Weights, docs: Sequence[TaggedDoc]) -> None:
         self._fit_confidence([self._found_and_gold(weights, docs)])
 
-    def _found_and_gold(self, weights: Weights, docs: Sequence[TaggedDoc]) -> tuple[Spans, Spans]:
+    def _found_and_gold(self, weights: Weights, docs: Sequence[TaggedDoc]) -> tuple[Decoded, Spans]:
         tokens, gold, is_known = self.gold_batch(docs)
-        return self.method.decoder(weights, self._longest_span).spans(tokens, ~is_known), gold
+        return self.method.decoder(weights, self._longest_span).decoded(tokens, ~is_known), gold
 
-    def _fit_confidence(self, parts: Sequence[tuple[Spans, Spans]]) -> None:
+    def _fit_confidence(self, parts: Sequence[tuple[Decoded, Spans]]) -> None:
         self.confidence = Confidence.fitted(parts)
         if self.settings.objective == "sequence" and self.model.learner.is_conditional:
             # A CRF has weighed whole spans already. A threshold would drop half-right ones.
@@ -226,15 +226,25 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
             decoder = self._decoder = self.method.decoder(weights, self._longest_span)
         return decoder
 
+    def threshold(self, given: float | None) -> float:
+        return self.confidence.threshold if given is None else given
+
     def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float | None) -> Spans:
         """The entities that reach this threshold, or else the fitted one, on tokens not blocked."""
-        threshold = self.confidence.threshold if threshold is None else threshold
+        threshold = self.threshold(threshold)
         spans = self.confidence(self.decoder.spans(tokens, is_blocked))
         are_all_kept = min(spans.confidences.tolist(), default=1) >= threshold
         return spans if are_all_kept else spans[spans.reach(threshold)]
 
+    def document_confidences(
+        self, tokens: Tokens, is_blocked: Flags, threshold: float | None
+    ) -> Doubles:
+        """For each document, the chance that `predict` gives exactly its entities."""
+        decoded = self.decoder.decoded(tokens, is_blocked)
+        return self.confidence.of_documents(decoded, tokens.starts, self.threshold(threshold))
+
     def explainer(self, doc: Doc, is_blocked: Flags, threshold: float | None) -> Explainer:
-        threshold = self.confidence.threshold if threshold is None else threshold
+        threshold = self.threshold(threshold)
         found = self.predict(tokens := self.tokens([doc]), is_blocked, 0.0)
         return Explainer(self.method, self.decoder, tokens, is_blocked, found, threshold)
 

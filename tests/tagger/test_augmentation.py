@@ -1,5 +1,7 @@
 """Variants of training documents, in `fit` and as a spaCy augmenter."""
 
+import random
+
 import pytest
 import spacy
 from spacy.training import Example
@@ -65,6 +67,30 @@ def test_fit_learns_markup_that_the_corpus_lacks(nlp, setting):
     assert any("=*" in name for name in tagger.model.features.names) == (setting is not False)
     if setting is not False:
         assert entities(nlp("## Guest\n**Zeno Xu**")) == [("Zeno Xu", "p")]
+
+
+STORY = "{0} buys {1}. Shares of {0} rose. We asked {1}."
+FIRMS = [f"{name.split()[0]} Corp" for name in NAMES]
+TIMES = [f"{hour} pm" for hour in range(1, 25)]
+
+
+@pytest.mark.parametrize(
+    ("story", "firsts", "seconds", "setting", "has_variants"),
+    [
+        (STORY, FIRMS, FIRMS, None, False),
+        (STORY, FIRMS, FIRMS, True, True),
+        (STORY, FIRMS, NAMES, None, True),
+        (STORY, TIMES, TIMES, None, True),
+        ("{0} buys {1}.", FIRMS, FIRMS, None, True),
+    ],
+    ids=["roles", "asked for", "kinds", "numbers", "one sentence"],
+)
+def test_roles_of_names_get_no_variants(nlp, story, firsts, seconds, setting, has_variants):
+    choice = random.Random(0).choice
+    texts = [story.format(f"<a>{choice(firsts)}</a>", f"<b>{choice(seconds)}</b>") for _ in NAMES]
+    tagger = nlp.add_pipe(NAME, config={"augment": setting, "epochs": 1})
+    tagger.fit([tagged(nlp, text) for text in texts])
+    assert any("=*" in name for name in tagger.model.features.names) == has_variants
 
 
 def test_dev_and_held_out_mentions_never_reach_the_rest(nlp, monkeypatch):

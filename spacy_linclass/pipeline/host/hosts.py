@@ -43,13 +43,20 @@ class Hosts:
         ends = [i for i, name in enumerate(names, 1) if self.main.get_pipe_meta(name).retokenizes]
         return names[: max(ends, default=0)]
 
-    def as_it_arrives(self, doc: Doc, spans_key: str | None) -> Doc:
-        """The Doc as its pipeline hands it to the component, whatever has been set on it since."""
+    def earlier(self, doc: Doc) -> list[str]:
+        """The components that the Doc passes first."""
         if not isinstance(doc, Doc):
             raise TypeError(f"Give a Doc, such as nlp(text), not a {type(doc).__name__}.")
-        nlp = self.of(doc)
-        names = earlier_components(nlp, self._pipe)
-        [(copy, _)] = prepared(nlp, names, [Pair(doc, doc)], spans_key, hide_gold=True)
+        return earlier_components(self.of(doc), self._pipe)
+
+    def as_they_arrive(self, docs: Sequence[Doc], spans_key: str | None) -> list[Doc]:
+        """The Docs as their pipeline hands them to the component, whatever they hold by now."""
+        names, pairs = self.earlier(docs[0]), [Pair(doc, doc) for doc in docs]
+        return [x for x, _ in prepared(self.of(docs[0]), names, pairs, spans_key, hide_gold=True)]
+
+    def as_it_arrives(self, doc: Doc, spans_key: str | None) -> Doc:
+        """With the same tokens."""
+        [copy] = self.as_they_arrive([doc], spans_key)
         if len(copy) != len(doc):
             raise ValueError("An earlier component changes the tokens. Give nlp(text) as the Doc.")
         return copy
