@@ -1,6 +1,5 @@
 """A spaCy pipeline as teacher: a trained model, a wrapper round a language model, or rules."""
 
-import math
 import warnings
 from collections.abc import Sequence
 
@@ -15,7 +14,7 @@ from spacy_linclass.data.mention import Mention, trimmed
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.messages import counted, first_few, logger, progress_bar
 from spacy_linclass.pipeline.component import Component
-from spacy_linclass.pipeline.components import components_of
+from spacy_linclass.pipeline.components import components_of, known_labels
 from spacy_linclass.pipeline.predictions import without_gold
 from spacy_linclass.teaching.teacher import Lesson, Teacher
 
@@ -27,6 +26,7 @@ class PipelineTeacher(Teacher):
         self, name: str, nlp: Language, fields: Sequence[str] | None, progress: bool
     ) -> None:
         self.name, self._nlp, self._fields, self._progress = name, nlp, fields, progress
+        self.labels = known_labels(nlp)
         self._answers: dict[str, tuple[Cats, list[Mention]]] = {}
         """By the text."""
 
@@ -40,8 +40,7 @@ class PipelineTeacher(Teacher):
             )
         # Probabilities that always sum to 1 are those of exclusive labels.
         is_exclusive = all(
-            cats[1:] and math.isclose(sum(cats), 1, abs_tol=0.01)
-            for cats in (list(x.values()) for x, _ in answers)
+            len(cats) > 1 and abs(sum(cats.values()) - 1) < 0.01 for cats, _ in answers if cats
         )
         result = self.tag(Lesson([], {}, is_exclusive), docs)
         for doc, (cats, _) in zip(result, answers, strict=True):
@@ -51,11 +50,8 @@ class PipelineTeacher(Teacher):
         return result
 
     def categorize(self, lesson: Lesson, docs: Sequence[Doc]) -> Doubles:
-        self._warn_if_trained_on(lesson.labelled)
-        shares = np.array(
-            [[x.get(name, 0) for name in lesson.categories] for x, _ in self._asked(docs)],
-            np.float64,
-        )
+        answers = self._asked(docs, lesson.labelled)
+        shares = np.array([[x.get(y, 0) for y in lesson.categories] for x, _ in answers], float)
         if not lesson.is_exclusive:
             return shares
         totals = shares.sum(axis=1, keepdims=True)
@@ -63,19 +59,22 @@ class PipelineTeacher(Teacher):
 
     def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[Doc]:
         """Beside the user's entities it gives only their labels, or the two would disagree."""
-        self._warn_if_trained_on(lesson.labelled)
         marked = {span.label_ for doc in lesson.labelled for span in all_spans(doc)}
         fields, result = self._fields or marked, []
-        for doc, (_, found) in zip(docs, self._asked(docs), strict=True):
+        for doc, (_, found) in zip(docs, self._asked(docs, lesson.labelled), strict=True):
             kept = [each for each in found if not fields or each.label in fields]
             with warnings.catch_warnings():  # of a span that misses the edges, and is left unknown
                 warnings.simplefilter("ignore", DataWarning)
                 result.append(set_mentions(doc.copy(), trimmed(kept, doc.text, ""), ""))
         return result
 
-    def _asked(self, docs: Sequence[Doc]) -> list[tuple[Cats, list[Mention]]]:
-        texts = [doc.text for doc in docs]
-        if new := {x: doc for x, doc in zip(texts, docs, strict=True) if x not in self._answers}:
+    def _asked(
+        self, docs: Sequence[Doc], labelled: Sequence[Doc] = ()
+    ) -> list[tuple[Cats, list[Mention]]]:
+        """The labelled Docs are read in the same go, as each of them will be held out in turn."""
+        self._warn_if_trained_on(labelled)
+        by_text = {doc.text: doc for doc in (*labelled, *docs)}
+        if new := {text: doc for text, doc in by_text.items() if text not in self._answers}:
             logger.info(f"Asking {self.name} about {counted(len(new), 'text')}.")
             answered = self._nlp.pipe(doc for doc, _ in without_gold(self._nlp, new.values()))
             with progress_bar("Teaching", len(new), "text", is_wanted=self._progress) as bar:
@@ -83,7 +82,7 @@ class PipelineTeacher(Teacher):
                     spans = doc.ents or all_spans(doc)
                     self._answers[text] = dict(doc.cats), list(map(Mention.of, spans))
                     bar.update()
-        return [self._answers[text] for text in texts]
+        return [self._answers[doc.text] for doc in docs]
 
     def _warn_if_trained_on(self, labelled: Sequence[Doc]) -> None:
         """Only our own components remember that."""
