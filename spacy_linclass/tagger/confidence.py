@@ -1,8 +1,9 @@
 """Confidences that are the share of such answers that are right, fitted on held-out documents."""
 
+import math
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ from spacy_linclass.training.calibration import (
 N_PARTS = 5
 FEWEST_ENTITIES = 30
 """Held out, and found there. With fewer, a fitted curve is worse than the decoder's own number."""
+FEWEST_MISSES = 10
 MOST_HELD_OUT_TOKENS = 50_000
 
 
@@ -42,8 +44,8 @@ class Confidence:
     calibration: Calibration | None = None
     threshold: float = 0.0
     """Dropping an entity raises F1 if its confidence is under F1 / 2 (Lipton et al. 2014)."""
-    miss_offset: float = 0.0
-    """Added to the log-odds that an entity starts at a token which the decoder left outside."""
+    of_misses: Calibration = field(default_factory=Calibration)
+    """The same curve for the chance that an entity starts at a token which was left outside."""
 
     @classmethod
     def fitted(cls, parts: Sequence[tuple[Decoded, Spans]]) -> "Confidence":
@@ -56,13 +58,12 @@ class Confidence:
         if len(scores) < FEWEST_ENTITIES:
             return cls()
         line = fit_sigmoid(np.array(scores), np.array(is_right), np.ones(len(scores)))
-        return cls(line, sum(is_right) / (len(scores) + n_gold), _miss_offset(parts))
+        return cls(line, sum(is_right) / (len(scores) + n_gold), _fitted_to_misses(parts))
 
     def __call__(self, spans: Spans) -> Spans:
         if self.calibration is None or not spans:
             return spans
-        line = self.calibration
-        shares = recalibrated(spans.confidences, line.inverse_temperature, line.offset)
+        shares = _calibrated(spans.confidences, self.calibration)
         return Spans(spans.starts, spans.ends, spans.types, shares)
 
     def of_documents(self, decoded: Decoded, starts: Positions, threshold: float) -> Doubles:
@@ -73,7 +74,7 @@ class Confidence:
         1 - P(an entity starts here)  for each other token
         """
         spans = self(decoded.spans)
-        chances = 1 - recalibrated(decoded.start_probabilities, 1, self.miss_offset)
+        chances = 1 - _calibrated(decoded.start_probabilities, self.of_misses)
         chances[spans.tokens()] = 1
         shares = spans.confidences
         chances[spans.starts] = np.where(spans.reach(threshold), shares, 1 - shares)
@@ -81,8 +82,8 @@ class Confidence:
         np.multiply.at(result, np.arange(len(result)).repeat(np.diff(starts)), chances)
         return result
 
-    def to_dict(self) -> dict[str, float] | None:
-        own = {"threshold": self.threshold, "miss_offset": self.miss_offset}
+    def to_dict(self) -> dict[str, Any] | None:
+        own = {"threshold": self.threshold, "misses": calibration_to_dict(self.of_misses)}
         return calibration_to_dict(self.calibration) | own if self.calibration else None
 
     @classmethod
@@ -90,17 +91,24 @@ class Confidence:
         if content is None:
             return cls()
         threshold = checked_number("threshold", content["threshold"], low=0, high=1)
-        miss_offset = checked_number("miss_offset", content.get("miss_offset", 0.0))
-        return cls(calibration_from_dict(content), threshold, miss_offset)
+        misses = calibration_from_dict(content["misses"]) if "misses" in content else Calibration()
+        return cls(calibration_from_dict(content), threshold, misses)
 
 
-def _miss_offset(parts: Sequence[tuple[Decoded, Spans]]) -> float:
-    """log(entities that start outside those found / the number that the decoder expects there)"""
-    n_missed = n_expected = 1.0  # so that a few documents move it little
+def _fitted_to_misses(parts: Sequence[tuple[Decoded, Spans]]) -> Calibration:
+    shares, is_missed = list[float](), list[bool]()
     for (found, probabilities), gold in parts:
-        n_missed += np.isin(gold.starts, found.tokens(), invert=True).sum()
-        n_expected += np.delete(probabilities, found.tokens()).sum(dtype=np.float64)
-    return float(np.log(n_missed / n_expected))
+        outside = np.delete(np.arange(len(probabilities)), found.tokens())
+        shares += probabilities[outside].tolist()
+        is_missed += np.isin(outside, gold.starts).tolist()
+    if sum(is_missed) < FEWEST_MISSES:  # which show how many to expect, but not where
+        return Calibration(offset=math.log((sum(is_missed) + 1) / (sum(shares) + 1)))
+    scores = np.array([*map(log_odds, shares)])
+    return fit_sigmoid(scores, np.array(is_missed), np.ones(len(scores)))
+
+
+def _calibrated(shares: Floats, line: Calibration) -> Floats:
+    return recalibrated(shares, line.inverse_temperature, line.offset)
 
 
 def is_enough(docs: Sequence[TaggedDoc]) -> bool:

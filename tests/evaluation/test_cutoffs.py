@@ -43,7 +43,7 @@ def test_the_threshold_for_a_precision_does_as_it_says(linclass, nlp):
     assert "between 0 and 1" in linclass("evaluate model dev.csv --precision 95", fails=True).err
 
 
-def write_spans(name, n, is_nested):
+def write_spans(name, n, has_layers):
     """Words that are entities more or less often. Return each text's gold."""
     rng, rows = random.Random(name), []
     for _ in range(n):
@@ -51,7 +51,7 @@ def write_spans(name, n, is_nested):
         spans = {
             (4 * place, 4 * place + 3, label)
             for place, number in enumerate(numbers)
-            for label, chance in [("p", (number - 20) / 20), ("q", number / 90 * is_nested)]
+            for label, chance in [("p", (number - 20) / 20), ("q", 0.4 * has_layers * (number > 44))]
             if rng.random() < chance
         }
         rows.append((" ".join(f"w{number}" for number in numbers), spans))

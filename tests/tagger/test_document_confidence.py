@@ -45,7 +45,7 @@ def test_every_model_has_it_whatever_the_doc_holds_by_now(nlp, docs, config):
     together = tagger.confidence(list(nlp.pipe(texts)))
     alone = [tagger.confidence(nlp.make_doc(text)) for text in texts]
     assert together == pytest.approx(alone) and all(type(x) is float for x in alone)
-    assert alone[0] == 1 and 0 <= alone[3] < alone[1] <= 1
+    assert alone[0] == 1 and 0 <= alone[3] <= 1 and 0.8 < alone[1] <= 1
     assert alone[1] <= np.prod([entity._.confidence for entity in nlp(PROBE).ents]) + 1e-6
     assert tagger.confidence([]) == []
 
