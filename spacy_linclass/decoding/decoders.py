@@ -10,7 +10,7 @@ from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.greedy import decode_greedily
 from spacy_linclass.decoding.softmax import softmax
 from spacy_linclass.decoding.tags import step_probabilities
-from spacy_linclass.linear.arrays import Doubles, Floats, Ids, Positions, Scores
+from spacy_linclass.linear.arrays import Floats, Ids, Positions, Scores
 
 
 def marginal_probabilities(
@@ -27,11 +27,11 @@ DECODERS = {
 }
 
 
-def all_step_probabilities(scores: Floats, transitions: Floats, starts: Positions) -> Doubles:
+def all_step_probabilities(scores: Floats, transitions: Floats, starts: Positions) -> Floats:
     """Each token's probability of each tag, given the tag that the greedy decoder put before it."""
     previous = np.roll(decode_greedily(scores, transitions, starts), 1)
     previous[starts[starts < len(scores)]] = -1
-    return softmax(scores + transitions[previous])
+    return softmax(np.add(scores, transitions[previous], dtype=np.float64)).astype(np.float32)
 
 
 TAG_PROBABILITIES = {"greedy": all_step_probabilities, "viterbi": all_marginals}

@@ -67,7 +67,7 @@ class TagSet:
         """Without white space at their ends, and with confidences from their tokens' shares."""
         return Spans(*spans_of(tags, self._begins, self._types, is_space, shares, multiplies))
 
-    def start_probabilities(self, probabilities: Scores) -> Floats:
+    def start_probabilities(self, probabilities: Floats) -> Floats:
         """From each token's probability of each tag, that of a tag which begins an entity."""
         return np.asarray(probabilities[:, self._begins].sum(axis=1), dtype=np.float32)
 

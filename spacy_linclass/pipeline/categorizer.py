@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar
 
 import numpy as np
 from spacy.language import Language
@@ -99,19 +99,8 @@ class CategorizerComponent(Component):
         """Each label's score before it becomes a probability: a margin or a log-probability."""
         return dict(zip(self.labels, self.scores_of([doc])[0].tolist(), strict=True))
 
-    @overload
-    def confidence(self, docs: Doc) -> float: ...
-
-    @overload
-    def confidence(self, docs: Sequence[Doc]) -> list[float]: ...
-
-    def confidence(self, docs: Doc | Sequence[Doc]) -> float | list[float]:
-        """How far to trust the best label, from 0 to 1. It is low where no label fits."""
-        self._require_training()
-        if isinstance(docs, Doc):
-            return self.confidence([docs])[0]
-        parts = map(self._on_own_tokens, batches(docs))
-        return [each for part in parts for each in self.estimator.confidence(part).tolist()]
+    def _confidences(self, docs: Sequence[Doc]) -> Doubles:
+        return self.estimator.confidence(self._on_own_tokens(docs))
 
     def scores_of_texts(self, texts: list[str]) -> Doubles | None:
         """`scores_of` without making Docs. None if the features or the tokens need them."""

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import deepcopy
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, overload
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
@@ -20,6 +20,7 @@ from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear import model_file
+from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.messages import check_characters, progress_bar
 from spacy_linclass.pipeline.counted_docs import CountedDocs
 from spacy_linclass.pipeline.examples import Pair, Scorer, as_pairs
@@ -91,6 +92,10 @@ class Component(Pipe):
 
     def describe(self, feature: str) -> str:
         """The feature in words."""
+        raise NotImplementedError
+
+    def _confidences(self, docs: Sequence[Doc]) -> Doubles:
+        """`confidence` for one batch."""
         raise NotImplementedError
 
     def _annotated(self, examples: Sequence[Pair], *, is_corpus: bool = True) -> list[Pair]:
@@ -333,6 +338,20 @@ class Component(Pipe):
                 yield from super().pipe(batch)
             else:
                 yield from batch
+
+    @overload
+    def confidence(self, docs: Doc) -> float: ...
+
+    @overload
+    def confidence(self, docs: Sequence[Doc]) -> list[float]: ...
+
+    def confidence(self, docs: Doc | Sequence[Doc]) -> float | list[float]:
+        """How far to trust its answer, from 0 to 1: a categorizer's best label, or that all of a
+        tagger's entities are right and none is missed."""
+        self._require_training()
+        if isinstance(docs, Doc):
+            return self.confidence([docs])[0]
+        return [each for batch in batches(docs) for each in self._confidences(batch).tolist()]
 
     def set_threshold(self, threshold: float | None) -> None:
         """None leaves it to the estimator. Its pipelines save it in their configs."""

@@ -15,7 +15,6 @@ from spacy.util import registry
 from spacy_linclass.data.explanation import Explanation, Explanations
 from spacy_linclass.data.gold import all_spans, gold_key, is_annotated, spans_in
 from spacy_linclass.features.attributes.lists import Resource, Resources
-from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.component import Component
@@ -175,19 +174,6 @@ class TaggerComponent(Component):
         is_blocked = blocked_tokens(tokens)
         spans = tagger.predict(tokens, is_blocked, self.given_threshold)
         write_entities(tokens, is_blocked, spans, tagger.labels)
-
-    @overload
-    def confidence(self, docs: Doc) -> float: ...
-
-    @overload
-    def confidence(self, docs: Sequence[Doc]) -> list[float]: ...
-
-    def confidence(self, docs: Doc | Sequence[Doc]) -> float | list[float]:
-        """The chance that all the entities which it finds are right, and that it misses none."""
-        self._require_training()
-        if isinstance(docs, Doc):
-            return self.confidence([docs])[0]
-        return [each for batch in batches(docs) for each in self._confidences(batch).tolist()]
 
     def _confidences(self, docs: Sequence[Doc]) -> Doubles:
         """The entities that the Docs have by now, such as its own, must not block it."""

@@ -104,3 +104,18 @@ def test_a_threshold_drops_entities_and_labels_among_several(linclass):
     )
     assert usual["label"] == ["arts"] and usual["entities"]
     assert strict["label"] == strict["entities"] == []
+
+
+def test_a_taggers_confidence_comes_last_and_takes_no_other_name(linclass, nlp, docs):
+    tagger = nlp.add_pipe("linclass_ner").fit(docs)
+    nlp.to_disk("alone")
+    nlp.add_pipe("linclass_textcat").fit(docs)
+    nlp.to_disk("both")
+    Path("new.txt").write_text(OPERA)
+    for model, name in ("alone", "confidence"), ("both", "entities_confidence"):
+        [row] = rows_of(linclass(f"predict {model} new.txt"))
+        assert list(row)[-2:] == ["entities", name]
+        assert row[name] == pytest.approx(tagger.confidence(nlp(OPERA)), abs=1e-4)
+        header, cells = linclass(f"predict {model} new.txt --to csv").out.splitlines()
+        assert header.endswith(f"time confidence,{name}") and cells.endswith(f",{row[name]}")
+    assert row["confidence"] == max(row["cats"].values())

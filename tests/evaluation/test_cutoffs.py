@@ -51,7 +51,10 @@ def write_spans(name, n, has_layers):
         spans = {
             (4 * place, 4 * place + 3, label)
             for place, number in enumerate(numbers)
-            for label, chance in [("p", (number - 20) / 20), ("q", 0.4 * has_layers * (number > 44))]
+            for label, chance in [
+                ("p", (number - 20) / 20),
+                ("q", 0.4 * has_layers * (number > 44)),
+            ]
             if rng.random() < chance
         }
         rows.append((" ".join(f"w{number}" for number in numbers), spans))

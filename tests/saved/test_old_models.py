@@ -13,7 +13,7 @@ import spacy
 
 from spacy_linclass import DEFAULT_TEMPLATES, blank_pipeline, doc_from_row, read_inline
 from spacy_linclass.linear.model_file import VERSION
-from tests.toy import ROOT, toy_docs
+from tests.toy import PROBE, ROOT, toy_docs
 
 HERE = Path(__file__).parent
 FEW = {"templates": ["lower[-1:1]", "shape[0]", "line_head[0]", "label[-1]"]}
@@ -72,6 +72,7 @@ def test_every_kind_of_model_that_the_first_release_saved_with_its_defaults():
     nlp = spacy.load(folder / "pipeline")
     assert predictions(nlp, expected["texts"]) == pytest.approx(expected["numbers"], abs=1e-4)
     for _, pipe in nlp.pipeline:
+        assert all(0 < x <= 1 for x in pipe.confidence([nlp.make_doc(PROBE)]))
         before = pipe.to_bytes()
         assert pipe.fit(toy_docs(nlp, 20)[12:], resume=True).to_bytes() != before
 
