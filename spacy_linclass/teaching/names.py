@@ -128,6 +128,6 @@ def _read_table(path: Path) -> Reading:
         return read(None)
     except ValueError as error:
         raise ValueError(
-            f"The teacher {path} is no table of names. It takes no flags, so save it as UTF-8 with "
-            f"the columns `name` and `label`. {error}"
+            f"{error} But a teacher's table takes no flags, so save {path} as UTF-8, with a header "
+            "that has the columns `name` and `label`."
         ) from None
