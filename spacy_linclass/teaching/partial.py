@@ -164,10 +164,13 @@ class SpanFinder:
         known = np.flatnonzero(self._is_known)
         scores = np.zeros((len(groups), len(self._tag_set.names)), np.float32)
         for fold in (folds == number for number in range(N_FOLDS)):
-            if fold.any() and not fold.all():
-                scores[known[fold]] = scores_of_fold(
-                    self._model, self._problem, SETTINGS.epochs, fold, no_callback
+            # The mark of the next word in a name would give this word's away.
+            unseen = fold | np.roll(fold, 1) | np.roll(fold, -1)
+            if fold.any() and not unseen.all():
+                own = scores_of_fold(
+                    self._model, self._problem, SETTINGS.epochs, unseen, no_callback
                 )
+                scores[known[fold]] = own[fold[unseen]]
         return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
 
     def share_marked(self, scores: Floats) -> float:

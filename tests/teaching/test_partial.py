@@ -32,7 +32,7 @@ def test_marks_stay_and_unmarked_entities_are_added_or_unknown(nlp, share, key):
     gold, given = placed(as_docs(nlp, mails())), as_docs(nlp, thinned(mails(), share), key)
     marks = placed(given, key)
     docs, estimate = completed(given, key, 0)
-    assert estimate == pytest.approx(share, abs=0.12)
+    assert estimate == pytest.approx(len(marks) / len(gold), abs=0.12)
     assert placed(given, key) == marks < placed(docs, key) <= gold
     outside = [
         x
