@@ -55,7 +55,7 @@ STEP_SCALES = {f"{VECTOR}[-1]": 0.3, f"{VECTOR}[0]": 1.0, f"{VECTOR}[1]": 0.3}
 
 
 def tagged(lesson: Lesson, docs: Sequence[Doc], encoder: Encoder) -> list[Doc]:
-    """Copies of the Docs, with the entities of a head that is fitted on the lesson."""
+    """Copies of the Docs, with the entities of a head fitted on the lesson, which has some."""
     encoder.words([*lesson.labelled, *docs])  # what is new to its cache is encoded in one go
     key = gold_key(lesson.labelled, lesson.spans_key)
     gold = [tagged_spans(Pair(doc, doc), key, may_overlap=False) for doc in lesson.labelled]
