@@ -18,7 +18,7 @@ override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale test test-quick fuzz
+.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale benchmark-teach test test-quick fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
@@ -31,6 +31,9 @@ cross-validate: .venv/has-project
 	$(BIN)/python -m spacy project run $@ project
 
 benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale: .venv/has-benchmark
+	$(BIN)/python -m spacy project run $@ project
+
+benchmark-teach: .venv/has-benchmark .venv/has-teach
 	$(BIN)/python -m spacy project run $@ project
 
 test: .venv/has-test

@@ -101,6 +101,11 @@ commands:
     script:
       - "python -m benchmarks.benchmark_review metrics/review.json"
 
+  - name: benchmark-teach
+    help: "Our model as a teacher's student, from few labels or none, on the sets in LINCLASS_DATA"
+    script:
+      - "python -m benchmarks.benchmark_teach metrics/teach.json"
+
   - name: benchmark-speed
     help: "Our speed as a ratio to spaCy's, CRFsuite's, scikit-learn's and fastText's"
     script:
