@@ -117,6 +117,8 @@ class Student:
         untrained, splits = copy_of(nlp), []
         if len(set(copy_groups(labelled))) >= FEWEST_TO_SPLIT:
             splits = in_folds(labelled, FOLDS, self._lesson.seed)
+        if self._is_tagger and not self._can_learn_alone(splits):
+            splits = []
         taught, on_dev = self._fit(nlp, (labelled, dev), checks_labels=True)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they would repeat those of the final student
@@ -211,10 +213,13 @@ class Student:
             ]
             by_teacher.append(compared(nlp, predicted, held_out, names=names))
         runs = [by_student, by_teacher]
-        if self._pipe.can_learn(self._labelled):
+        if self._can_learn_alone(splits):
             alone = Trial(names, USUAL_TUNING, self._lesson.seed)
             runs.append([alone.run_on_a_copy(untrained, split) for split in splits])
         return [scores for each in runs for scores in pooled_scores(each, self._nlp).values()]
+
+    def _can_learn_alone(self, splits: Sequence[Split]) -> bool:
+        return all(self._pipe.can_learn(labelled) for labelled, _ in splits)
 
     def _as_prediction(self, doc: Doc) -> Prediction:
         answers = {} if self._is_tagger else {self._name: Answer(true_labels(doc.cats), 1.0, {})}
