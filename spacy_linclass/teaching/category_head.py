@@ -43,10 +43,10 @@ FULL_TRUST, PRIOR_TEXTS = 10.0, 5
 """The trust in the names until labelled texts speak against it, and as how many it counts."""
 SHARPNESS = 2.0
 """Regression on a few texts is less sure than it could be, so its scores are multiplied."""
-COMMON_WORDS, WORDS_LENGTH, BIAS_VALUE = 100, 0.7, 0.3
+COMMON_WORDS, WORDS_LENGTH, BIAS_VALUE = 100, 0.5, 0.3
 """Beside a text's vector, whose length is 1."""
-PRIOR_VARIANCE, LEARN_RATE = 20.0, 4.0
-FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 3, 50, 3000
+PRIOR_VARIANCE, LEARN_RATE = 50.0, 4.0
+FEWEST_EPOCHS, MOST_EPOCHS, ENOUGH_STEPS = 3, 50, 20_000
 
 
 def category_probabilities(lesson: Lesson, docs: Sequence[Doc], encoder: Encoder) -> Doubles:

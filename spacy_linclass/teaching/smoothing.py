@@ -11,24 +11,28 @@ from collections.abc import Callable
 import numpy as np
 
 from spacy_linclass.decoding.softmax import softmax
-from spacy_linclass.linear.arrays import Doubles, Floats
+from spacy_linclass.linear.arrays import Doubles, Floats, Positions
 
-ROUNDS = 4
-NEIGHBOURS, PULL_OF_NEIGHBOURS = 10, 0.7
+ROUNDS = 6
+NEIGHBOURS, PULL_OF_NEIGHBOURS = 10, 0.8
 PULL_OF_CLUSTERS = 0.5
 """Without labelled texts. One for each category halves it."""
 TEXTS_AT_ONCE = 200
 
 
 def propagated(answers: Doubles, vectors: Floats, n_labelled: int) -> Doubles:
-    """Towards the mean answer of the nearest texts. The vectors have length 1."""
+    """Towards the mean answer of the nearest texts, of which the nearer count more.
+
+    The vectors have length 1."""
     # A text is its own nearest. In a small pool, ten more would reach into other categories.
     k = 1 + min(NEIGHBOURS, len(answers) // (4 * answers.shape[1]))
     parts = np.array_split(vectors[n_labelled:], 1 + len(vectors) // TEXTS_AT_ONCE)
-    nearest = np.vstack([np.argpartition(x @ vectors.T, -k)[:, -k:].copy() for x in parts])
+    nearest = np.vstack([_highest(part @ vectors.T, k) for part in parts])
+    weights = 1 / (np.arange(k) + 3)  # by rank
+    weights /= weights.sum()
 
     def mean_of_nearest(present: Doubles) -> Doubles:
-        return np.asarray(sum(present[neighbour] for neighbour in nearest.T) / k)
+        return np.asarray(sum(x * present[nearest[:, i]] for i, x in enumerate(weights)))
 
     return _pulled(answers, n_labelled, PULL_OF_NEIGHBOURS, mean_of_nearest)
 
@@ -53,6 +57,12 @@ def clustered(answers: Doubles, vectors: Floats, n_labelled: int) -> Doubles:
 
     pull = PULL_OF_CLUSTERS / (1 + n_labelled / answers.shape[1])
     return _pulled(answers, n_labelled, pull, posterior)
+
+
+def _highest(scores: Floats, k: int) -> Positions:
+    """For each row, the columns of its k highest scores, in falling order."""
+    columns = np.argpartition(scores, -k)[:, -k:]
+    return np.take_along_axis(columns, np.argsort(-np.take_along_axis(scores, columns, 1)), 1)
 
 
 def _pulled(

@@ -26,3 +26,8 @@ def test_independent_categories_are_all_known():
     sure, doubtful = taught([[0, 0, 0], [0.5, 0.1, 0.9]], is_exclusive=False)
     assert (sure.cats, doubtful.cats) == ({"a": 0, "b": 0, "c": 0}, {"a": 1, "b": 0, "c": 1})
     assert 0 < SAMPLE_WEIGHT.get(doubtful) < SAMPLE_WEIGHT.get(sure) < 1
+
+
+def test_a_rare_category_counts_more_but_still_less_than_a_label():
+    *_, common, rare = taught([[1, 0, 0]] * 99 + [[0, 1, 0]], is_exclusive=True)
+    assert SAMPLE_WEIGHT.get(common) < SAMPLE_WEIGHT.get(rare) < 1

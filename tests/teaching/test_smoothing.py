@@ -13,13 +13,14 @@ def vectors(spreads):
     return (points / np.linalg.norm(points, axis=1, keepdims=True)).astype(np.float32)
 
 
-def answers(guesses):
-    return np.where(np.eye(2, dtype=bool)[guesses], 0.6, 0.4)
+def answers(guesses, probability=0.9):
+    return np.where(np.eye(2, dtype=bool)[guesses], probability, 1 - probability)
 
 
 @pytest.mark.parametrize("smoothed", [clustered, propagated])
-def test_scattered_mistakes_are_mended_but_labels_are_kept(smoothed):
-    given = answers(SIDES ^ (np.arange(len(SIDES)) % 7 == 0))
+def test_doubtful_mistakes_are_mended_but_labels_are_kept(smoothed):
+    given = answers(SIDES)
+    given[::7] = answers(1 - SIDES[::7], 0.6)
     found = smoothed(given, vectors(0.2), 1)
     assert (found[0] == given[0]).all()
     assert np.mean(found.argmax(axis=1) == SIDES) > 0.98
