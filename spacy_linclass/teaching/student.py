@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import TRUE_FROM, as_cats, true_labels
-from spacy_linclass.data.copies import copy_groups
+from spacy_linclass.data.copies import copy_groups, without_copies_of
 from spacy_linclass.data.gold import (
     all_spans,
     gold_mentions,
@@ -104,7 +104,9 @@ class Student:
                 f"Every text has a label, so the teacher {teacher.name} has none to label. Add "
                 "rows with an empty label, or give more texts with --unlabelled."
             )
-        self._lesson = Lesson([], categories, not isinstance(pipe, MultilabelComponent), seed)
+        is_exclusive = not isinstance(pipe, MultilabelComponent)
+        key = pipe.spans_key if isinstance(pipe, TaggerComponent) else None
+        self._lesson = Lesson([], categories, is_exclusive, seed, key)
         self._is_tagger = isinstance(pipe, TaggerComponent)
         for label in () if self._is_tagger else categories:
             pipe.add_label(label)
@@ -115,6 +117,8 @@ class Student:
         untrained, splits = copy_of(nlp), []
         if len(set(copy_groups(labelled))) >= FEWEST_TO_SPLIT:
             splits = in_folds(labelled, FOLDS, self._lesson.seed)
+        if self._is_tagger and not self._can_learn_alone(splits):
+            splits = []
         taught, on_dev = self._fit(nlp, (labelled, dev), checks_labels=True)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they would repeat those of the final student
@@ -144,9 +148,7 @@ class Student:
     ) -> tuple[list[Doc], list[Doc]]:
         """Train on one part and the pool. Return what the teacher gave that, and the other part."""
         labelled, held_out = split
-        groups = copy_groups([*held_out, *self._pool])
-        taken = set(groups[: len(held_out)])
-        pool = list(compress(self._pool, (x not in taken for x in groups[len(held_out) :])))
+        pool = without_copies_of(held_out, self._pool)
         asked = [*pool, *(doc for doc, _ in without_gold(nlp, held_out))]
         lesson = replace(self._lesson, labelled=labelled)
         taught, answers = (self._tagged if self._is_tagger else self._categorized)(
@@ -175,7 +177,7 @@ class Student:
     def _tagged(self, lesson: Lesson, docs: list[Doc], n_pool: int) -> tuple[list[Doc], list[Doc]]:
         """The teacher's spans go where the student's do."""
         tagged = self._teacher.tag(lesson, docs)
-        for doc in tagged if (key := self._pipe.spans_key) else ():
+        for doc in tagged if (key := lesson.spans_key) else ():
             set_mentions(doc, gold_mentions(doc, None), "", unknown_stretches(doc, None), key)
         return tagged[:n_pool], tagged[n_pool:]
 
@@ -209,10 +211,13 @@ class Student:
             ]
             by_teacher.append(compared(nlp, predicted, held_out, names=names))
         runs = [by_student, by_teacher]
-        if self._pipe.can_learn(self._labelled):
+        if self._can_learn_alone(splits):
             alone = Trial(names, USUAL_TUNING, self._lesson.seed)
             runs.append([alone.run_on_a_copy(untrained, split) for split in splits])
         return [scores for each in runs for scores in pooled_scores(each, self._nlp).values()]
+
+    def _can_learn_alone(self, splits: Sequence[Split]) -> bool:
+        return all(self._pipe.can_learn(labelled) for labelled, _ in splits)
 
     def _as_prediction(self, doc: Doc) -> Prediction:
         answers = {} if self._is_tagger else {self._name: Answer(true_labels(doc.cats), 1.0, {})}
