@@ -188,7 +188,10 @@ def texts(rng):
     ]
     for pipe in trained():
         list(pipe.pipe(map(toy()[0].make_doc, given)))
-    assert np.isfinite(trained()[1].scores_of_texts(given)).all()
+    pipe = trained()[1]
+    for words in pipe.words_of(given):
+        assert np.isfinite(pipe.estimator.raw_scores(words)).all()
+        assert not len(words) or np.isfinite(pipe.estimator.confidence(words)).all()
 
 
 TARGETS = (data_file, templates, model, texts)

@@ -69,7 +69,7 @@ def _top_features(nlp: Language, top: int, label: str | None, html: bool) -> str
 def _docs(nlp: Language, text: str, options: ReadOptions) -> Iterable[Doc]:
     """Those of a file, or else that of the text itself."""
     if text == "-" or os.path.exists(text):
-        return (doc for doc, _ in new_docs(Path(text), nlp, options))
+        return new_docs(Path(text), nlp, options)
     if FILE_NAME.fullmatch(text):
         say(f"There is no file {text}, so that is taken as the text itself.")
     USER_ID.set(doc := nlp.make_doc(text), "The text")

@@ -9,7 +9,7 @@ from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import IdColumn, InputFlags, Model, text_option
 from spacy_linclass.cli.outputs import check_output, form_of, write
 from spacy_linclass.data.origin import STANDARD_STREAM
-from spacy_linclass.display.predictions import WRITERS, Extras, as_csv, as_jsonl
+from spacy_linclass.display.predictions import WRITERS, Extras, as_csv, as_html, as_jsonl
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.components import categorizers_of
 from spacy_linclass.recipes import predict as recipe
@@ -31,6 +31,9 @@ def predict(
     ] = None,
     keep_columns: Annotated[
         bool, Option("--keep-columns", help="Write the input's columns beside the answers.")
+    ] = False,
+    no_cats: Annotated[
+        bool, Option("--no-cats", help="Leave every label's probability out of JSONL.")
     ] = False,
     id_column: IdColumn = None,
     top: Annotated[
@@ -66,11 +69,13 @@ def predict(
     writer = WRITERS.get(form, as_jsonl)
     if keep_columns and writer not in (as_csv, as_jsonl):
         warn_ignored("--keep-columns", "only CSV and JSONL have columns")
+    if no_cats and writer is not as_jsonl:
+        warn_ignored("--no-cats", "only JSONL has them")
     nlp = load_pipeline(model)
     if top and not (categorizers_of(nlp) and writer in (as_csv, as_jsonl)):
         warn_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")
     options = replace(reading.read_options(), id_column=id_column)
-    rows = recipe.predict(nlp, input, options, threshold)
-    write(writer(nlp, rows, Extras(top, keep_columns)), output)
+    batches = recipe.predict(nlp, input, options, threshold, needs_docs=writer is as_html)
+    write(writer(nlp, batches, Extras(top, keep_columns, not no_cats)), output)
     if output:
         say(f"Wrote {output}.")

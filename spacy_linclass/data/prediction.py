@@ -4,10 +4,12 @@ from decimal import ROUND_DOWN, Context
 from heapq import nlargest
 from typing import NamedTuple
 
+import numpy as np
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import Cats
 from spacy_linclass.data.mention import Mention
+from spacy_linclass.linear.arrays import Doubles
 
 DIGITS = 4
 """Of a probability or a confidence, in a file."""
@@ -29,6 +31,23 @@ class Answer(NamedTuple):
 
     def top(self, k: int) -> list[tuple[str, float]]:
         return nlargest(k, self.cats.items(), key=lambda item: item[1])
+
+
+class Answers(NamedTuple):
+    """What one categorizer says of many texts: a column for each part of an `Answer`."""
+
+    labels: list[list[str]]
+    confidences: list[float]
+    probabilities: Doubles
+    names: tuple[str, ...]
+    """Of the columns of the probabilities."""
+
+    def top(self, k: int) -> list[list[tuple[str, float]]]:
+        """For each text, its most probable labels."""
+        columns = np.argsort(-self.probabilities, axis=1, kind="stable")[:, :k]
+        shares = np.take_along_axis(self.probabilities, columns, axis=1).tolist()
+        rows = zip(columns.tolist(), shares, strict=True)
+        return [[(self.names[x], y) for x, y in zip(*row, strict=True)] for row in rows]
 
 
 class Prediction(NamedTuple):

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 
 from spacy_linclass.data.cells import Cells
-from spacy_linclass.data.prediction import DIGITS, Answer
+from spacy_linclass.data.prediction import DIGITS, Answers
 from spacy_linclass.display.html import render, streamed
 from spacy_linclass.display.marked_text import tagged_text
 from spacy_linclass.formats.inline import with_tags
-from spacy_linclass.formats.spreadsheet import csv_line, names_beside, not_a_formula
+from spacy_linclass.formats.spreadsheet import csv_line, csv_lines, names_beside, not_a_formula
 from spacy_linclass.pipeline.components import (
     CategorizerPipe,
     categorizers_of,
@@ -20,9 +20,10 @@ from spacy_linclass.pipeline.components import (
     our_taggers,
 )
 from spacy_linclass.pipeline.confidence import best_answers, confidence_of
-from spacy_linclass.recipes.predict import PredictedRow
+from spacy_linclass.recipes.predict import PredictedBatch
 
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
+JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 class Extras(NamedTuple):
@@ -31,29 +32,33 @@ class Extras(NamedTuple):
     top: int = 0
     """So many of each categorizer's most probable labels."""
     keep_columns: bool = False
+    cats: bool = True
+    """In JSONL, the probability of every label."""
 
 
-def as_jsonl(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iterator[str]:
+def as_jsonl(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
     categorizers, fields = categorizers_of(nlp), fields_of(nlp)
     of_entities = _document_confidence_names(nlp)
-    for (doc, answers, mentions, overall), own_id, cells in rows:
-        row: dict[str, Any] = {"id": own_id, "text": (text := doc.text)}
-        apart = {x.name: _as_json(x, answers[x.name], extras.top) for x in categorizers}
-        if len(categorizers) == 1:
-            row |= apart[categorizers[0].name] | {"cats": _rounded(doc.cats)}
-        elif categorizers:
-            labels = [label for answer in answers.values() for label in answer.labels]
-            row |= {"label": labels, "cats": _rounded(doc.cats), "categorizers": apart}
-        if fields:
-            row["entities"] = [
-                {"start": x.start, "end": x.end, "label": x.label, "text": text[x.start : x.end]}
-                | {"confidence": confidence and round(confidence, DIGITS)}
-                for x, confidence in mentions.items()
-            ]
-        row |= dict.fromkeys(of_entities, overall)
-        if extras.keep_columns:
+    for batch in batches:
+        rows: list[dict[str, Any]]
+        rows = [{"id": x, "text": text} for x, text in zip(batch.ids, batch.texts, strict=True)]
+        apart = [_as_json(*each, extras) for each in zip(categorizers, batch.answers, strict=True)]
+        for row, *answers in zip(rows, *apart, strict=True) if apart else ():
+            row |= _of_several(categorizers, answers) if answers[1:] else answers[0]
+        for row, (doc, _, mentions, overall) in zip(rows, batch.predictions, strict=False):
+            if "cats" in row:  # to which any component may have added
+                row["cats"] = {x: round(share, DIGITS) for x, share in doc.cats.items()}
+            if fields:
+                row["entities"] = [
+                    {"start": x.start, "end": x.end, "label": x.label}
+                    | {"text": row["text"][x.start : x.end]}
+                    | {"confidence": confidence and round(confidence, DIGITS)}
+                    for x, confidence in mentions.items()
+                ]
+            row |= dict.fromkeys(of_entities, overall)
+        for row, cells in zip(rows, batch.cells, strict=True) if extras.keep_columns else ():
             row |= zip(names_beside(row, cells), cells.values(), strict=True)
-        yield json.dumps(row, ensure_ascii=False) + "\n"
+        yield "".join([JSON.encode(row) + "\n" for row in rows])
 
 
 def _document_confidence_names(nlp: Language) -> list[str]:
@@ -62,21 +67,35 @@ def _document_confidence_names(nlp: Language) -> list[str]:
     return ["entities_confidence" if is_taken else "confidence"] if our_taggers(nlp) else []
 
 
-def _as_json(categorizer: CategorizerPipe, answer: Answer, top: int) -> dict[str, Any]:
-    result = {
-        "label": next(iter(answer.labels), None) if categorizer.is_exclusive else answer.labels,
-        "cats": _rounded(answer.cats),
-        "confidence": round(answer.confidence, DIGITS),
-    }
-    ranked = [{"label": x, "probability": round(share, DIGITS)} for x, share in answer.top(top)]
-    return result | {"top": ranked} if top else result
+def _as_json(
+    categorizer: CategorizerPipe, answers: Answers, extras: Extras
+) -> list[dict[str, Any]]:
+    columns: dict[str, Sequence[Any]] = {"label": answers.labels}
+    if categorizer.is_exclusive:
+        columns["label"] = [next(iter(labels), None) for labels in answers.labels]
+    if extras.cats:
+        rounded = answers.probabilities.round(DIGITS).tolist()
+        columns["cats"] = [dict(zip(answers.names, row, strict=True)) for row in rounded]
+    columns["confidence"] = [round(each, DIGITS) for each in answers.confidences]
+    if extras.top:
+        columns["top"] = [
+            [{"label": label, "probability": round(share, DIGITS)} for label, share in ranked]
+            for ranked in answers.top(extras.top)
+        ]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def _rounded(cats: dict[str, float]) -> dict[str, float]:
-    return {label: round(share, DIGITS) for label, share in cats.items()}
+def _of_several(
+    categorizers: Sequence[CategorizerPipe], answers: Sequence[dict[str, Any]]
+) -> dict[str, Any]:
+    given = (each["label"] for each in answers if each["label"] is not None)
+    row: dict[str, Any] = {"label": [x for y in given for x in (y if isinstance(y, list) else [y])]}
+    if "cats" in answers[0]:
+        row["cats"] = {label: share for each in answers for label, share in each["cats"].items()}
+    return row | {"categorizers": {x.name: y for x, y in zip(categorizers, answers, strict=True)}}
 
 
-def as_csv(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iterator[str]:
+def as_csv(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
     """A row of JSON may bring a new column at any time, so if columns are kept, all rows are read
     before any is written."""
     categorizers, fields, header = categorizers_of(nlp), fields_of(nlp), ["id", "text"]
@@ -88,35 +107,48 @@ def as_csv(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Itera
     for field in fields:
         header += [f"{field} (entity)" if field in header else field, f"{field} confidence"]
     header += _document_confidence_names(nlp)
-    table: Iterable[tuple[list[str], Cells]]
-    table = ((_our_cells(row, categorizers, fields, extras.top), row.cells) for row in rows)
+    parts: Iterable[tuple[list[list[str]], list[Cells]]] = (
+        (_our_columns(x, categorizers, fields, extras.top), x.cells if extras.keep_columns else [])
+        for x in batches
+    )
     kept: dict[str, None] = {}
     if extras.keep_columns:
-        table = list(table)
-        kept = dict.fromkeys(name for _, cells in table for name in cells)
+        parts = list(parts)
+        kept = dict.fromkeys(name for _, rows in parts for cells in rows for name in cells)
     yield csv_line(map(not_a_formula, [*header, *names_beside(header, kept)]))
-    for ours, cells in table:
-        yield csv_line([*map(not_a_formula, ours), *map(_kept, map(cells.get, kept))])
+    for ours, rows in parts:
+        theirs = ([_kept(cells.get(name)) for cells in rows] for name in kept)
+        yield csv_lines(zip(*ours, *theirs, strict=True))
 
 
-def _our_cells(
-    row: PredictedRow, categorizers: Sequence[CategorizerPipe], fields: Sequence[str], top: int
-) -> list[str]:
-    doc, answers, _, overall = row.prediction
-    cells = [row.id, doc.text]
-    for categorizer, answer in zip(categorizers, answers.values(), strict=True):
-        cells += ["|".join(answer.labels), "|".join(map(_cell, _confidences(categorizer, answer)))]
-        cells += [cell for label, share in answer.top(top) for cell in (label, _cell(share))]
-    for best in map(best_answers(doc).get, fields):
-        cells += ["", ""] if best is None else [best.text, _cell(confidence_of(best))]
-    return cells if overall is None else [*cells, str(overall)]
+def _our_columns(
+    batch: PredictedBatch, categorizers: Sequence[CategorizerPipe], fields: Sequence[str], top: int
+) -> list[list[str]]:
+    columns = [_safe(batch.ids), _safe(batch.texts)]
+    for categorizer, answers in zip(categorizers, batch.answers, strict=True):
+        columns.append(_safe(map("|".join, answers.labels)))
+        columns.append(["|".join(map(_cell, x)) for x in _confidences(categorizer, answers)])
+        for ranked in zip(*answers.top(top), strict=True) if top else ():
+            columns += [_safe(x for x, _ in ranked), [_cell(share) for _, share in ranked]]
+    best = [best_answers(prediction.doc) for prediction in batch.predictions]
+    for spans in ([each.get(field) for each in best] for field in fields):
+        columns.append(_safe("" if span is None else span.text for span in spans))
+        columns.append(["" if span is None else _cell(confidence_of(span)) for span in spans])
+    overall = [str(each.confidence) for each in batch.predictions if each.confidence is not None]
+    return [*columns, overall] if overall else columns
 
 
-def _confidences(categorizer: CategorizerPipe, answer: Answer) -> list[float]:
-    """Of several labels, each has its probability."""
+def _safe(cells: Iterable[str]) -> list[str]:
+    return list(map(not_a_formula, cells))
+
+
+def _confidences(categorizer: CategorizerPipe, answers: Answers) -> list[list[float]]:
+    """For each text. Of several labels, each has its probability."""
     if categorizer.is_exclusive:
-        return [answer.confidence]
-    return [answer.cats[label] for label in answer.labels]
+        return [[each] for each in answers.confidences]
+    column_of = {name: column for column, name in enumerate(answers.names)}
+    rows = zip(answers.labels, answers.probabilities, strict=True)
+    return [[shares.item(column_of[x]) for x in labels] for labels, shares in rows]
 
 
 def _cell(share: float | None) -> str:
@@ -130,11 +162,12 @@ def _kept(value: Any) -> str:
     return cell if NEGATIVE_NUMBER.fullmatch(cell) else not_a_formula(cell)
 
 
-def as_inline(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iterator[str]:
+def as_inline(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
     if not fields_of(nlp):
         raise ValueError("The model tags no entities, so there are no inline tags to write.")
-    for (doc, _, mentions, _), _, _ in rows:
-        yield with_tags(doc.text, mentions).removesuffix("\n") + "\n"
+    for batch in batches:
+        tagged = (with_tags(each.doc.text, each.mentions) for each in batch.predictions)
+        yield "".join(text.removesuffix("\n") + "\n" for text in tagged)
 
 
 class ShownAnswer(NamedTuple):
@@ -147,16 +180,15 @@ class ShownAnswer(NamedTuple):
     """What it would have said, had it not declined."""
 
 
-def as_html(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iterator[str]:
+def as_html(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
+    """The batches must have been made with `needs_docs`."""
     categorizers = categorizers_of(nlp)
     articles = (
-        render(
-            "prediction",
-            id=own_id,
-            text=tagged_text(prediction),
-            answers=list(map(_shown, categorizers, prediction.answers.values())),
+        render("prediction", id=own_id, text=tagged_text(prediction), answers=answers)
+        for batch in batches
+        for own_id, prediction, *answers in zip(
+            batch.ids, batch.predictions, *map(_shown, categorizers, batch.answers), strict=True
         )
-        for prediction, own_id, _ in rows
     )
     yield from streamed(
         "predictions", title="Predictions", fields=fields_of(nlp), articles=articles
@@ -164,16 +196,15 @@ def as_html(nlp: Language, rows: Iterable[PredictedRow], extras: Extras) -> Iter
     yield "\n"
 
 
-def _shown(categorizer: CategorizerPipe, answer: Answer) -> ShownAnswer:
-    labels = list(zip(answer.labels, _confidences(categorizer, answer), strict=False))
-    if labels or not answer.confidence:
-        return ShownAnswer(categorizer.name, labels, None)
-    [(best, _)] = answer.top(1)
-    [share] = _confidences(categorizer, answer._replace(labels=[best]))
-    return ShownAnswer(categorizer.name, [], (best, share))
+def _shown(categorizer: CategorizerPipe, answers: Answers) -> Iterator[ShownAnswer]:
+    rows = answers.labels, answers.confidences, _confidences(categorizer, answers), answers.top(1)
+    for labels, confidence, shares, [(best, share)] in zip(*rows, strict=True):
+        closest = best, confidence if categorizer.is_exclusive else share
+        given = list(zip(labels, shares, strict=False))
+        yield ShownAnswer(categorizer.name, given, closest if confidence and not given else None)
 
 
-WRITERS: dict[str, Callable[[Language, Iterable[PredictedRow], Extras], Iterator[str]]] = {
+WRITERS: dict[str, Callable[[Language, Iterable[PredictedBatch], Extras], Iterator[str]]] = {
     "jsonl": as_jsonl,
     "csv": as_csv,
     "inline": as_inline,

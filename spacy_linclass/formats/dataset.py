@@ -1,6 +1,6 @@
 """From records to Docs: with their gold for training, or bare for prediction."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -53,15 +53,18 @@ def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = Fals
     return docs
 
 
-def bare_docs(records: Iterable[Record], plan: Plan, nlp: Language) -> Iterator[tuple[Doc, Cells]]:
-    """Stream each text as a Doc, with its row but for the `id` and `text` that the Doc holds."""
-    for record in records:
-        cells = dict(record.cells)
-        if plan.request.options.id_column in (None, "id") and record.origin.own_id is not None:
-            cells.pop("id", None)
-        if record.text_columns == ("text",):
-            cells.pop("text", None)
-        yield _with_origin(_tokenized(record, nlp), record), cells
+def bare_doc(record: Record, nlp: Language) -> Doc:
+    return _with_origin(_tokenized(record, nlp), record)
+
+
+def other_cells(record: Record, plan: Plan) -> Cells:
+    """Its row, but for the `id` and `text` that the record holds."""
+    cells = dict(record.cells)
+    if plan.request.options.id_column in (None, "id") and record.origin.own_id is not None:
+        cells.pop("id", None)
+    if record.text_columns == ("text",):
+        cells.pop("text", None)
+    return cells
 
 
 def _is_usable(record: Record, keeps_unlabelled: bool) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, count, islice
 from pathlib import Path
+from select import select
 from typing import IO, Any, TypeVar, cast
 
 from spacy.vocab import Vocab
@@ -56,6 +57,13 @@ class Source:
     def lines(self) -> Iterator[Line]:
         """The lines from the start, as a stream."""
         return chain(self._seen, self._unseen)
+
+    def would_wait(self) -> bool:
+        """Whether whoever writes to standard input has sent nothing new."""
+        try:
+            return self.is_piped and not select([sys.stdin], [], [], 0)[0]
+        except (OSError, ValueError):  # Windows cannot tell, nor a stream that is no file
+            return sys.stdin.isatty()
 
     def texts(self, file: str, by_line: bool | None) -> Iterator[tuple[Origin, str]]:
         """The text of one of `files`, or each of its lines that is not empty."""

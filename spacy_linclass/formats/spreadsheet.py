@@ -30,9 +30,13 @@ def _needs_escape(cell: str) -> bool:
 
 
 def csv_line(cells: Iterable[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue()
+    return csv_lines([cells])
+
+
+def csv_lines(rows: Iterable[Iterable[str]]) -> str:
+    lines = io.StringIO()
+    csv.writer(lines).writerows(rows)
+    return lines.getvalue()
 
 
 def names_beside(ours: Collection[str], theirs: Collection[str]) -> list[str]:

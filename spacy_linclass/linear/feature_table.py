@@ -59,9 +59,14 @@ class FeatureTable:
         """-1 if the table lacks the feature."""
         return int(self.index.find(np.array([key], dtype=np.uint64))[0])
 
-    def find(self, keyed: KeyedRows) -> Rows:
-        """Number the features, and leave out those that the table lacks."""
-        return keyed.numbered(self.index.find(keyed.keys))
+    def find(self, keyed: KeyedRows, unknown: Index | None = None) -> Rows:
+        """Number the features. Those that the table lacks are left out, or else join `unknown`,
+        and get ids past the table's end."""
+        ids = self.index.find(keyed.keys)
+        if unknown is not None:
+            is_new = (ids < 0) & (keyed.keys != 0)
+            ids[is_new] = len(self) + unknown.add(keyed.keys[is_new])[0]
+        return keyed.numbered(ids)
 
     def add(self, keyed: KeyedRows) -> Rows:
         """Number the features, and take in those that the table lacks."""

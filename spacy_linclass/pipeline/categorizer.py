@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any, ClassVar
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -15,7 +14,7 @@ from spacy_linclass.data.categories import TRUE_FROM, true_labels
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.keys import SAMPLE_WEIGHT
 from spacy_linclass.features.tokens.batches import batches
-from spacy_linclass.features.tokens.word_keys import of_texts
+from spacy_linclass.features.tokens.word_keys import WordKeys, of_texts
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
@@ -102,13 +101,16 @@ class CategorizerComponent(Component):
     def _confidences(self, docs: Sequence[Doc]) -> Doubles:
         return self.estimator.confidence(self._on_own_tokens(docs))
 
-    def scores_of_texts(self, texts: list[str]) -> Doubles | None:
-        """`scores_of` without making Docs. None if the features or the tokens need them."""
+    def words_of(self, texts: Sequence[str]) -> Iterator[WordKeys] | None:
+        """In batches, which the estimator takes in place of Docs. None if the features or the
+        tokens need Docs, or if a text is one that spaCy is to refuse."""
         self._require_training()
-        if not (self.estimator.vectorizer.reads_words_alone and self._own_tokens.are_ours):
+        is_short = max(map(len, texts), default=0) <= self._hosts.main.max_length
+        if not (
+            is_short and self.estimator.vectorizer.reads_words_alone and self._own_tokens.are_ours
+        ):
             return None
-        scores, parts = self.estimator.scores, batches(texts, max_tokens=CHARACTERS_PER_BATCH)
-        return np.concatenate([scores.of_words(of_texts(part)) for part in [*parts] or [[]]])
+        return map(of_texts, [*batches(texts, max_tokens=CHARACTERS_PER_BATCH)] or [[]])
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:
         """`raw_scores` as a matrix, with a row for each Doc."""

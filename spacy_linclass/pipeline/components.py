@@ -14,7 +14,7 @@ from spacy_linclass.data.categories import Cats
 from spacy_linclass.data.cells import Columns
 from spacy_linclass.data.gold import all_spans, labels_of
 from spacy_linclass.data.keys import READING
-from spacy_linclass.data.prediction import Answer
+from spacy_linclass.data.prediction import Answer, Answers
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.component import Component
@@ -63,7 +63,26 @@ class CategorizerPipe:
             confidences = self.ours.confidence(docs)
         else:
             confidences = [max(cats.values()) for cats in all_cats]
-        return list(map(Answer, map(self._chosen, all_cats), confidences, all_cats))
+        return list(map(Answer, self._chosen(self._as_matrix(all_cats)), confidences, all_cats))
+
+    def answers_to_texts(self, texts: Sequence[str]) -> Answers | None:
+        """The same without making Docs. None if they are needed."""
+        if not (self.ours and (words := self.ours.words_of(texts))):
+            return None
+        shares, confidences = [], []
+        for batch in words:
+            shares.append(self.ours.estimator.predict(batch))
+            confidences += self.ours.estimator.confidence(batch, shares[-1]).tolist()
+        probabilities = np.concatenate(shares)
+        return Answers(self._chosen(probabilities), confidences, probabilities, self.labels)
+
+    def as_columns(self, answers: Sequence[Answer]) -> Answers:
+        labels, confidences, all_cats = map(list, zip(*answers, strict=True))
+        return Answers(labels, confidences, self._as_matrix(all_cats), self.labels)
+
+    def _as_matrix(self, all_cats: Sequence[Cats]) -> Doubles:
+        rows = [list(map(cats.__getitem__, self.labels)) for cats in all_cats]
+        return np.array(rows, np.float64).reshape(len(rows), len(self.labels))
 
     def probabilities(self, docs: Sequence[Doc]) -> Doubles:
         """A column for each label. It runs on the Docs again, and leaves them without `cats`."""
@@ -77,10 +96,16 @@ class CategorizerPipe:
         cats = self.pipe(doc.copy()).cats if self.is_overwritten else doc.cats
         return cats if len(cats) == len(self.labels) else {x: cats[x] for x in self.labels}
 
-    def _chosen(self, cats: Cats) -> list[str]:
+    def _chosen(self, probabilities: Doubles) -> list[list[str]]:
+        """For each row, the surest first."""
         if self.threshold is None:
-            return [max(cats, key=cats.__getitem__)]
-        return sorted((x for x in cats if cats[x] >= self.threshold), key=lambda x: -cats[x])
+            return [[self.labels[k]] for k in probabilities.argmax(axis=1).tolist()]
+        chosen: list[list[str]] = [[] for _ in range(len(probabilities))]
+        rows, columns = np.nonzero(probabilities >= self.threshold)
+        order = np.argsort(-probabilities[rows, columns], kind="stable")
+        for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+            chosen[row].append(self.labels[column])
+        return chosen
 
 
 def components_of(nlp: Language, kind: type[T]) -> dict[str, T]:

@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import true_labels
-from spacy_linclass.data.cells import Cells, with_cells
+from spacy_linclass.data.cells import with_cells
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.gold import all_spans, labels_of
 from spacy_linclass.data.keys import CORPUS, READING
@@ -21,7 +21,7 @@ from spacy_linclass.formats.advice import unused_columns
 from spacy_linclass.formats.catalog import FORMATS, detect, read
 from spacy_linclass.formats.checks import check_known_false, check_known_outside
 from spacy_linclass.formats.columns import TEXT_NAMES, among, as_list, named
-from spacy_linclass.formats.dataset import as_docs, bare_docs, read_labelled
+from spacy_linclass.formats.dataset import as_docs, bare_doc, read_labelled
 from spacy_linclass.formats.options import ReadOptions, Request, Training, as_flag
 from spacy_linclass.formats.plan import Plan, Reading
 from spacy_linclass.formats.rows.cells import check_columns, features_of, text_of
@@ -136,10 +136,9 @@ def new_records(
     return plan, chain(first, records)
 
 
-def new_docs(path: Path, nlp: Language, options: ReadOptions) -> Iterator[tuple[Doc, Cells]]:
-    plan, records = new_records(Source(path, options.encoding, nlp.vocab), nlp, options)
-    docs = bare_docs(records, plan, nlp)
-    return chain([next(docs)], docs)
+def new_docs(path: Path, nlp: Language, options: ReadOptions) -> Iterator[Doc]:
+    _, records = new_records(Source(path, options.encoding, nlp.vocab), nlp, options)
+    return (bare_doc(record, nlp) for record in records)
 
 
 def docs_with_or_without_gold(
@@ -157,11 +156,8 @@ def docs_with_or_without_gold(
         if reading and _is_expected(reading, expected):
             readings.append(reading)
             continue
-        if reading:
-            plan, records = reading.plan, iter(reading.records)
-        else:
-            plan, records = new_records(source, nlp, options)
-        docs = [doc for doc, _ in bare_docs(records, plan, nlp)]
+        records = reading.records if reading else new_records(source, nlp, options)[1]
+        docs = [bare_doc(record, nlp) for record in records]
         logger.info(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
         bare += docs
     if readings and nlp.pipe_names:

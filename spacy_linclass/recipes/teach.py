@@ -108,7 +108,7 @@ def _pool_in(path: Path, nlp: Language, options: ReadOptions, docs: Sequence[Doc
     if text[1:] or features:
         options = replace(options, text_column=text, feature_column=features or None)
     with nlp.select_pipes(enable=[]):
-        pool = [doc for doc, _ in new_docs(path, nlp, options)]
+        pool = list(new_docs(path, nlp, options))
     logger.info(f"Read {counted(len(pool), 'document')} from {path}, as texts to label.")
     return pool
 

@@ -33,7 +33,7 @@ from spacy_linclass.textcat.confidence import confidences, evidence, usual_evide
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
 from spacy_linclass.textcat.rehearsal import with_rehearsal
-from spacy_linclass.textcat.scores import DocumentScores
+from spacy_linclass.textcat.scores import DocumentScores, Texts
 from spacy_linclass.textcat.settings import (
     ENOUGH_STEPS,
     FEWEST_EPOCHS,
@@ -295,15 +295,15 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
 
     # Prediction
 
-    def predict(self, docs: Sequence[Doc]) -> Doubles:
+    def predict(self, docs: Texts) -> Doubles:
         """Each document's probability of each label."""
         return self.probabilities(self.raw_scores(docs))
 
     def probabilities(self, scores: Doubles) -> Doubles:
         return self.task.probabilities(scores, self._calibration)
 
-    def raw_scores(self, docs: Sequence[Doc]) -> Doubles:
-        return self.scores.of_docs(docs)
+    def raw_scores(self, docs: Texts) -> Doubles:
+        return self.scores.of(docs)
 
     @property
     def scores(self) -> DocumentScores:
@@ -312,11 +312,15 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             scores = self._scores = DocumentScores(self.vectorizer, self._statistics, weights)
         return scores
 
-    def confidence(self, docs: Sequence[Doc]) -> Doubles:
-        """The best label's probability, made less where the text is unlike the training texts."""
-        return confidences(self.predict(docs), self._evidence(docs), self._usual_evidence)
+    def confidence(self, docs: Texts, probabilities: Doubles | None = None) -> Doubles:
+        """The best label's probability, made less where the text is unlike the training texts.
 
-    def _evidence(self, docs: Sequence[Doc]) -> Doubles:
+        Give the result of `predict` if it is at hand.
+        """
+        probabilities = self.predict(docs) if probabilities is None else probabilities
+        return confidences(probabilities, self._evidence(docs), self._usual_evidence)
+
+    def _evidence(self, docs: Texts) -> Doubles:
         scores, rows, is_known = self.scores.with_unknown(docs)
         return evidence(self.task.leads(scores), rows, is_known, self._statistics.idf)
 

@@ -87,11 +87,13 @@ class Vectorizer:
                 words[feature] += read
         return words
 
-    def fused(self, table: FeatureTable, idf: Floats) -> FusedNgrams:
+    def fused(
+        self, table: FeatureTable, idf: Floats, *, counts_unknown: bool = False
+    ) -> FusedNgrams:
         """The faster way to the rows, if the features read the words alone."""
         shapes = [shape for x in self._ngrams if isinstance(x, WordNgrams) for shape in x.shapes]
         characters = next((x for x in self._ngrams if isinstance(x, CharacterNgrams)), None)
-        return FusedNgrams(table, idf, self.weighting, shapes, characters)
+        return FusedNgrams(table, idf, self.weighting, shapes, characters, counts_unknown)
 
     def vector_shares(self, doc: Doc) -> tuple[list[int], Floats]:
         """The tokens of a single document that have a vector, and their parts of its pools."""

@@ -107,6 +107,6 @@ def test_the_first_row_of_an_open_pipe_is_read_at_once(monkeypatch, sent, option
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(open(out, "rb")))  # noqa: SIM115
         pipe.write(sent.encode())
         docs = new_docs(Path("-"), blank(), ReadOptions(**options))
-        assert next(docs)[0].text == "golf"
+        assert next(docs).text == "golf"
         pipe.write(sent.splitlines(keepends=True)[-1].replace("golf", "opera").encode())
-        assert next(docs)[0].text == "opera"
+        assert next(docs).text == "opera"

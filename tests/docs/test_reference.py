@@ -54,7 +54,7 @@ INTERNAL_OF_COMPONENTS = {
         "seen",
         "task",
     ),
-    *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "scores_of_texts"),
+    *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "words_of"),
 }
 """Attributes that the package's other modules use, and that therefore have no underscore."""
 

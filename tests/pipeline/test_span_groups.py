@@ -12,7 +12,7 @@ import spacy_linclass as linclass
 from spacy_linclass.display.predictions import Extras, as_csv, as_jsonl
 from spacy_linclass.pipeline.fitting import Tuning, tune_and_fit
 from spacy_linclass.pipeline.predictions import predictions
-from spacy_linclass.recipes.predict import PredictedRow
+from spacy_linclass.recipes.predict import predict
 from tests.toy import PROBE, PROBE_ENTITIES, blank, entities, examples_of, spacy_train
 
 NER, KEY = "linclass_ner", {"spans_key": "sc"}
@@ -86,7 +86,8 @@ def test_the_app_keeps_its_entities_and_spans(nlp, docs, tmp_path):
     assert (doc.spans["sc"].attrs["scores"] > 0).tolist() == [False, False, True, True]
     [(prediction, _)] = predictions(host, [(host.make_doc(PROBE), None)])
     assert len(prediction.mentions) == 4
-    rows = [PredictedRow(prediction, "1", {})]
+    (tmp_path / "probe.txt").write_text(PROBE)
+    rows = list(predict(host, tmp_path / "probe.txt", linclass.ReadOptions(lines=False)))
     [row] = map(json.loads, as_jsonl(host, rows, Extras()))
     assert [each["confidence"] is None for each in row["entities"]] == [True, False, False, True]
     assert "Oak Hall,0." in list(as_csv(host, rows, Extras()))[1]

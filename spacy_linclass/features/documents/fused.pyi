@@ -12,5 +12,6 @@ class FusedNgrams:
         weighting: str,
         shapes: list[tuple[str, list[int]]],
         characters: CharacterNgrams | None,
+        counts_unknown: bool,
     ) -> None: ...
     def __call__(self, given: WordKeys) -> Rows: ...

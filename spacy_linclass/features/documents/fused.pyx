@@ -33,6 +33,10 @@ cdef struct Row:
     float* values
     int32_t* places  # for each feature of the model, where in the rows it was last put
     int32_t first, n
+    # The unknown word n-grams, if they count, with the id that the next will get.
+    Cell* unknown
+    int unknown_shift
+    int32_t next_id
 
 
 cdef inline void count(Row* row, int32_t feature) noexcept nogil:
@@ -44,6 +48,14 @@ cdef inline void count(Row* row, int32_t feature) noexcept nogil:
     row.features[place], row.places[feature] = feature, place
     row.values[place] += 1
     row.n += is_new
+
+
+cdef inline int32_t unknown_id(Row* row, uint64_t key) noexcept nogil:
+    cdef Cell* cell = &row.unknown[probe(row.unknown, row.unknown_shift, key)]
+    if cell.id < 0:
+        cell.key, cell.id = key, row.next_id
+        row.next_id += 1
+    return cell.id
 
 
 @cython.final
@@ -59,13 +71,18 @@ cdef class FusedNgrams:
     cdef int32_t[::1] places
     cdef uint64_t[::1] words, keys
 
-    cdef Index types
+    cdef bint counts_unknown
+    cdef Index types, unknown_grams
     cdef uint64_t[::1] hashes  # 0 for white space
     cdef int64_t[::1] gram_starts
     cdef int32_t[::1] grams
 
-    def __init__(self, table, idf, weighting, list shapes, characters):
-        """`shapes` is that of `WordNgrams`. The offsets of a template are evenly spaced."""
+    def __init__(self, table, idf, weighting, list shapes, characters, counts_unknown):
+        """`shapes` is that of `WordNgrams`. The offsets of a template are evenly spaced.
+
+        With `counts_unknown`, the features that the table lacks get ids past its end.
+        """
+        self.counts_unknown = counts_unknown
         self.table, self.features, self.characters = table, table.index, characters
         self.idf, self.weigh, self.lock = idf, weighting_named(weighting), Lock()
         self.name_keys = np.array([hash_text(name) for name, _ in shapes], dtype=np.uint64)
@@ -84,7 +101,8 @@ cdef class FusedNgrams:
             return self.rows(given.starts, len(given), ids_of(types))
 
     cdef forget_types(self):
-        self.types, self.hashes = Index(), np.zeros(0, dtype=np.uint64)
+        self.types, self.unknown_grams = Index(), Index()
+        self.hashes = np.zeros(0, dtype=np.uint64)
         self.gram_starts, self.grams = np.zeros(1, dtype=np.int64), np.zeros(0, dtype=np.int32)
 
     cdef type_ids(self, WordKeys given):
@@ -106,10 +124,11 @@ cdef class FusedNgrams:
         hashes[first:stop] = [0 if space else hash_text(word) for word, space in zip(words, spaces)]
         starts = with_room(np.asarray(self.gram_starts), stop + 1)
         if self.characters:
-            known = self.table.find(self.characters.of_words(words))
-            starts[first : stop + 1] = n_grams + known.starts
+            unknown = self.unknown_grams if self.counts_unknown else None
+            numbered = self.table.find(self.characters.of_words(words), unknown)
+            starts[first : stop + 1] = n_grams + numbered.starts
             grams = with_room(np.asarray(self.grams), starts[stop])
-            grams[n_grams : starts[stop]] = known.features
+            grams[n_grams : starts[stop]] = numbered.features
             self.grams = grams
         self.hashes, self.gram_starts = hashes, starts
 
@@ -119,6 +138,11 @@ cdef class FusedNgrams:
         for document in range(n_documents):
             n_words = starts[document + 1] - starts[document]
             size, longest = size + 1 + (n_words + 2) * n_shapes, max(longest, n_words + 2)
+        cdef Index unknown = Index(capacity=size) if self.counts_unknown else None
+        if self.counts_unknown:
+            n_ids = self.features.size + max(size, self.unknown_grams.size)
+            if n_ids > self.places.shape[0]:
+                self.places = np.full(n_ids + n_ids // 2, -1, dtype=np.int32)
         for i in range(starts[n_documents]):
             size += self.gram_starts[types[i] + 1] - self.gram_starts[types[i]]
         if longest > self.words.shape[0]:
@@ -126,7 +150,10 @@ cdef class FusedNgrams:
             self.keys = np.empty(2 * longest * n_shapes + 1, dtype=np.uint64)
         arrays = np.zeros(n_documents + 1, np.int64), np.empty(size, np.int32), np.empty(size, "f")
         cdef int64_t* row_starts = positions_of(arrays[0])
-        cdef Row row = Row(ids_of(arrays[1]), floats_of(arrays[2]), &self.places[0], 0, 0)
+        cdef Row row = Row(ids_of(arrays[1]), floats_of(arrays[2]), &self.places[0], 0, 0, NULL, 0, 0)
+        if self.counts_unknown:
+            row.unknown, row.unknown_shift = &unknown.cells[0], unknown.shift
+            row.next_id = self.features.size
         cdef const int32_t* grams = &self.grams[0] if self.grams.shape[0] else NULL
         with nogil:
             for document in range(n_documents):
@@ -171,6 +198,8 @@ cdef class FusedNgrams:
             feature = cells[probe(cells, shift, keys[first])].id
             if feature >= 0:
                 count(row, feature)
+            elif row.unknown:
+                count(row, unknown_id(row, keys[first]))
 
     cdef inline void end_block(self, Row* row) noexcept nogil:
         cdef Py_ssize_t first = row.first, n = row.n - row.first
