@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from benchmarks import tagging_speed, text_speed
+from benchmarks.commands import time_predict
 from benchmarks.data import data_folder
 from benchmarks.long_texts import time_long_texts
 from benchmarks.single_calls import one_by_one
@@ -27,6 +28,7 @@ def benchmark(output: Path) -> None:
     data, timings = data_folder("cmu-seminars", "banking77", "sst2", "reuters"), Timings()
     seminars, banking = load_corpus(str(data / "cmu-seminars")).announcements, banking77(data)
     scores = time_taggers(seminars, timings) + time_from_text(banking, timings)
+    time_predict(banking, timings)
     time_bag_of_words(sst2(data), timings)
     long = time_long_texts(reuters(data), timings)
     lines = [line for each in in_folds(seminars, 0) for line in each.text.splitlines()]

@@ -127,7 +127,10 @@ def _our_columns(
     columns = [_safe(batch.ids), _safe(batch.texts)]
     for categorizer, answers in zip(categorizers, batch.answers, strict=True):
         columns.append(_safe(map("|".join, answers.labels)))
-        columns.append(["|".join(map(_cell, x)) for x in _confidences(categorizer, answers)])
+        if categorizer.is_exclusive:
+            columns.append(list(map(_cell, answers.confidences)))
+        else:
+            columns.append(["|".join(map(_cell, x)) for x in _confidences(categorizer, answers)])
         for ranked in zip(*answers.top(top), strict=True) if top else ():
             columns += [_safe(x for x, _ in ranked), [_cell(share) for _, share in ranked]]
     best = [best_answers(prediction.doc) for prediction in batch.predictions]

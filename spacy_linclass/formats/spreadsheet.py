@@ -4,15 +4,14 @@ import csv
 import io
 from collections.abc import Collection, Iterable
 
-FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+FORMULA_SIGNS = frozenset("=+-@＝＋－＠")
 
 GUESS = "linclass guess"
 """The column by which a table of texts to label is known. Its cells are `escaped`."""
 
 
 def not_a_formula(cell: str) -> str:
-    is_risky = cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r"))
-    return "'" + cell if is_risky else cell
+    return "'" + cell if cell.lstrip()[:1] in FORMULA_SIGNS or cell[:1] in ("\t", "\r") else cell
 
 
 def escaped(cell: str) -> str:

@@ -59,11 +59,11 @@ class SingleLabel(Task):
         return softmax(scores, calibration.inverse_temperature)  # to which an offset is nothing
 
     def leads(self, scores: Doubles) -> Doubles:
-        return (
-            np.asarray(scores.max(axis=1) - np.median(scores, axis=1))
-            if scores.shape[1] > 1
-            else np.ones(len(scores))
-        )
+        """Of the best score over the median. A sort is vectorised, and faster than `np.median`."""
+        if (n := scores.shape[1]) == 1:
+            return np.ones(len(scores))
+        ranked = np.sort(scores, axis=1)
+        return np.asarray(ranked[:, -1] - (ranked[:, (n - 1) // 2] + ranked[:, n // 2]) / 2)
 
     def calibrate(self, scores: Doubles, gold: Gold, sample_weights: Floats) -> Calibration:
         usable = (gold.is_true & gold.is_known).any(axis=1) & (gold.is_known.sum(axis=1) > 1)
