@@ -1,5 +1,6 @@
 """The entry point, where a user's mistake becomes one line."""
 
+import gc
 import inspect
 import io
 import signal
@@ -66,6 +67,7 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # rows and Docs hold few cycles, and the search for them is slow
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
