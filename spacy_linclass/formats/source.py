@@ -63,7 +63,7 @@ class Source:
         try:
             return self.is_piped and not select([sys.stdin], [], [], 0)[0]
         except (OSError, ValueError):  # Windows cannot tell, nor a stream that is no file
-            return sys.stdin.isatty()
+            return not sys.stdin.closed and sys.stdin.isatty()
 
     def texts(self, file: str, by_line: bool | None) -> Iterator[tuple[Origin, str]]:
         """The text of one of `files`, or each of its lines that is not empty."""

@@ -101,15 +101,15 @@ class CategorizerComponent(Component):
     def _confidences(self, docs: Sequence[Doc]) -> Doubles:
         return self.estimator.confidence(self._on_own_tokens(docs))
 
-    def words_of(self, texts: Sequence[str]) -> Iterator[WordKeys] | None:
-        """In batches, which the estimator takes in place of Docs. None if the features or the
-        tokens need Docs, or if a text is one that spaCy is to refuse."""
+    def words_of(self, texts: Sequence[Any]) -> Iterator[WordKeys] | None:
+        """In batches, which the estimator takes in place of Docs. None if the features, the tokens
+        or the texts need Docs."""
         self._require_training()
-        is_short = max(map(len, texts), default=0) <= self._hosts.main.max_length
-        if not (
-            is_short and self.estimator.vectorizer.reads_words_alone and self._own_tokens.are_ours
-        ):
+        if not (self.estimator.vectorizer.reads_words_alone and self._own_tokens.are_ours):
             return None
+        are_strings = all(issubclass(kind, str) for kind in set(map(type, texts)))
+        if not are_strings or max(map(len, texts), default=0) > self._hosts.main.max_length:
+            return None  # so that spaCy refuses a long one, as everywhere else
         return map(of_texts, [*batches(texts, max_tokens=CHARACTERS_PER_BATCH)] or [[]])
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:

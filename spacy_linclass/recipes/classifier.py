@@ -1,6 +1,5 @@
 """`TextClassifier`: scikit-learn's estimator interface on a pipeline with one categorizer."""
 
-from collections.abc import Iterator
 from numbers import Real
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,7 +12,6 @@ from spacy.tokens import Doc
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.keys import CLASSES, SAMPLE_WEIGHT
 from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
-from spacy_linclass.features.tokens.word_keys import WordKeys
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent, MultilabelComponent
 from spacy_linclass.pipeline.components import components_of
@@ -137,7 +135,7 @@ class TextClassifier(ScikitEstimator):
     def confidence(self, X: Any) -> NDArray[np.float64]:
         """For each text a number from 0 to 1, which is low where no label fits."""
         pipe, texts = self._fitted(), _as_texts(X)
-        if texts and (words := self._words(texts)):
+        if texts and (words := pipe.words_of(texts)):
             return np.concatenate([*map(pipe.estimator.confidence, words)])
         return np.array(pipe.confidence(self._docs(texts)), dtype=np.float64)
 
@@ -168,15 +166,11 @@ class TextClassifier(ScikitEstimator):
 
     def _scores(self, texts: Any) -> NDArray[np.float64]:
         pipe, texts = self._fitted(), _as_texts(texts)
-        if words := self._words(texts):
+        if words := pipe.words_of(texts):
             scores = np.concatenate([*map(pipe.estimator.raw_scores, words)])
         else:
             scores = pipe.scores_of(self._docs(texts))
         return np.asarray(scores if self._columns is None else scores[:, self._columns])
-
-    def _words(self, texts: list[Any]) -> Iterator[WordKeys] | None:
-        are_strings = all(issubclass(kind, str) for kind in set(map(type, texts)))
-        return self._component.words_of(texts) if are_strings else None
 
     def _fitted(self) -> CategorizerComponent:
         self._check_fitted()
