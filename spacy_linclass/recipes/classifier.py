@@ -134,8 +134,10 @@ class TextClassifier(ScikitEstimator):
     @with_aliases(texts="X")
     def confidence(self, X: Any) -> NDArray[np.float64]:
         """For each text a number from 0 to 1, which is low where no label fits."""
-        docs = self._docs(X)
-        return np.array(self._component.confidence(docs), dtype=np.float64)
+        pipe, texts = self._fitted(), _as_texts(X)
+        if texts and (words := pipe.words_of(texts)):
+            return np.concatenate([*map(pipe.estimator.confidence, words)])
+        return np.array(pipe.confidence(self._docs(texts)), dtype=np.float64)
 
     @with_aliases(X="text", y="label")
     def explain(self, text: Any, label: Any = None) -> Explanation:
@@ -164,11 +166,10 @@ class TextClassifier(ScikitEstimator):
 
     def _scores(self, texts: Any) -> NDArray[np.float64]:
         pipe, texts = self._fitted(), _as_texts(texts)
-        are_strings = all(issubclass(kind, str) for kind in set(map(type, texts)))
-        # A text past `max_length` goes by way of Docs, so that spaCy refuses it as everywhere else.
-        needs_no_docs = are_strings and max(map(len, texts), default=0) <= self.nlp_.max_length
-        scores = pipe.scores_of_texts(texts) if needs_no_docs else None
-        scores = pipe.scores_of(self._docs(texts)) if scores is None else scores
+        if words := pipe.words_of(texts):
+            scores = np.concatenate([*map(pipe.estimator.raw_scores, words)])
+        else:
+            scores = pipe.scores_of(self._docs(texts))
         return np.asarray(scores if self._columns is None else scores[:, self._columns])
 
     def _fitted(self) -> CategorizerComponent:
