@@ -17,6 +17,8 @@ from threadpoolctl import threadpool_limits
 from transformers import AutoModel, AutoTokenizer
 
 from benchmarks.data import data_folder
+from benchmarks.partly_marked import partly_marked_f1
+from benchmarks.taught_entities import taught_entities
 from benchmarks.text_sets import TEXT_SETS, Row, TextSet, indicators, texts_of
 from benchmarks.timings import timed
 from scripts.tables import output_argument, percent, save, show
@@ -139,6 +141,15 @@ def several_labels(folder: Path) -> Table:
     ]
 
 
+def entities(folder: Path) -> Table:
+    partly = {name: round(f1, 1) for name, f1 in partly_marked_f1().items()}
+    marked = {"set": "Danish UNER", "labels": "two mentions in five, no teacher"}
+    return [
+        taught_entities(folder),
+        marked | {"alone": partly["alone"], "student": partly["partial"]},
+    ]
+
+
 def encoder() -> Callable[[list[str]], Any]:
     """As sentence-transformers runs it: batches of 32 by length, the mean, and length 1."""
     tokenizer: Any = AutoTokenizer.from_pretrained(ENCODER)
@@ -185,12 +196,13 @@ def beside_the_peer(folder: Path) -> Table:
 TABLES: dict[str, Callable[[Path], Table]] = {
     "Categories: test accuracy": categories,
     "Several labels a text: test micro-F1": several_labels,
+    "Entities: test F1": entities,
     "Banking77 with ten labels a class": beside_the_peer,
 }
 
 
 def benchmark(output: Path) -> None:
-    folder = data_folder("banking77", "sst2", "trec", "goemotions")
+    folder = data_folder("banking77", "sst2", "trec", "goemotions", "uner-da-ddt")
     save({title: show(title, table(folder)) for title, table in TABLES.items()}, output)
 
 
