@@ -4,15 +4,14 @@ import csv
 import io
 from collections.abc import Collection, Iterable
 
-FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+FORMULA_SIGNS = frozenset("=+-@＝＋－＠")
 
 GUESS = "linclass guess"
 """The column by which a table of texts to label is known. Its cells are `escaped`."""
 
 
 def not_a_formula(cell: str) -> str:
-    is_risky = cell.lstrip().startswith(FORMULA_SIGNS) or cell.startswith(("\t", "\r"))
-    return "'" + cell if is_risky else cell
+    return "'" + cell if cell.lstrip()[:1] in FORMULA_SIGNS or cell[:1] in ("\t", "\r") else cell
 
 
 def escaped(cell: str) -> str:
@@ -30,9 +29,13 @@ def _needs_escape(cell: str) -> bool:
 
 
 def csv_line(cells: Iterable[str]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue()
+    return csv_lines([cells])
+
+
+def csv_lines(rows: Iterable[Iterable[str]]) -> str:
+    lines = io.StringIO()
+    csv.writer(lines).writerows(rows)
+    return lines.getvalue()
 
 
 def names_beside(ours: Collection[str], theirs: Collection[str]) -> list[str]:
