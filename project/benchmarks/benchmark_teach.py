@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -108,8 +109,8 @@ def compared(data: TextSet, draws: Sequence[Draw]) -> dict[str, Any]:
 
     taught = scores(student)
     return {
-        "alone": percent(np.mean(scores(alone))) if draws[0].labelled else "",
-        "student": percent(np.mean(taught)),
+        "alone": percent(fmean(scores(alone))) if draws[0].labelled else "",
+        "student": percent(fmean(taught)),
         "draws": " ".join(str(percent(each)) for each in taught),
     }
 
@@ -142,9 +143,8 @@ def several_labels(folder: Path) -> Table:
 def encoder() -> Callable[[list[str]], Any]:
     """As sentence-transformers runs it: batches of 32 by length, the mean, and length 1."""
     tokenizer: Any = AutoTokenizer.from_pretrained(ENCODER)
-    model = AutoModel.from_pretrained(ENCODER).eval()
+    model = AutoModel.from_pretrained(ENCODER).requires_grad_(False)
 
-    @torch.inference_mode()
     def encode(texts: list[str]) -> Any:
         order, sums = sorted(range(len(texts)), key=lambda i: len(texts[i])), []
         for start in range(0, len(texts), 32):
@@ -172,8 +172,8 @@ def beside_the_peer(folder: Path) -> Table:
         answers, seconds = zip(*(timed(partial(x, texts)) for x in predictors), strict=True)
         return {
             "system": name,
-            "accuracy": percent(np.mean([score(each, data) for each in answers])),
-            "texts a second": round(len(texts) / np.mean(seconds)),
+            "accuracy": percent(fmean([score(each, data) for each in answers])),
+            "texts a second": round(len(texts) / fmean(seconds)),
         }
 
     return [
