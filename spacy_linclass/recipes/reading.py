@@ -20,10 +20,10 @@ from spacy_linclass.formats import recall
 from spacy_linclass.formats.advice import unused_columns
 from spacy_linclass.formats.catalog import FORMATS, detect, read
 from spacy_linclass.formats.checks import check_known_false, check_known_outside
-from spacy_linclass.formats.columns import TEXT_NAMES, among, as_list, named
+from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, among, as_list, matches, named
 from spacy_linclass.formats.dataset import as_docs, bare_doc, read_labelled
 from spacy_linclass.formats.options import ReadOptions, Request, Training, as_flag
-from spacy_linclass.formats.plan import Plan, Reading
+from spacy_linclass.formats.plan import Plan, Reading, Role
 from spacy_linclass.formats.rows.cells import check_columns, features_of, text_of
 from spacy_linclass.formats.source import Source
 from spacy_linclass.messages import counted, first_few, logger, warn_ignored
@@ -186,9 +186,9 @@ def _gold_if_any(source: Source, nlp: Language, options: ReadOptions) -> Reading
 def _is_expected(reading: Reading, expected: Set[str]) -> bool:
     labels = {label for each in reading.records for label in true_labels(each.cats or {})}
     has_spans = any(each.mentions or each.rejected for each in reading.records)
-    is_named = (
-        reading.plan.request.options.label_column
-        and "label_column" not in reading.plan.request.recalled
+    request = reading.plan.request
+    is_named = request.is_given("label_column") or (
+        request.has_pool and matches(reading.plan.names(Role.LABEL), None, LABEL_NAMES)
     )
     if is_named or has_spans or labels & (expected or labels):
         return True

@@ -24,6 +24,9 @@ from spacy_linclass.teaching.categories import categories_for
 from spacy_linclass.teaching.student import Student, Teaching
 from spacy_linclass.teaching.teacher import Teacher
 
+WIDE_GAP = 0.1
+"""Between the scores of a teacher and its student."""
+
 
 def started_with_teacher(
     nlp: Language,
@@ -100,8 +103,11 @@ def verdict(teaching: Teaching) -> str:
             "review DATA --model MODEL --output next.csv` lists the first to label."
         )
     if alone is None or student.overall["f"] > alone.overall["f"]:
+        teacher = teaching.teacher_scores or student
+        lags = teacher.overall["f"] - student.overall["f"] > WIDE_GAP
         return (
             f"{teaching.teacher} has labelled {counted(teaching.n_taught, 'text')} for its student."
+            + " More texts, labelled or not, would bring the student nearer to it." * lags
         )
     if teaching.keeps_student:
         return (

@@ -12,7 +12,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.copies import copies_note
+from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.gold import has_gold
+from spacy_linclass.data.keys import PERFORMANCE, TEACHERS
 from spacy_linclass.data.splits import (
     DEV_SHARE,
     FOLDS,
@@ -131,7 +133,10 @@ def train(
             *_with_dev(start, dev, dev_share, options, seed), bool(dev), tune, progress
         )
     else:
-        start = started(paths, model, options, base, name)
+        try:
+            start = started(paths, model, options, base, name)
+        except NoLabelsError as error:
+            raise NoLabelsError(f"{error} If there are no labels yet, see --teacher.") from None
         has_folds = not dev and dev_share is None and is_too_small_for_dev(start.docs)
         start, held_out = _with_dev(start, dev, 0 if has_folds else dev_share, options, seed)
         result = _trained(start, held_out, has_folds, bool(dev), tune, seed, progress)
@@ -217,6 +222,8 @@ def _resumed(
     _announce(start, f"with {len(held_out):,} for dev")
     dev = held_out if tune else ()
     fit_pipeline(nlp, docs, dev=dev, progress=progress, components=names, resume=True)
+    if TEACHERS.get(nlp).keys() & names:  # the scores were those of the student as it was
+        PERFORMANCE.clear(nlp)
     if not has_own_dev:
         logger.info("To see what the model has forgotten, give its earlier dev data as --dev.")
     return replace(_scored(start, held_out), scores_before=before)

@@ -97,8 +97,8 @@ class Student:
         self._nlp, self._name, self._teacher, self._progress = nlp, name, teacher, progress
         self._pipe = pipe = our_components(nlp)[name]
         self._labelled = pipe.with_gold(docs)
-        has_gold = set(self._labelled)
-        self._pool = [x for x, _ in without_gold(nlp, (x for x in docs if x not in has_gold))]
+        known = {doc.text for doc in self._labelled}  # so that no teacher overrules the user
+        self._pool = [x for x, _ in without_gold(nlp, (x for x in docs if x.text not in known))]
         if not self._pool:
             raise ValueError(
                 f"Every text has a label, so the teacher {teacher.name} has none to label. Add "

@@ -18,6 +18,9 @@ ENCODER = "--teacher hub/encoder"
         (f"test.csv model {ENCODER}", "Every text has a label"),
         (f"none.csv model {ENCODER}", "name the categories with --labels"),
         (f"few.csv model {ENCODER} --labels two.txt", "few.csv, line 4 has the label 'hand_tool'"),
+        (f"few.csv model {ENCODER} --labels upper.txt", "line 2 has the label 'fruit'"),
+        (f"test.csv model {ENCODER} --unlabelled copy.csv", "Every text has a label"),
+        ("none.csv model", "see --teacher"),
         (f"few.csv model {ENCODER} --labels gone.txt", "gone.txt"),
         (f"few.csv model {ENCODER} --unlabelled empty.txt", "empty.txt"),
         (f"few.csv model {ENCODER} --resume", "Drop --resume"),
@@ -30,6 +33,8 @@ ENCODER = "--teacher hub/encoder"
 )
 def test_what_cannot_be_taught_is_refused(teach, words, cause):
     Path("two.txt").write_text("fruit\nanimal\n")
+    Path("upper.txt").write_text("Fruit\nAnimal\n")
+    Path("copy.csv").write_bytes(Path("test.csv").read_bytes())
     Path("empty.txt").write_text("")
     ruler().to_disk("rules")
     spacy.blank("en").to_disk("blank")

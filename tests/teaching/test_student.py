@@ -66,6 +66,12 @@ def test_a_teachers_record_goes_with_its_student(teach):
     assert not Path("model/previous-1").exists()
 
 
+def test_a_student_that_goes_on_training_loses_its_scores(teach):
+    teach("train few.csv model --teacher hub/encoder")
+    teach("train test.csv model --resume")
+    assert "performance" not in meta("model") and meta("model")["linclass_teachers"]
+
+
 @pytest.mark.slow
 def test_a_student_loads_and_explains_itself_without_the_extra(teach):
     teach("train few.csv model --teacher hub/encoder")
