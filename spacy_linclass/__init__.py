@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from spacy_linclass.recipes.classifier import TextClassifier as TextClassifier
     from spacy_linclass.recipes.reading import doc_from_row as doc_from_row
     from spacy_linclass.recipes.reading import read_docs as read_docs
+    from spacy_linclass.recipes.text_tagger import TextTagger as TextTagger
     from spacy_linclass.recipes.train import TrainingResult as TrainingResult
     from spacy_linclass.recipes.train import train as train
     from spacy_linclass.reviewing.result import Review as Review
@@ -43,6 +44,7 @@ _MODULES = {
     "Scores": "evaluation.scores",
     "TaggedText": "formats.inline",
     "TextClassifier": "recipes.classifier",
+    "TextTagger": "recipes.text_tagger",
     "TrainingResult": "recipes.train",
     "add_components": "pipeline.setup",
     "best_answers": "pipeline.confidence",

@@ -169,6 +169,7 @@ def test_the_public_names():
         "Scores",
         "TaggedText",
         "TextClassifier",
+        "TextTagger",
         "TrainingResult",
         "add_components",
         "best_answers",

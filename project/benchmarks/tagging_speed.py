@@ -17,7 +17,7 @@ from benchmarks.timings import Timings, seconds_for, timed
 from scripts.exact_spans import SpanScores, found_in, gold_in
 from scripts.seminars import N_FOLDS, in_folds, outside_fold
 from scripts.tables import percent
-from spacy_linclass import TaggedText, blank_pipeline
+from spacy_linclass import TaggedText, TextTagger, blank_pipeline
 
 BATCH_SIZES = (4, 16, 64, 256)
 CRF = {"learner": "logistic", "decoder": "viterbi", "objective": "sequence"}
@@ -77,6 +77,14 @@ def time_taggers(texts: list[TaggedText], timings: Timings) -> list[dict[str, An
         seconds_from_text(english, [text.text for text in training])
         ours, theirs = (partial(seconds_from_text, nlp, raw) for nlp in (fresh, english))
         compare("Raw text to entities", "spaCy's English tokenizer alone", ours, theirs)
+
+        plain = TextTagger().fit(
+            [text.text for text in training], [text.mentions for text in training]
+        )
+        plain.predict([training[0].text])
+        ours = partial(seconds_for, partial(map, plain.predict, [raw]))
+        theirs = partial(seconds_for, partial(neural.pipe, raw, batch_size=batch_size))
+        compare("Raw text to spans, TextTagger", "spaCy ner", ours, theirs)
 
         crf, crf_seconds = trained(training, CRF)
         trainer = crfsuite_trainer([text.to_doc(neural) for text in training])

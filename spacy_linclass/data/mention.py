@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from spacy.tokens import Span
 
@@ -32,6 +33,15 @@ class Mention:
 
     def overlaps(self, start: int, end: int) -> bool:
         return start < self.end and self.start < end
+
+
+class Entity(NamedTuple):
+    """A span of characters that a tagger has found."""
+
+    start: int
+    end: int
+    label: str
+    confidence: float
 
 
 def trimmed(mentions: Iterable[Mention], text: str, file: str) -> tuple[Mention, ...]:

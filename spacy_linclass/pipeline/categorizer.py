@@ -104,12 +104,8 @@ class CategorizerComponent(Component):
     def words_of(self, texts: Sequence[Any]) -> Iterator[WordKeys] | None:
         """In batches, which the estimator takes in place of Docs. None if the features, the tokens
         or the texts need Docs."""
-        self._require_training()
-        if not (self.estimator.vectorizer.reads_words_alone and self._own_tokens.are_ours):
+        if not (self._would_cut(texts) and self.estimator.vectorizer.reads_words_alone):
             return None
-        are_strings = all(issubclass(kind, str) for kind in set(map(type, texts)))
-        if not are_strings or max(map(len, texts), default=0) > self._hosts.main.max_length:
-            return None  # so that spaCy refuses a long one, as everywhere else
         return map(of_texts, [*batches(texts, max_tokens=CHARACTERS_PER_BATCH)] or [[]])
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:

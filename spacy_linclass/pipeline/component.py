@@ -302,6 +302,16 @@ class Component(Pipe):
 
     # Tokens
 
+    def _would_cut(self, texts: Sequence[Any]) -> bool:
+        """Whether these are strings, of which our tokenizer gives it its tokens. spaCy is to refuse
+        a text that is too long, as everywhere else."""
+        self._require_training()
+        return (
+            self._own_tokens.are_ours
+            and all(issubclass(kind, str) for kind in set(map(type, texts)))
+            and max(map(len, texts), default=0) <= self._hosts.main.max_length
+        )
+
     def _reads_annotations(self) -> bool:
         read = (get_attribute(name) for name in self._attributes)
         return self.estimator.runs_user_code or any(each.needs_annotation for each in read)

@@ -8,7 +8,8 @@ from spacy.util import registry
 
 from spacy_linclass.learners.catalog import get_learner
 from spacy_linclass.pipeline import factories  # noqa: F401 (registers them)
-from spacy_linclass.textcat.settings import LEARNER_DEFAULTS
+from spacy_linclass.tagger import settings as tagger
+from spacy_linclass.textcat import settings as textcat
 
 
 def default_settings(*factory_names: str) -> dict[str, Any]:
@@ -21,11 +22,13 @@ def default_settings(*factory_names: str) -> dict[str, Any]:
     }
 
 
-def categorizer_learner_defaults(block: Mapping[str, Any]) -> dict[str, Any]:
-    """Of the learner that the block names. An unknown one has none, and training says so."""
+def learner_defaults(block: Mapping[str, Any], objective: str | None = None) -> dict[str, Any]:
+    """Of the learner that the block names, in a tagger with this objective or else in a
+    categorizer. An unknown one has none, and training says so."""
     try:
         if "@misc" in block:
             return dict(vars(registry.get("misc", block["@misc"])()))
-        return vars(get_learner({k: block[k] for k in block if k == "name"}, LEARNER_DEFAULTS))
-    except (TypeError, ValueError):
+        usual = tagger.LEARNER_DEFAULTS[objective] if objective else textcat.LEARNER_DEFAULTS
+        return vars(get_learner({k: block[k] for k in block if k == "name"}, usual))
+    except (KeyError, TypeError, ValueError):
         return {}

@@ -14,7 +14,7 @@ from spacy.util import registry
 
 from spacy_linclass.data.explanation import Explanation, Explanations
 from spacy_linclass.data.gold import all_spans, gold_key, is_annotated, spans_in
-from spacy_linclass.features.attributes.lists import Resource, Resources
+from spacy_linclass.features.attributes.lists import TABLE_PREFIX, Resource, Resources
 from spacy_linclass.learners.checks import checked_number
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.component import Component
@@ -152,6 +152,14 @@ class TaggerComponent(Component):
             self._annotate_at_once(docs)
         else:
             self._annotate_each(docs, own)
+
+    def reads_strings(self, texts: Sequence[str]) -> bool:
+        """Whether one model can tag them as `TextTokens`, which have no vocab and no annotation."""
+        reads_vocab = self.estimator.settings.vectors or any(
+            name == "norm" or name.startswith(TABLE_PREFIX) for name in self._attributes
+        )
+        needs_docs = self._may_overlap or self._reads_annotations() or reads_vocab
+        return self._would_cut(texts) and not needs_docs
 
     def _annotate_each(self, docs: Sequence[Doc], own: Sequence[Doc]) -> None:
         own = list(map(with_plain_spaces, own))

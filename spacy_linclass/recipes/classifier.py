@@ -1,7 +1,6 @@
 """`TextClassifier`: scikit-learn's estimator interface on a pipeline with one categorizer."""
 
 from numbers import Real
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -15,27 +14,23 @@ from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent, MultilabelComponent
 from spacy_linclass.pipeline.components import components_of
-from spacy_linclass.pipeline.defaults import categorizer_learner_defaults, default_settings
+from spacy_linclass.pipeline.defaults import default_settings, learner_defaults
 from spacy_linclass.pipeline.fitting import CLASSIFIER_TUNING, tune_and_fit
-from spacy_linclass.pipeline.host.config import decoded
-from spacy_linclass.pipeline.setup import EXCLUSIVE, MULTILABEL, add_components, blank_pipeline
+from spacy_linclass.pipeline.setup import EXCLUSIVE, MULTILABEL, add_components
 from spacy_linclass.recipes.reading import doc_from_row
-from spacy_linclass.recipes.scikit_learn import ScikitEstimator, plain, with_aliases
+from spacy_linclass.recipes.scikit_learn import WeightRouting, plain, with_aliases
 from spacy_linclass.recipes.start import Start
 from spacy_linclass.recipes.targets import LISTS, SINGLE, Targets, as_list
 from spacy_linclass.recipes.teach import teach
-from spacy_linclass.storage.pipelines import load_pipeline, save_pipeline
+from spacy_linclass.recipes.text_estimator import TextEstimator, check_lengths
 from spacy_linclass.teaching.catalog import get_teacher
 from spacy_linclass.teaching.categories import read_categories
-
-OWN_SETTINGS = {"lang": "en", "teacher": None, "labels": None}
-"""Those that are not the component's."""
 
 SCORES_AT_ONCE = 50_000
 """Texts times classes, in `predict`."""
 
 
-class TextClassifier(ScikitEstimator):
+class TextClassifier(WeightRouting, TextEstimator):
     """Labels plain strings. It takes the settings of `linclass_textcat`, and `lang`.
 
     `vectors` is the name or the folder of a pipeline that has some. A `teacher` labels the texts
@@ -44,11 +39,14 @@ class TextClassifier(ScikitEstimator):
     The methods take `X` and `y` by the names `texts` and `labels` too.
     """
 
-    _defaults: ClassVar = OWN_SETTINGS | default_settings(EXCLUSIVE, MULTILABEL)
+    _defaults: ClassVar = {"lang": "en", "teacher": None, "labels": None} | default_settings(
+        EXCLUSIVE, MULTILABEL
+    )
     _estimator_type = "classifier"
+    _kind = "categorizer", CategorizerComponent
 
     def _learner_defaults(self, block: dict[str, Any]) -> dict[str, Any]:
-        return categorizer_learner_defaults(block)
+        return learner_defaults(block)
 
     # Training
 
@@ -56,9 +54,7 @@ class TextClassifier(ScikitEstimator):
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> "TextClassifier":
         """Train afresh. Give a label for each text or, for multi-label data, a list of labels."""
         settings = self.get_params(deep=False)
-        if settings["vectors"] is True:
-            raise ValueError('Give `vectors` a pipeline that has some, such as "en_core_web_lg".')
-        nlp = blank_pipeline(settings["lang"], vectors=settings["vectors"] or None)
+        nlp = self._blank()
         listed, texts = read_categories(settings["labels"]), _as_texts(X)
         if settings["teacher"] is not None:
             targets, all_cats = Targets.read_partly([None] * len(texts) if y is None else y, listed)
@@ -86,12 +82,10 @@ class TextClassifier(ScikitEstimator):
 
     def _config(self, targets: Targets) -> dict[str, Any]:
         """The component's part of the settings, which calls the classes by their names."""
-        config = {
-            k: v for k, v in self._given_settings().items() if k not in (*OWN_SETTINGS, "vectors")
-        }
-        if isinstance(weights := config.get("class_weights"), dict):
-            config["class_weights"] = {targets.name_of(x): each for x, each in weights.items()}
-        return {name: plain(value) for name, value in config.items()}
+        config = self._component_settings()
+        if isinstance(weights := self.get_params(deep=False)["class_weights"], dict):
+            config["class_weights"] = plain({targets.name_of(k): x for k, x in weights.items()})
+        return config
 
     def _take(self, nlp: Language, pipe: CategorizerComponent) -> "TextClassifier":
         """Another categorizer's labels are strings, and so are any that were added since."""
@@ -161,7 +155,7 @@ class TextClassifier(ScikitEstimator):
     def _is_right(self, texts: Any, labels: Any) -> list[bool]:
         answers = self.predict(texts)
         found, gold = self._targets.class_sets(answers), self._targets.class_sets(labels)
-        _check_lengths(found, gold, "labels")
+        check_lengths(found, gold, "labels")
         return [ours == true for ours, true in zip(found, gold, strict=True)]
 
     def _scores(self, texts: Any) -> NDArray[np.float64]:
@@ -180,25 +174,6 @@ class TextClassifier(ScikitEstimator):
         needed, nlp = self._fitted().needs(), self.nlp_
         docs = _as_docs(nlp, texts)
         return list(nlp.pipe(docs, disable=set(nlp.pipe_names) - set(needed))) if needed else docs
-
-    # Saving
-
-    def to_disk(self, path: str | Path) -> None:
-        """As a pipeline that `spacy.load` and the `linclass` command open too."""
-        self._check_fitted()
-        save_pipeline(self.nlp_, path)
-
-    @classmethod
-    def from_disk(cls, path: str | Path, name: str | None = None) -> "TextClassifier":
-        """From any saved pipeline with one of our categorizers. Of several, `name` picks one."""
-        nlp = load_pipeline(str(path))
-        names = list(pipes := components_of(nlp, CategorizerComponent))
-        if len(chosen := [each for each in names if name in (None, each)]) != 1:
-            raise ValueError(f"The categorizers of {path} are {names}, and `name` must pick one.")
-        block = nlp.get_pipe_config(chosen[0])
-        settings = decoded({key: block[key] for key in cls._defaults if key in block})
-        settings |= {"lang": nlp.lang, "vectors": bool(block.get("vectors")) and str(path)}
-        return cls(**settings)._take(nlp, pipes[chosen[0]])
 
 
 def _as_docs(nlp: Language, texts: Any) -> list[Doc]:
@@ -219,16 +194,11 @@ def _gold_docs(nlp: Language, texts: Any, cats: list[dict[str, float]], weights:
     """Without those of weight 0."""
     docs = _as_docs(nlp, texts)
     weights = [1] * len(docs) if weights is None else as_list(weights)
-    _check_lengths(docs, cats, "labels")
-    _check_lengths(docs, weights, "sample weights")
+    check_lengths(docs, cats, "labels")
+    check_lengths(docs, weights, "sample weights")
     for doc, own, weight in zip(docs, cats, weights, strict=True):
         if not (isinstance(weight, Real) and 0 <= float(weight) < 1e30):
             raise ValueError(f"A sample weight must be a number from 0 up, not {weight!r}.")
         doc.cats = own
         SAMPLE_WEIGHT.set(doc, float(weight))
     return list(filter(SAMPLE_WEIGHT.get, docs))
-
-
-def _check_lengths(texts: list[Any], others: list[Any], what: str) -> None:
-    if len(texts) != len(others):
-        raise ValueError(f"There are {len(texts):,} texts, but {len(others):,} {what}.")

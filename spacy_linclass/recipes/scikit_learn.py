@@ -15,6 +15,7 @@ from spacy.language import Language
 from spacy_linclass.learners.catalog import LEARNERS
 
 E = TypeVar("E", bound="ScikitEstimator")
+W = TypeVar("W", bound="WeightRouting")
 R = TypeVar("R")
 
 OF_LEARNER = "learner__"
@@ -111,7 +112,9 @@ class ScikitEstimator(ABC):
             raise ValueError(message) from None
         raise NotFittedError(message)
 
-    # Metadata routing
+
+class WeightRouting:
+    """Metadata routing, for an estimator whose `fit` and `score` take `sample_weight`."""
 
     def get_metadata_routing(self) -> Any:
         """Tells scikit-learn that `fit` and `score` take `sample_weight`, and which want it."""
@@ -124,15 +127,15 @@ class ScikitEstimator(ABC):
             method.add_request(param="sample_weight", alias=None)
         return request
 
-    def set_fit_request(self: E, *, sample_weight: bool | str | None) -> E:
+    def set_fit_request(self: W, *, sample_weight: bool | str | None) -> W:
         """Whether scikit-learn is to route the weights to `fit`; or the name that they go by."""
         return self._request("fit", sample_weight)
 
-    def set_score_request(self: E, *, sample_weight: bool | str | None) -> E:
+    def set_score_request(self: W, *, sample_weight: bool | str | None) -> W:
         """Whether scikit-learn is to route the weights to `score`; or the name that they go by."""
         return self._request("score", sample_weight)
 
-    def _request(self: E, method: str, alias: bool | str | None) -> E:
+    def _request(self: W, method: str, alias: bool | str | None) -> W:
         from sklearn import get_config
 
         if not get_config()["enable_metadata_routing"]:

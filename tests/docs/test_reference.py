@@ -55,6 +55,7 @@ INTERNAL_OF_COMPONENTS = {
         "task",
     ),
     *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "words_of"),
+    "reads_strings",
 }
 """Attributes that the package's other modules use, and that therefore have no underscore."""
 
@@ -63,8 +64,12 @@ def listed_parameters(function):
     """Without `self`. A component's settings have their own pages, and stand as `**settings`."""
     parameters = dict(inspect.signature(function).parameters)
     parameters.pop("self", None)
-    if function is spacy_linclass.TextClassifier:
-        settings = default_settings(*factories_on_the_page_of("linclass_textcat"))
+    estimators = {
+        spacy_linclass.TextClassifier: "linclass_textcat",
+        spacy_linclass.TextTagger: "linclass_ner",
+    }
+    if factory := estimators.get(function):
+        settings = default_settings(*factories_on_the_page_of(factory))
         assert {name: parameters.pop(name).default for name in settings} == settings
         parameters["settings"] = inspect.Parameter("settings", inspect.Parameter.VAR_KEYWORD)
     return parameters
@@ -123,8 +128,9 @@ def test_a_call_is_listed_with_its_parameters(name):
 def test_a_class_is_listed_with_its_members(name):
     section = sections(API)[f"`{name}`"]
     names = members(PUBLIC[name]) - INTERNAL_OF_CLASS.get(name, set())
-    if name == "TextClassifier":  # as in scikit-learn, training adds attributes that end in "_"
-        trained = PUBLIC[name]().fit(["Seminar at four", "Lunch at one"], ["talk", "meal"])
+    gold = {"TextClassifier": ["talk", "meal"], "TextTagger": [[(11, 15, "time")], []]}
+    if name in gold:  # as in scikit-learn, training adds attributes that end in "_"
+        trained = PUBLIC[name]().fit(["Seminar at four", "Lunch at one"], gold[name])
         names |= {each for each in members(trained) if each.endswith("_")}
     check_members(PUBLIC[name], names, section)
     assert not listed_members(section) - names

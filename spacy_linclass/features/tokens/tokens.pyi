@@ -34,6 +34,11 @@ class Tokens:
     @property
     def is_first(self) -> Flags: ...
 
+class TextTokens(Tokens):
+    first_characters: Positions
+    end_characters: Positions
+
 class TokenReader:
     lexicon: Lexicon
+    def of_texts(self, texts: list[str], resources: Resources | None = None) -> TextTokens: ...
     def __call__(self, docs: Sequence[Doc], resources: Resources | None = None) -> Tokens: ...

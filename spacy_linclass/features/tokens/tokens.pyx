@@ -11,7 +11,7 @@ from spacy.attrs import IDS
 
 from spacy_linclass.features.tokens.lexicon import Lexicon
 from spacy_linclass.features.tokens.scans import take, take_rows
-from spacy_linclass.features.tokens.word_keys import WordKeys
+from spacy_linclass.features.tokens.word_keys import WordKeys, layout_of, of_texts
 from spacy_linclass.linear.arrays import starts_of
 
 
@@ -142,6 +142,19 @@ cdef class Tokens:
         return flags[: len(self)]
 
 
+cdef class TextTokens(Tokens):
+    """Those that our tokenizer would give some strings. Of the stored columns, they have only the
+    words and SPACY."""
+
+    cdef readonly object first_characters, end_characters
+
+    def __init__(self, texts, lexicon, resources=None):
+        super().__init__(texts, lexicon, resources)
+        words = of_texts(texts, keeps_space=True)
+        self.starts, self.first_characters, self.end_characters, blanks = layout_of(words)
+        self.computed = {("ORTH", None): lexicon.type_ids(words), "SPACY": blanks}
+
+
 class TokenReader:
     """Reads Docs with one cache of word types, which starts again whenever it is full."""
 
@@ -149,6 +162,12 @@ class TokenReader:
         self.lexicon = Lexicon()
 
     def __call__(self, docs, resources=None):
+        return Tokens(docs, self._with_room(), resources)
+
+    def of_texts(self, texts, resources=None):
+        return TextTokens(texts, self._with_room(), resources)
+
+    def _with_room(self):
         if self.lexicon.is_full:
             self.lexicon = Lexicon()
-        return Tokens(docs, self.lexicon, resources)
+        return self.lexicon

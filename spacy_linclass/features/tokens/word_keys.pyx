@@ -60,18 +60,20 @@ def of_docs(list docs):
     return words
 
 
-def of_texts(list texts):
-    """White space is left out."""
+def of_texts(list texts, bint keeps_space=False):
+    """With `keeps_space`, white space is a token as in a Doc: all but one blank after a word."""
     texts = [each if type(each) is str else str.__str__(each) for each in texts]
     most, starts = sum(map(len, texts)), np.zeros(len(texts) + 1, np.int64)
     cdef WordKeys words = WordKeys(texts, starts, np.empty(most, "u8"), np.empty(most, "i8"))
     cdef Py_ssize_t document, start, end, i, n = 0
     cdef uint64_t key
+    cdef bint is_trailing
     cdef str text
     for document in range(len(texts)):
         text, start = texts[document], 0
         while start < len(text):
-            if text[start].isspace():
+            is_trailing = start and text[start] == " " and text[start - 1] != " "
+            if is_trailing if keeps_space else text[start].isspace():
                 start += 1
                 continue
             key, end = EMPTY, token_end(text, start)
@@ -83,10 +85,31 @@ def of_texts(list texts):
     return words
 
 
+def layout_of(WordKeys words):
+    """For the words of strings: where each string's words start; and for each word its first
+    character, its end, and whether a blank follows it."""
+    cdef Py_ssize_t document, i, end, n = words.starts[len(words)]
+    ends, blanks = np.empty(n, np.int64), np.empty(n, np.uint64)
+    cdef int64_t* end_of = positions_of(ends)
+    cdef uint64_t* has_blank = hashes_of(blanks)
+    cdef str text
+    for document in range(len(words)):
+        text = words.documents[document]
+        for i in range(words.starts[document], words.starts[document + 1]):
+            end = end_of[i] = token_end(text, words.offsets[i])
+            has_blank[i] = end < len(text) and text[end] == " "
+    return words.arrays[0], words.arrays[2][:n], ends, blanks
+
+
 cdef inline Py_ssize_t token_end(str text, Py_ssize_t start) except -1:
-    """A run of letters and marks; or a run of digits, or any one character, and then marks."""
+    """A run of letters and marks, or of white space; or else a run of digits, or any one
+    character, and then marks."""
     cdef Py_ssize_t end = start + 1, n = len(text)
     cdef bint is_word = is_letter(text[start])
+    if not is_word and text[start].isspace():
+        while end < n and text[end].isspace():
+            end += 1
+        return end
     if text[start].isdecimal():
         while end < n and text[end].isdecimal():
             end += 1

@@ -1,0 +1,44 @@
+"""A tagger's entities in plain strings. Where it can, it makes no Docs."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from spacy.language import Language
+
+from spacy_linclass.data.gold import spans_in
+from spacy_linclass.data.mention import Entity
+from spacy_linclass.features.tokens.batches import batches
+from spacy_linclass.pipeline.confidence import confidence_of
+from spacy_linclass.pipeline.tagger import TaggerComponent
+
+CHARACTERS_PER_BATCH = 50_000
+
+
+def entities_in(texts: Sequence[str], nlp: Language, pipe: TaggerComponent) -> list[list[Entity]]:
+    """What the tagger finds with no other components than those that it needs."""
+    if not pipe.reads_strings(texts):
+        return list(_by_docs(texts, nlp, pipe))
+    parts = batches(texts, max_tokens=CHARACTERS_PER_BATCH)
+    return [each for part in parts for each in _without_docs(part, nlp, pipe)]
+
+
+def _without_docs(texts: list[str], nlp: Language, pipe: TaggerComponent) -> list[list[Entity]]:
+    [tagger] = pipe.estimator.layers
+    tokens = tagger.reader.of_texts(texts, tagger.resources)
+    spans = tagger.predict(tokens, np.zeros(len(tokens), bool), pipe.given_threshold)
+    starts, ends = tokens.first_characters[spans.starts], tokens.end_characters[spans.ends - 1]
+    labels = map(tagger.labels.__getitem__, spans.types.tolist())
+    found = list(map(Entity, starts.tolist(), ends.tolist(), labels, spans.confidences.tolist()))
+    firsts = np.searchsorted(spans.starts, tokens.starts).tolist()
+    result = [found[first:stop] for first, stop in pairwise(firsts)]
+    for number in tokens.oddly_spaced_docs():  # whose no-break spaces must become plain ones
+        [result[number]] = _by_docs([texts[number]], nlp, pipe)
+    return result
+
+
+def _by_docs(texts: Sequence[str], nlp: Language, pipe: TaggerComponent) -> Iterator[list[Entity]]:
+    others = set(nlp.pipe_names) - {*pipe.needs(), pipe.name}
+    for doc in nlp.pipe(map(str, texts), disable=others):
+        scored = ((span, confidence_of(span)) for span in spans_in(doc, pipe.spans_key))
+        yield [Entity(x.start_char, x.end_char, x.label_, y) for x, y in scored if y is not None]
