@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 
 from spacy_linclass.data.cells import Cells
-from spacy_linclass.data.prediction import DIGITS, Answers
+from spacy_linclass.data.prediction import DIGITS, Answers, Prediction
 from spacy_linclass.display.html import render, streamed
 from spacy_linclass.display.marked_text import tagged_text
 from spacy_linclass.formats.inline import with_tags
@@ -45,9 +45,10 @@ def as_jsonl(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -
         apart = [_as_json(*each, extras) for each in zip(categorizers, batch.answers, strict=True)]
         for row, *answers in zip(rows, *apart, strict=True) if apart else ():
             row |= _of_several(categorizers, answers) if answers[1:] else answers[0]
-        for row, (doc, _, mentions, overall) in zip(rows, batch.predictions, strict=False):
+        for row, doc in zip(rows, batch.docs, strict=False):
             if "cats" in row:  # to which any component may have added
                 row["cats"] = {x: round(share, DIGITS) for x, share in doc.cats.items()}
+        for row, mentions, overall in zip(rows, batch.mentions, batch.confidences, strict=False):
             if fields:
                 row["entities"] = [
                     {"start": x.start, "end": x.end, "label": x.label}
@@ -133,12 +134,25 @@ def _our_columns(
             columns.append(["|".join(map(_cell, x)) for x in _confidences(categorizer, answers)])
         for ranked in zip(*answers.top(top), strict=True) if top else ():
             columns += [_safe(x for x, _ in ranked), [_cell(share) for _, share in ranked]]
-    best = [best_answers(prediction.doc) for prediction in batch.predictions]
-    for spans in ([each.get(field) for each in best] for field in fields):
-        columns.append(_safe("" if span is None else span.text for span in spans))
-        columns.append(["" if span is None else _cell(confidence_of(span)) for span in spans])
-    overall = [str(each.confidence) for each in batch.predictions if each.confidence is not None]
+    best = _best_entities(batch)
+    for found in ([each.get(field, ("", None)) for each in best] for field in fields):
+        columns += [_safe(text for text, _ in found), [_cell(share) for _, share in found]]
+    overall = [str(each) for each in batch.confidences if each is not None]
     return [*columns, overall] if overall else columns
+
+
+def _best_entities(batch: PredictedBatch) -> list[dict[str, tuple[str, float | None]]]:
+    """For each text and label, the words and the confidence of its surest entity."""
+    if batch.docs:  # which may hold the entities of other components too
+        all_best = map(best_answers, batch.docs)
+        return [{k: (x.text, confidence_of(x)) for k, x in best.items()} for best in all_best]
+    result = []
+    for text, mentions in zip(batch.texts, batch.mentions, strict=False):
+        best: dict[str, tuple[str, float | None]] = {}
+        for each, confidence in sorted(mentions.items(), key=lambda item: -(item[1] or 0)):
+            best.setdefault(each.label, (text[each.start : each.end], confidence))
+        result.append(best)
+    return result
 
 
 def _safe(cells: Iterable[str]) -> list[str]:
@@ -169,7 +183,7 @@ def as_inline(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) 
     if not fields_of(nlp):
         raise ValueError("The model tags no entities, so there are no inline tags to write.")
     for batch in batches:
-        tagged = (with_tags(each.doc.text, each.mentions) for each in batch.predictions)
+        tagged = map(with_tags, batch.texts, batch.mentions)
         yield "".join(text.removesuffix("\n") + "\n" for text in tagged)
 
 
@@ -187,10 +201,16 @@ def as_html(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) ->
     """The batches must have been made with `needs_docs`."""
     categorizers = categorizers_of(nlp)
     articles = (
-        render("prediction", id=own_id, text=tagged_text(prediction), answers=answers)
+        render(
+            "prediction", id=own_id, text=tagged_text(Prediction(doc, {}, found)), answers=answers
+        )
         for batch in batches
-        for own_id, prediction, *answers in zip(
-            batch.ids, batch.predictions, *map(_shown, categorizers, batch.answers), strict=True
+        for own_id, doc, found, *answers in zip(
+            batch.ids,
+            batch.docs,
+            batch.mentions,
+            *map(_shown, categorizers, batch.answers),
+            strict=True,
         )
     )
     yield from streamed(

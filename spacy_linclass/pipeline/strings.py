@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy_linclass.data.gold import spans_in
 from spacy_linclass.data.mention import Entity
 from spacy_linclass.features.tokens.batches import batches
+from spacy_linclass.features.tokens.tokens import TextTokens
 from spacy_linclass.pipeline.confidence import confidence_of
 from spacy_linclass.pipeline.tagger import TaggerComponent
 
@@ -19,22 +20,39 @@ def entities_in(texts: Sequence[str], nlp: Language, pipe: TaggerComponent) -> l
     """What the tagger finds with no other components than those that it needs."""
     if not pipe.reads_strings(texts):
         return list(_by_docs(texts, nlp, pipe))
-    parts = batches(texts, max_tokens=CHARACTERS_PER_BATCH)
-    return [each for part in parts for each in _without_docs(part, nlp, pipe)]
+    result = []
+    for part in batches(texts, max_tokens=CHARACTERS_PER_BATCH):
+        found = _entities(tokens := _tokens(part, pipe), pipe)
+        for number in tokens.oddly_spaced_docs():  # whose no-break spaces must become plain ones
+            [found[number]] = _by_docs([part[number]], nlp, pipe)
+        result += found
+    return result
 
 
-def _without_docs(texts: list[str], nlp: Language, pipe: TaggerComponent) -> list[list[Entity]]:
+def entities_and_confidences(
+    texts: list[str], pipe: TaggerComponent
+) -> tuple[list[list[Entity]], list[float]] | None:
+    """With its confidence in each whole text. None if that takes Docs."""
+    if not pipe.reads_strings(texts) or (tokens := _tokens(texts, pipe)).oddly_spaced_docs():
+        return None
+    [tagger], is_blocked = pipe.estimator.layers, np.zeros(len(tokens), bool)
+    confidences = tagger.document_confidences(tokens, is_blocked, pipe.given_threshold)
+    return _entities(tokens, pipe), confidences.tolist()
+
+
+def _tokens(texts: list[str], pipe: TaggerComponent) -> TextTokens:
     [tagger] = pipe.estimator.layers
-    tokens = tagger.reader.of_texts(texts, tagger.resources)
+    return tagger.reader.of_texts(texts, tagger.resources)
+
+
+def _entities(tokens: TextTokens, pipe: TaggerComponent) -> list[list[Entity]]:
+    [tagger] = pipe.estimator.layers
     spans = tagger.predict(tokens, np.zeros(len(tokens), bool), pipe.given_threshold)
     starts, ends = tokens.first_characters[spans.starts], tokens.end_characters[spans.ends - 1]
     labels = map(tagger.labels.__getitem__, spans.types.tolist())
     found = list(map(Entity, starts.tolist(), ends.tolist(), labels, spans.confidences.tolist()))
     firsts = np.searchsorted(spans.starts, tokens.starts).tolist()
-    result = [found[first:stop] for first, stop in pairwise(firsts)]
-    for number in tokens.oddly_spaced_docs():  # whose no-break spaces must become plain ones
-        [result[number]] = _by_docs([texts[number]], nlp, pipe)
-    return result
+    return [found[first:stop] for first, stop in pairwise(firsts)]
 
 
 def _by_docs(texts: Sequence[str], nlp: Language, pipe: TaggerComponent) -> Iterator[list[Entity]]:

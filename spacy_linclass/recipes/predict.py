@@ -6,17 +6,25 @@ from itertools import chain
 from pathlib import Path
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_linclass.data.cells import Cells
-from spacy_linclass.data.prediction import Answers, Prediction
+from spacy_linclass.data.mention import Mention
+from spacy_linclass.data.prediction import Answers, rounded_down
 from spacy_linclass.data.record import Record
 from spacy_linclass.formats.dataset import bare_doc, other_cells
 from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.formats.plan import Plan
 from spacy_linclass.formats.source import Source
 from spacy_linclass.pipeline.categorizer import SCORES_PER_BATCH, MultilabelComponent
-from spacy_linclass.pipeline.components import CategorizerPipe, categorizers_of, our_components
+from spacy_linclass.pipeline.components import (
+    CategorizerPipe,
+    categorizers_of,
+    our_components,
+    our_taggers,
+)
 from spacy_linclass.pipeline.predictions import predictions
+from spacy_linclass.pipeline.strings import entities_and_confidences
 from spacy_linclass.pipeline.tagger import TaggerComponent
 from spacy_linclass.recipes.reading import new_records
 
@@ -31,8 +39,12 @@ class PredictedBatch:
     plan: Plan
     answers: list[Answers]
     """Of each categorizer."""
-    predictions: list[Prediction]
-    """One for each text, or none if no Docs were made."""
+    mentions: list[dict[Mention, float | None]]
+    """For each text, as in a `Prediction`. The list is empty if there is nothing to tag."""
+    confidences: list[float | None]
+    """The same."""
+    docs: list[Doc]
+    """Empty if none were made."""
 
     @property
     def ids(self) -> list[str]:
@@ -40,7 +52,7 @@ class PredictedBatch:
 
     @property
     def texts(self) -> list[str]:
-        return [x.doc.text for x in self.predictions] or [x.text for x in self.records]
+        return [record.text for record in self.records]
 
     @property
     def cells(self) -> list[Cells]:
@@ -64,23 +76,49 @@ def predict(
     for pipe in our_components(nlp).values() if threshold is not None else ():
         if isinstance(pipe, TaggerComponent | MultilabelComponent):
             pipe.set_threshold(threshold)
-    categorizers = categorizers_of(nlp)
-    needs_docs |= len(categorizers) < len(nlp.pipe_names) or not categorizers
+    categorizers, taggers = categorizers_of(nlp), list(our_taggers(nlp).values())
+    # Any other component, even a second tagger, may change what ours sees.
+    needs_docs |= len(categorizers) + bool(taggers) < len(nlp.pipe_names)
     most = min([TEXTS_PER_BATCH, *(1 + SCORES_PER_BATCH // len(x.labels) for x in categorizers)])
 
-    def predicted(batch: list[Record]) -> PredictedBatch:
-        texts, found = [record.text for record in batch], []
-        answers = [] if needs_docs else [x.answers_to_texts(texts) for x in categorizers]
-        if needs_docs or None in answers:
-            docs = [(bare_doc(record, nlp), None) for record in batch]
-            found = [each for each, _ in predictions(nlp, docs, categorizers=categorizers)]
-            answers = [x.as_columns([y.answers[x.name] for y in found]) for x in categorizers]
-        for categorizer, each in zip(categorizers, filter(None, answers), strict=True):
-            _decline(each, texts, categorizer, threshold)
-        return PredictedBatch(batch, plan, list(filter(None, answers)), found)
+    def predicted(records: list[Record]) -> PredictedBatch:
+        batch = None if needs_docs else _without_docs(records, plan, categorizers, taggers)
+        batch = batch or _by_docs(records, plan, categorizers, nlp)
+        for categorizer, answers in zip(categorizers, batch.answers, strict=True):
+            _decline(answers, batch.texts, categorizer, threshold)
+        return batch
 
     batches = map(predicted, _batches(records, source, most))
     return chain([next(batches)], batches)  # so that bad input fails before any output
+
+
+def _without_docs(
+    records: list[Record],
+    plan: Plan,
+    categorizers: list[CategorizerPipe],
+    taggers: list[TaggerComponent],
+) -> PredictedBatch | None:
+    batch = PredictedBatch(records, plan, [], [], [], [])
+    for categorizer in categorizers:
+        if not (answers := categorizer.answers_to_texts(batch.texts)):
+            return None
+        batch.answers.append(answers)
+    for tagger in taggers:
+        if not (found := entities_and_confidences(batch.texts, tagger)):
+            return None
+        batch.mentions.extend({Mention(*x[:3]): x.confidence for x in own} for own in found[0])
+        batch.confidences.extend(map(rounded_down, found[1]))
+    return batch
+
+
+def _by_docs(
+    records: list[Record], plan: Plan, categorizers: list[CategorizerPipe], nlp: Language
+) -> PredictedBatch:
+    bare = [(bare_doc(record, nlp), None) for record in records]
+    found = (each for each, _ in predictions(nlp, bare, categorizers=categorizers))
+    docs, by_name, mentions, confidences = map(list, zip(*found, strict=True))
+    answers = [x.as_columns([each[x.name] for each in by_name]) for x in categorizers]
+    return PredictedBatch(records, plan, answers, mentions, confidences, docs)
 
 
 def _batches(records: Iterable[Record], source: Source, most: int) -> Iterator[list[Record]]:

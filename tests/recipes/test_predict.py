@@ -11,9 +11,19 @@ import pytest
 import spacy_linclass as linclass
 from spacy_linclass.display.predictions import Extras, as_csv, as_jsonl
 from spacy_linclass.recipes import predict as recipe
-from tests.toy import noisy_docs
+from tests.toy import PROBE, noisy_docs
 
-TEXTS = ["ba de fi", "BA ba  ba zzz zzz qq zzz qq", "wholly unknown", "=1+1", "日本 é", "?", " "]
+TEXTS = [
+    "ba de fi",
+    "BA ba  ba zzz zzz qq zzz qq",
+    "wholly unknown",
+    "=1+1",
+    "日本 é",
+    "?",
+    " ",
+    PROBE,
+    f"{PROBE} {PROBE} or 9 am",
+]
 
 
 @pytest.fixture
@@ -25,13 +35,13 @@ def file(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("writer", [as_csv, as_jsonl])
-def test_the_output_is_the_same_with_docs_and_without(nlp, categorizer_factory, file, writer):
-    nlp.add_pipe(categorizer_factory).fit(noisy_docs(nlp, 300))
+def test_the_output_is_the_same_with_docs_and_without(nlp, docs, factory, file, writer):
+    nlp.add_pipe(factory).fit(docs if factory == "linclass_ner" else noisy_docs(nlp, 300))
     fast, slow = (
         list(recipe.predict(nlp, file, linclass.ReadOptions(), 0.3, needs_docs=x))
         for x in (False, True)
     )
-    assert not any(batch.predictions for batch in fast) and slow[0].predictions
+    assert not any(batch.docs for batch in fast) and slow[0].docs
     assert [*writer(nlp, fast, Extras(top=2))] == [*writer(nlp, slow, Extras(top=2))]
 
 
