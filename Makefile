@@ -44,7 +44,8 @@ test: .venv/has-test
 
 # With a real encoder, which is downloaded.
 test-teach: .venv/has-test .venv/has-teach
-	$(BIN)/pytest tests/teaching/test_transformer.py tests/docs/test_examples.py -k "transformer or README or few-labels"
+	$(BIN)/pytest tests/teaching/test_transformer.py tests/project/test_benchmark_teach.py
+	$(BIN)/pytest tests/docs/test_examples.py -k "README or few-labels"
 
 # About a minute on one core. It leaves out the tests that are marked as slow.
 test-quick: .venv/has-test

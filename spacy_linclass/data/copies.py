@@ -125,7 +125,7 @@ class SeenTexts:
     def from_dict(cls, content: Mapping[str, bytes]) -> "SeenTexts":
         def read(use: str) -> TextSet:
             keys = np.frombuffer(content.get(use, b""), "<u8").tolist()
-            data, size = content.get(f"{use}_sketches", b""), N_SKETCH_BYTES
+            data, size = memoryview(content.get(f"{use}_sketches", b"")).tobytes(), N_SKETCH_BYTES
             return TextSet((key, data[i * size : (i + 1) * size]) for i, key in enumerate(keys))
 
         return cls(read("training"), read("tuning"))

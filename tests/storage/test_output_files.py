@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -78,7 +79,8 @@ def test_no_partial_file_outlasts_a_signal(linclass, number):
     linclass("train tickets.csv m")
     Path("out.jsonl").write_text("earlier")
     command = [sys.executable, "-m", "spacy_linclass", "predict", "m", "--lines", "-o", "out.jsonl"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE) as process:
+    heed = partial(signal.signal, signal.SIGHUP, signal.SIG_DFL)  # the tests may run under nohup
+    with subprocess.Popen(command, stdin=subprocess.PIPE, preexec_fn=heed) as process:
         process.stdin.write(b"golf\n" * 5000)
         process.stdin.flush()
         while not any(file.stat().st_size for file in Path().glob(".*.partial")):
