@@ -66,7 +66,7 @@ class CategorizerPipe:
         return list(map(Answer, self._chosen(self._as_matrix(all_cats)), confidences, all_cats))
 
     def answers_to_texts(self, texts: Sequence[str]) -> Answers | None:
-        """The same without making Docs. None if they are needed, if only to warn of shared labels."""
+        """The same without Docs. None if they are needed, if only to warn of shared labels."""
         if self.is_overwritten or not (self.ours and (words := self.ours.words_of(texts))):
             return None
         shares, confidences = [], []
