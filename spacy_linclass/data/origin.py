@@ -35,7 +35,7 @@ class Origin(NamedTuple):
         return "item" if isinstance(self.file, ArrayName) else "line"
 
     def __str__(self) -> str:
-        return self.file if self.line is None else f"{self.file}, {self.unit} {self.line}"
+        return f"{self.file}, {self.unit} {self.line}" if self.line else self.file
 
 
 def set_origin(doc: Doc, origin: Origin, text_cells: Sequence[str]) -> None:
