@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 from operator import eq
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from spacy.tokens import Doc
@@ -23,6 +24,9 @@ FEWEST_GROUPS = 10
 
 Fingerprint = tuple[int, bytes]
 
+_KNOWN: WeakKeyDictionary[Doc, Fingerprint] = WeakKeyDictionary()
+"""One training asks for each several times, and a Doc's text never changes."""
+
 
 def text_keys(docs: Iterable[Doc]) -> Iterator[int]:
     """The same for texts that differ at most in case and white space."""
@@ -34,15 +38,15 @@ def copy_groups(docs: Iterable[Doc]) -> list[int]:
 
     A text joins a group by being like its first text, so small differences make no chain.
     """
-    texts, firsts, group_of = list(_texts(docs)), TextSet(), dict[int, int]()
-    prints = list(map(fingerprint, texts))
+    docs, firsts, group_of = list(docs), TextSet(), dict[int, int]()
+    prints = list(_fingerprints(docs))
     for key, sketch in prints:
         if key not in group_of:
             if (first := firsts.find((key, sketch))) is None:
                 firsts.add((key, sketch))
             group_of[key] = key if first is None else first
     if len(firsts) < FEWEST_GROUPS:
-        return list(map(exact_key, texts))
+        return list(text_keys(docs))
     return [group_of[key] for key, _ in prints]
 
 
@@ -99,7 +103,7 @@ class TextSet:
         ]
 
     def extended(self, docs: Iterable[Doc]) -> "TextSet":
-        return TextSet(chain(self.sketches.items(), map(fingerprint, _texts(docs))))
+        return TextSet(chain(self.sketches.items(), _fingerprints(docs)))
 
 
 @dataclass(frozen=True)
@@ -129,6 +133,14 @@ class SeenTexts:
             return TextSet((key, data[i * size : (i + 1) * size]) for i, key in enumerate(keys))
 
         return cls(read("training"), read("tuning"))
+
+
+def _fingerprints(docs: Iterable[Doc]) -> Iterator[Fingerprint]:
+    spelled: dict[int, str] = {}
+    for doc in docs:
+        if doc not in _KNOWN:
+            _KNOWN[doc] = fingerprint(folded_text(doc, spelled))
+        yield _KNOWN[doc]
 
 
 def _texts(docs: Iterable[Doc]) -> Iterator[str]:
