@@ -14,10 +14,17 @@ from spacy_linclass.formats.files import read_lines
 Labels = str | Path | Sequence[Any] | Mapping[Any, str]
 """A file with one on each line and an optional `: description`; their names; or both as a dict."""
 
+TABLES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx")
+
 
 def read_categories(labels: Labels | None) -> dict[Any, str]:
     if not isinstance(labels, str | Path):
         return dict(labels) if isinstance(labels, Mapping) else dict.fromkeys(labels or (), "")
+    if Path(labels).suffix.lower() in TABLES:  # whose header, quotes or brackets would be names
+        raise ValueError(
+            f"{labels} must be plain text, with a category on each line and an optional "
+            "`: description`. Save it so, as a .txt file."
+        )
     categories: dict[str, str] = {}
     for number, line in enumerate(read_lines(Path(labels)), start=1):
         # A colon with no space after it is part of the name, as in topic:other.

@@ -20,6 +20,7 @@ ENCODER = "--teacher hub/encoder"
         (f"few.csv model {ENCODER} --labels two.txt", "few.csv, line 4 has the label 'hand_tool'"),
         (f"few.csv model {ENCODER} --labels upper.txt", "line 2 has the label 'fruit'"),
         (f"test.csv model {ENCODER} --unlabelled copy.csv", "Every text has a label"),
+        (f"none.csv model {ENCODER} --labels test.csv", "must be plain text"),
         ("none.csv model", "see --teacher"),
         (f"few.csv model {ENCODER} --labels gone.txt", "gone.txt"),
         (f"few.csv model {ENCODER} --unlabelled empty.txt", "empty.txt"),
