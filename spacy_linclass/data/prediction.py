@@ -1,7 +1,6 @@
 """A model's answer for a document."""
 
 from decimal import ROUND_DOWN, Context
-from heapq import nlargest
 from typing import NamedTuple
 
 import numpy as np
@@ -28,9 +27,6 @@ class Answer(NamedTuple):
     """The surest first. There are none if it declines."""
     confidence: float
     cats: Cats
-
-    def top(self, k: int) -> list[tuple[str, float]]:
-        return nlargest(k, self.cats.items(), key=lambda item: item[1])
 
 
 class Answers(NamedTuple):
