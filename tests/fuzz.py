@@ -189,7 +189,7 @@ def texts(rng):
     for pipe in trained():
         list(pipe.pipe(map(toy()[0].make_doc, given)))
     pipe = trained()[1]
-    for words in pipe.words_of(given):
+    for words in pipe.map_words(lambda words: words, given, 1):
         assert np.isfinite(pipe.estimator.raw_scores(words)).all()
         assert not len(words) or np.isfinite(pipe.estimator.confidence(words)).all()
 

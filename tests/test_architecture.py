@@ -33,7 +33,7 @@ MAY_IMPORT = {
     "formats/tools": {*SHARED, "formats", "formats/rows"},
     "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats", "pipeline/host"},
     "pipeline/host": {*CORE, *SHARED, "pipeline"},
-    "evaluation": {*SHARED, "pipeline"},
+    "evaluation": {*SHARED, "pipeline", "training"},
     "reviewing": {*CORE, *JOBS_USE, "textcat"},
     "teaching": {
         *ESTIMATORS_USE,
@@ -45,32 +45,13 @@ MAY_IMPORT = {
         "storage",
     },
     "storage": {*SHARED, "linear"},
-    "recipes": {*JOBS_USE, "learners", "pipeline/host", "storage", "teaching"},
+    "recipes": {*JOBS_USE, *CORE, "pipeline/host", "storage", "teaching"},
     "display": {*JOBS_USE, "teaching", "recipes"},
     "display/review": {*JOBS_USE, "reviewing", "display"},
     "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display"},
 }
 SHOWING = re.compile(r"^        from spacy_linclass\.display\..*\n\n        return ", re.M)
 """The one way up: a method that does nothing but show its object, such as `Scores.table`."""
-IMPORT = {
-    "linear": set(),
-    "decoding": {"linear"},
-    "learners": {"linear", "decoding"},
-    "training": {"linear", "decoding", "learners"},
-    "features": set(),
-    "features/tokens": {"linear", "spacy"},
-    "features/attributes": {"linear", "features/tokens", "spacy"},
-    "features/templates": {"linear", *TOKENS},
-    "features/documents": {"linear", *TOKENS, "features/templates", "spacy"},
-    "display": {"spacy"},
-    "tagger": {*ESTIMATORS_USE, "features/templates"},
-    "textcat": {*ESTIMATORS_USE, "features/documents"},
-    "formats": {"textcat", "spacy"},
-    "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats"},
-    "recipes": {"textcat", "formats", "display", "pipeline", "spacy"},
-    "recipes/review": {*CORE, "textcat", "formats", "display", "pipeline", "recipes", "spacy"},
-    "cli": {"textcat", "formats", "display", "recipes", "recipes/review", "spacy"},
-}
 IMPORT = re.compile(
     r"^\s*(?:from|c?import) (spacy(?:_linclass)?\b[\w.]*)(?: c?import \(?\s*(\w+))?", re.M
 )

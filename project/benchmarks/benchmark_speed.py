@@ -1,11 +1,12 @@
-"""Our speed as a ratio to each peer's, in one run, on one thread."""
+"""Our speed as a ratio to each peer's, in one run, on one core."""
 
 import os
 import sys
 from pathlib import Path
 
 from benchmarks import tagging_speed, text_speed
-from benchmarks.commands import time_predict
+from benchmarks.commands import time_predict, time_train
+from benchmarks.cores import on_cores
 from benchmarks.data import data_folder
 from benchmarks.long_texts import time_long_texts
 from benchmarks.single_calls import one_by_one
@@ -29,6 +30,7 @@ def benchmark(output: Path) -> None:
     seminars, banking = load_corpus(str(data / "cmu-seminars")).announcements, banking77(data)
     scores = time_taggers(seminars, timings) + time_from_text(banking, timings)
     time_predict(banking, timings)
+    time_train(banking, timings)
     time_bag_of_words(sst2(data), timings)
     long = time_long_texts(reuters(data), timings)
     lines = [line for each in in_folds(seminars, 0) for line in each.text.splitlines()]
@@ -54,4 +56,5 @@ if __name__ == "__main__":
     environment = {k: v for k, v in os.environ.items() if k not in SLOWING} | ONE_THREAD
     if environment != dict(os.environ):
         os.execve(sys.executable, sys.orig_argv, environment)
-    benchmark(output_argument(__doc__))
+    with on_cores(1):
+        benchmark(output_argument(__doc__))

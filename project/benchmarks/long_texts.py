@@ -18,15 +18,17 @@ from benchmarks.benchmark_textcat import docs_of, probabilities
 from benchmarks.text_sets import Row, TextSet, indicators, texts_of
 from benchmarks.timings import Timings, timed
 from scripts.tables import percent
-from spacy_linclass import blank_pipeline
+from spacy_linclass import TextClassifier, blank_pipeline
 
 WORDS_PER_TEXT = 750
 
 
 def ours_trained(data: TextSet) -> Language:
+    """A multi-label `TextClassifier` would also tune itself, which the peer does not."""
+    if not data.is_multilabel:
+        return TextClassifier().fit(texts_of(data.train), [x for _, (x,) in data.train]).nlp_
     nlp = blank_pipeline()
-    factory = "linclass_textcat_multilabel" if data.is_multilabel else "linclass_textcat"
-    pipe: Any = nlp.add_pipe(factory)
+    pipe: Any = nlp.add_pipe("linclass_textcat_multilabel")
     pipe.fit(docs_of(nlp, data.train, data))
     return nlp
 

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from wasabi import msg
 
+from benchmarks.cores import time_two_cores
 from benchmarks.tagging_peers import crfsuite_trainer, our_features, train_crfsuite, with_tags
 from benchmarks.timings import Timings, seconds_for, timed
 from scripts.exact_spans import SpanScores, found_in, gold_in
@@ -85,6 +86,7 @@ def time_taggers(texts: list[TaggedText], timings: Timings) -> list[dict[str, An
         ours = partial(seconds_for, partial(map, plain.predict, [raw]))
         theirs = partial(seconds_for, partial(neural.pipe, raw, batch_size=batch_size))
         compare("Raw text to spans, TextTagger", "spaCy ner", ours, theirs)
+        time_two_cores("TextTagger.predict", partial(plain.predict, raw * 30), timings)
 
         crf, crf_seconds = trained(training, CRF)
         trainer = crfsuite_trainer([text.to_doc(neural) for text in training])

@@ -8,6 +8,7 @@ from spacy.training import Example
 from wasabi import msg
 
 from benchmarks.benchmark_textcat import docs_of
+from benchmarks.cores import time_two_cores
 from benchmarks.tagging_speed import seconds_from_text, seconds_to_tag
 from benchmarks.text_peers import fast_text_model, linear_svc_model, spaced
 from benchmarks.text_sets import TextSet, texts_of
@@ -65,6 +66,7 @@ def time_from_text(data: TextSet, timings: Timings) -> list[dict[str, Any]]:
             lambda: timed(partial(fast_text.predict, split))[1],
             len(texts),
         )
+        time_two_cores("TextClassifier.predict", partial(model.predict, texts * 30), timings)
     except RuntimeError as error:  # it sometimes diverges
         msg.warn(f"fastText failed: {error}")
     return [

@@ -1,7 +1,6 @@
 """The entry point, where a user's mistake becomes one line."""
 
 import gc
-import inspect
 import io
 import signal
 import sys
@@ -11,40 +10,12 @@ from itertools import takewhile
 import typer
 from thinc.api import ConfigValidationError
 
-from spacy_linclass.cli.compact import compact
-from spacy_linclass.cli.convert import convert
-from spacy_linclass.cli.evaluate import evaluate
-from spacy_linclass.cli.explain import explain
+from spacy_linclass.cli.commands import COMMANDS, app_with
 from spacy_linclass.cli.messages import printed_messages, say
-from spacy_linclass.cli.options import with_option_groups
-from spacy_linclass.cli.predict import predict
-from spacy_linclass.cli.review import review
-from spacy_linclass.cli.search import search
-from spacy_linclass.cli.train import train
-
-EXAMPLES = """\b
-Examples:
-  linclass train tickets.csv model
-  linclass predict model new.csv --to csv
-  linclass review tickets.csv --output review.html
-  linclass explain model "My card has not arrived"
-"""
 
 REPEATABLE = ("--set", "--text-column", "--feature-column", "--unlabelled", "--code")
 NOT_REGISTERED = ("[E893]", "[E002]")
 """spaCy's errors for a function and for a factory."""
-
-app = typer.Typer(
-    help="Train linear spaCy pipelines on your own files, apply them, and ask them why.",
-    epilog=EXAMPLES,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for command in (train, predict, evaluate, review, explain, convert, search, compact):
-    description, _, examples = (inspect.getdoc(command) or "").partition("Examples:")
-    app.command(help=description, epilog=f"\b\nExamples:{examples}")(with_option_groups(command))
 
 
 def run(arguments: list[str]) -> int:
@@ -52,6 +23,7 @@ def run(arguments: list[str]) -> int:
     try:
         with printed_messages():
             _warn_of_repeats(arguments)
+            app = app_with(next((word for word in arguments if word in COMMANDS), ""))
             return app(arguments or ["--help"], prog_name="linclass", standalone_mode=False) or 0
     except (KeyboardInterrupt, typer.Abort):
         return 130
@@ -68,6 +40,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.set_threshold(100_000)  # rows and Docs hold few cycles, and the search for them is slow
+    sys.setswitchinterval(1e-4)  # or a thread between two kernels waits 5 ms for the reader's GIL
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     for number in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):

@@ -46,6 +46,9 @@ def predict(
         float | None,
         Option(min=0, max=1, metavar="X", help="Leave out answers of a lower confidence."),
     ] = None,
+    threads: Annotated[
+        int | None, Option(min=1, metavar="N", help="Else one for each core, up to 8.")
+    ] = None,
 ) -> None:
     """Apply a pipeline to texts. Any labels in them are ignored.
 
@@ -75,7 +78,15 @@ def predict(
     if top and not (categorizers_of(nlp) and writer in (as_csv, as_jsonl)):
         warn_ignored("--top", "it lists a categorizer's labels, in CSV or JSONL")
     options = replace(reading.read_options(), id_column=id_column)
-    batches = recipe.predict(nlp, input, options, threshold, needs_docs=writer is as_html)
+    batches = recipe.predict(
+        nlp,
+        input,
+        options,
+        threshold,
+        needs_docs=writer is as_html,
+        needs_cells=keep_columns,
+        threads=threads,
+    )
     write(writer(nlp, batches, Extras(top, keep_columns, not no_cats)), output)
     if output:
         say(f"Wrote {output}.")

@@ -97,9 +97,10 @@ class TextSet:
 
     def holds(self, docs: Iterable[Doc]) -> list[bool]:
         """Models of format 2 know their texts by the exact keys."""
+        docs = list(docs)
         return [
-            bool(self) and (self.find(fingerprint(x)) is not None or exact_key(x) in self.sketches)
-            for x in _texts(docs)
+            bool(self) and (self.find(x) is not None or next(text_keys([doc])) in self.sketches)
+            for doc, x in zip(docs, _fingerprints(docs), strict=True)
         ]
 
     def extended(self, docs: Iterable[Doc]) -> "TextSet":

@@ -25,6 +25,8 @@ for i in range(SKETCH_SIZE):
 
 def folded_text(doc, dict spelled):
     """`doc.text.casefold()`, but faster. `spelled` caches words for later calls."""
+    if not len(doc):
+        return doc.text.casefold()
     cdef const uint64_t[:, :] tokens = doc.to_array([ORTH, SPACY])
     cdef list pieces = []
     cdef Py_ssize_t t
@@ -65,8 +67,8 @@ def fingerprint(str text):
     while start < len(text):
         end, word, has_digit = word_end(text, start), EMPTY, False
         for i in range(start, end):
-            word, has_digit = extend(word, <Py_UCS4>text[i]), has_digit or text[i].isdigit()
-        if text[start].isalnum() and not has_digit:
+            word, has_digit = extend(word, <Py_UCS4>text[i]), has_digit or is_digit(text[i])
+        if is_alnum(text[start]) and not has_digit:
             words[n_words], key = word, extend(key, word)
             n_words += 1
         elif end - start <= SMALL_NUMBER and not (text[start].isspace() or text[start] in ".,:;!?"):
@@ -90,7 +92,7 @@ cdef Py_ssize_t after_prefixes(str text) noexcept:
 
 
 cdef inline Py_ssize_t word_end(str text, Py_ssize_t start) noexcept:
-    """A run of letters and digits, or one character: any other, or one of a script without spaces."""
+    """A run of letters and digits, or any other character, or one of a script without spaces."""
     cdef Py_ssize_t end = start + 1
     if joins(text[start]):
         while end < len(text) and joins(text[end]):
@@ -101,7 +103,20 @@ cdef inline Py_ssize_t word_end(str text, Py_ssize_t start) noexcept:
 cdef inline bint joins(Py_UCS4 character) noexcept:
     if 0x0900 <= character < 0x0E00:  # whose vowels are marks, which Python takes for no letters
         return True
-    return character.isalnum() and not (0x0E00 <= character < 0x0F00 or 0x3040 <= character < 0xA000)
+    if 0x0E00 <= character < 0x0F00 or 0x3040 <= character < 0xA000:
+        return False
+    return is_alnum(character)
+
+
+# Python's own tests look up several tables, even for ASCII.
+cdef inline bint is_digit(Py_UCS4 character) noexcept:
+    return "0" <= character <= "9" if character < 128 else character.isdigit()
+
+
+cdef inline bint is_alnum(Py_UCS4 character) noexcept:
+    if character < 128:
+        return "a" <= <Py_UCS4>(<int>character | 32) <= "z" or is_digit(character)
+    return character.isalnum()
 
 
 cdef bytes sketch(const uint64_t* words, Py_ssize_t n_words):

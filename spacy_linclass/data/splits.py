@@ -3,7 +3,7 @@
 import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import chain, compress
+from itertools import accumulate, chain, compress
 from typing import Generic, TypeVar
 
 from spacy.tokens import Doc
@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.copies import copy_groups
 from spacy_linclass.data.gold import all_spans, labels_of
+from spacy_linclass.data.untokenized import tokenized
 
 T = TypeVar("T")
 
@@ -81,7 +82,9 @@ def hold_out(docs: Sequence[Doc], share: float = DEV_SHARE, seed: int = 0) -> Sp
 def is_too_small_for_dev(docs: Sequence[Doc]) -> bool:
     """Whether to cross-validate instead. A model of so few texts would miss those held out, a
     score on them would mean little, and five more models take only seconds."""
-    is_small = len(docs) < FEW_DOCS and sum(map(len, docs)) < FEW_TOKENS
+    is_small = len(docs) < FEW_DOCS and all(
+        n < FEW_TOKENS for n in accumulate(len(tokenized(x)) for x in docs)
+    )
     return is_small and len(set(copy_groups(docs))) >= FEWEST_TO_SPLIT
 
 

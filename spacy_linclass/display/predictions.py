@@ -23,6 +23,7 @@ from spacy_linclass.pipeline.confidence import best_answers, confidence_of
 from spacy_linclass.recipes.predict import PredictedBatch
 
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
+SHARE = f"%.{DIGITS}f".__mod__
 JSON = json.JSONEncoder(ensure_ascii=False)
 
 
@@ -129,7 +130,7 @@ def _our_columns(
     for categorizer, answers in zip(categorizers, batch.answers, strict=True):
         columns.append(_safe(map("|".join, answers.labels)))
         if categorizer.is_exclusive:
-            columns.append(list(map(_cell, answers.confidences)))
+            columns.append(list(map(SHARE, answers.confidences)))
         else:
             columns.append(["|".join(map(_cell, x)) for x in _confidences(categorizer, answers)])
         for ranked in zip(*answers.top(top), strict=True) if top else ():
@@ -156,7 +157,7 @@ def _best_entities(batch: PredictedBatch) -> list[dict[str, tuple[str, float | N
 
 
 def _safe(cells: Iterable[str]) -> list[str]:
-    return list(map(not_a_formula, cells))
+    return [cell if cell[:1].isalnum() else not_a_formula(cell) for cell in cells]  # for speed
 
 
 def _confidences(categorizer: CategorizerPipe, answers: Answers) -> list[list[float]]:
@@ -169,7 +170,7 @@ def _confidences(categorizer: CategorizerPipe, answers: Answers) -> list[list[fl
 
 
 def _cell(share: float | None) -> str:
-    return "" if share is None else f"{share:.{DIGITS}f}"
+    return "" if share is None else SHARE(share)
 
 
 def _kept(value: Any) -> str:

@@ -1,9 +1,9 @@
 """Scoring each document by a model that was trained without it, and the learning curve."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from spacy.language import Language
@@ -24,6 +24,7 @@ from spacy_linclass.pipeline.fitting import (
     tune_and_fit,
     warn_of_replacement,
 )
+from spacy_linclass.training.threads import in_threads
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
 """Of the training data, for the learning curve."""
@@ -57,7 +58,13 @@ def cross_validate(
     if note := copies_note(docs):
         logger.info(note)
     trial = Trial(list(pipes), USUAL_TUNING, seed, progress)
-    return pooled_scores([trial.run(nlp, split) for split in in_folds(docs, folds, seed)], nlp)
+    *others, last = in_folds(docs, folds, seed)
+    copies = [trial.untrained_copy(nlp) for _ in others]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ReplacementWarning)
+        runs = trial.runs_in([*copies, nlp], [*others, last])
+        del copies  # so that each fold's model is freed after its turn
+        return pooled_scores([replace(run, nlp=nlp) for run in runs], nlp)
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,20 @@ class Trial:
     seed: int
     progress: bool = False
 
-    def run(self, nlp: Language, split: Split) -> Run:
+    def runs(self, nlp: Language, splits: Sequence[Split]) -> Iterator[Run]:
+        """Each keeps its own models, which can then be asked for their reasons."""
+        return self.runs_in([self.untrained_copy(nlp) for _ in splits], splits)
+
+    def runs_in(self, pipelines: Sequence[Language], splits: Sequence[Split]) -> Iterator[Run]:
+        """Side by side, unless they share code that is not ours, and may not bear threads."""
+        ours = [x.estimator for x in our_components(pipelines[0]).values()]
+        is_shared = len(ours) < len(pipelines[0].pipeline) or any(x.runs_user_code for x in ours)
+        threads = 1 if is_shared else ours[0].settings.threads
+        jobs = deque(zip(pipelines, splits, strict=True))
+        unstarted = (jobs.popleft() for _ in splits)
+        return in_threads(lambda job: self._run(*job), unstarted, threads)
+
+    def _run(self, nlp: Language, split: Split) -> Run:
         """Train on one part, and predict the other.
 
         That may hold all that there is of a class. If this leaves a component nothing to tell
@@ -79,8 +99,7 @@ class Trial:
         corpus = [*rest, *fold]
         idle = [name for name, x in pipes.items() if x.can_learn(corpus) and not x.can_learn(rest)]
         active = [name for name in pipes if name not in idle]
-        with nlp.select_pipes(disable=idle), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ReplacementWarning)
+        with nlp.select_pipes(disable=idle):
             if active:
                 tune_and_fit(
                     nlp,
@@ -97,18 +116,17 @@ class Trial:
                 prediction.answers[name] = Answer(left, 1.0, {})
         return compared(nlp, predicted, corpus, names=self.names)
 
-    def run_on_a_copy(self, nlp: Language, split: Split) -> Run:
-        """The run keeps its own models, which can then be asked for their reasons."""
+    def untrained_copy(self, nlp: Language) -> Language:
         copy = copy_of(nlp)
         for pipe in our_components(copy, self.names).values():
             pipe.estimator = pipe.estimator.untrained()  # one that stays idle must not seem trained
-        return self.run(copy, split)
+        return copy
 
     def scores(self, nlp: Language, splits: Sequence[Split]) -> dict[str, Scores]:
         """For a pipeline that was trained on all the data, and so has given its warnings."""
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return pooled_scores([self.run_on_a_copy(nlp, split) for split in splits], nlp)
+            return pooled_scores(list(self.runs(nlp, splits)), nlp)
 
     def learning_curves(
         self, nlp: Language, splits: Sequence[Split], runs: Sequence[Run]
@@ -119,8 +137,7 @@ class Trial:
         for share in SHARES:
             parts = [(hold_out(rest, 1 - share, self.seed)[0], fold) for rest, fold in splits]
             if _mean_size(parts) not in by_size:
-                fewer = [self.run_on_a_copy(nlp, part) for part in parts]
-                by_size[_mean_size(parts)] = pooled_scores(fewer, nlp)
+                by_size[_mean_size(parts)] = pooled_scores(list(self.runs(nlp, parts)), nlp)
         curves = defaultdict(list)
         for size in sorted(by_size):
             for name, scores in by_size[size].items():

@@ -12,6 +12,7 @@ from spacy_linclass.data.keys import LOST_MENTIONS, REJECTED_MENTIONS, TEXT_COLU
 from spacy_linclass.data.mention import Stretch
 from spacy_linclass.data.origin import set_origin
 from spacy_linclass.data.record import Record
+from spacy_linclass.data.untokenized import Untokenized
 from spacy_linclass.formats.catalog import read
 from spacy_linclass.formats.checks import check
 from spacy_linclass.formats.combining import completed_cats
@@ -31,17 +32,23 @@ def read_labelled(source: Source, plan: Plan) -> Reading:
     return Reading(source.name, plan, records)
 
 
-def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = False) -> list[Doc]:
-    """The files as one data set."""
+def as_docs(
+    readings: Sequence[Reading],
+    nlp: Language,
+    keep_tokens: bool = False,
+    *,
+    needs_tokens: bool = True,
+) -> list[Doc]:
+    """The files as one data set. Unless it `needs_tokens`, data without spans is `Untokenized`."""
     _check_fields(readings)
     readings = list(map(_with_fields_only, readings))
     check(readings)
     key = next(filter(None, map(_spans_key, readings)), None)
     records = [record for reading in readings for record in reading.records]
     has_one_field = len({x.label for r in records for x in (*(r.mentions or ()), *r.rejected)}) == 1
-    docs = []
+    needs_tokens, docs = needs_tokens or any(x.mentions is not None for x in records), []
     for record, cats in zip(records, completed_cats(readings), strict=True):
-        doc = _with_own_tokens(record, nlp) if keep_tokens else _tokenized(record, nlp)
+        doc = _with_own_tokens(record, nlp) if keep_tokens else _as_doc(record, nlp, needs_tokens)
         if record.mentions is not None and not (doc is record.doc and key is None):
             unknown = _unknown(record) if has_one_field else record.unknown
             set_mentions(
@@ -54,7 +61,7 @@ def as_docs(readings: Sequence[Reading], nlp: Language, keep_tokens: bool = Fals
 
 
 def bare_doc(record: Record, nlp: Language) -> Doc:
-    return _with_origin(_tokenized(record, nlp), record)
+    return _with_origin(_as_doc(record, nlp), record)
 
 
 def other_cells(record: Record, plan: Plan) -> Cells:
@@ -124,20 +131,21 @@ def _with_origin(doc: Doc, record: Record) -> Doc:
 
 def _with_own_tokens(record: Record, nlp: Language) -> Doc:
     if record.doc is not None or not record.tokens:
-        return _tokenized(record, nlp) if record.doc is None else record.doc
+        return _as_doc(record, nlp) if record.doc is None else record.doc
     words = [record.text[start:end] for start, end in record.tokens]
     starts = [start for start, _ in record.tokens[1:]] + [len(record.text)]
     spaces = [end < start for (_, end), start in zip(record.tokens, starts, strict=True)]
     return _with_columns(Doc(nlp.vocab, words, spaces), record)
 
 
-def _tokenized(record: Record, nlp: Language) -> Doc:
+def _as_doc(record: Record, nlp: Language, needs_tokens: bool = True) -> Doc:
     if len(record.text) > nlp.max_length:
         raise ValueError(
             f"{record.origin}: the text has {len(record.text):,} characters, and spaCy's limit is "
             f"{nlp.max_length:,}. Split it, or give --lines if each line is a document."
         )
-    return _with_columns(nlp.make_doc(record.text), record)
+    doc = nlp.make_doc(record.text) if needs_tokens else Untokenized(nlp, record.text)
+    return _with_columns(doc, record)
 
 
 def _with_columns(doc: Doc, record: Record) -> Doc:

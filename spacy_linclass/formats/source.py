@@ -58,6 +58,10 @@ class Source:
         """The lines from the start, as a stream."""
         return chain(self._seen, self._unseen)
 
+    def go_on_with(self, lines: Iterator[Line]) -> None:
+        """After one reader has used up the earlier lines, hand these to the next."""
+        self._seen, self._unseen = [], lines
+
     def would_wait(self) -> bool:
         """Whether whoever writes to standard input has sent nothing new."""
         try:

@@ -13,4 +13,5 @@ def correct_weights(
     instances: Positions,
     rate: float,
     l2: float,
+    smallest_part: float = 0,
 ) -> float: ...

@@ -36,8 +36,12 @@ def correct_weights(
     const int64_t[::1] instances,
     double rate,
     double l2,
+    float smallest_part=0,
 ):
-    """Take a step for each of `instances`, in that order, and return the sum of their losses."""
+    """Take a step for each of `instances`, in that order, and return the sum of their losses.
+
+    An output is left as it is if its part of a correction is under `smallest_part`.
+    """
     cdef RowReader rows = RowReader(problem.rows, problem.gold.shape[1], problem.support)
     cdef const int64_t[::1] starts = problem.starts
     cdef bint has_flags = problem.gold.dtype == bool
@@ -89,6 +93,8 @@ def correct_weights(
             for row in range(decision.shape.n_rows):
                 if to_correction(&answer[row, 0], &gold[row, 0], n_outputs):
                     for k in range(n_outputs):
+                        if fabsf(answer[row, k]) < smallest_part:
+                            answer[row, k] = 0
                         answer[row, k] *= sample_weights[first + row, k]
                     weights.add(rows, first + row, &answer[row, 0], rate, scales)
             weights.end_step()

@@ -19,6 +19,9 @@ STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent, INDEPENDENT: Indepe
 HEAVIEST_STEP = 2
 """An instance of more weight is repeated instead, since one huge step would overshoot."""
 
+SMALLEST_PART = {CHAIN: 0.01}
+"""A CRF gives every tag some chance. To correct them all makes a model four times as large."""
+
 PRODUCTS_PER_CALL = 20_000_000
 """Python answers Ctrl-C only between calls of the kernel, and L1 is applied there."""
 
@@ -39,6 +42,7 @@ class OnlineTrainer(Trainer):
     ) -> None:
         self._rule = rule
         self._structure = STRUCTURES[structure]()
+        self._smallest_part = SMALLEST_PART.get(structure, 0)
         self._seed = seed
         self._learn_rate = learn_rate
         self._l2 = l2
@@ -66,7 +70,14 @@ class OnlineTrainer(Trainer):
         loss, lengths = 0.0, np.diff(problem.starts)
         for part in np.array_split(order, min(len(order), 1 + work // PRODUCTS_PER_CALL)):
             loss += correct_weights(
-                self._weights, self._rule, self._structure, problem, part, self._rate, self._l2
+                self._weights,
+                self._rule,
+                self._structure,
+                problem,
+                part,
+                self._rate,
+                self._l2,
+                self._smallest_part,
             )
             if self._l1:
                 self._weights.truncate(self._rate * self._l1 * lengths[part].sum())

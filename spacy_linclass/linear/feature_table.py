@@ -26,7 +26,7 @@ class KeyedRows:
     values: Floats | None = None
 
     def numbered(self, ids: Ids) -> Rows:
-        return _without_unknown(Rows(self.starts, ids, self.values))
+        return without_unknown(Rows(self.starts, ids, self.values))
 
 
 Numbering = Callable[[KeyedRows], Rows]
@@ -35,10 +35,10 @@ Numbering = Callable[[KeyedRows], Rows]
 
 def renumber(rows: Rows, new_ids: Ids) -> Rows:
     """The rows under another table, in which each feature has a new id, or -1."""
-    return _without_unknown(Rows(rows.starts, new_ids[rows.features], rows.values))
+    return without_unknown(Rows(rows.starts, new_ids[rows.features], rows.values))
 
 
-def _without_unknown(rows: Rows) -> Rows:
+def without_unknown(rows: Rows) -> Rows:
     values = None if rows.values is None else rows.values[rows.features >= 0]
     return Rows(*drop_unknown(rows.starts, rows.features), values)
 

@@ -1,10 +1,10 @@
 """`linclass_textcat` and `linclass_textcat_multilabel`: the categorizer as a spaCy component."""
 
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -13,12 +13,13 @@ from spacy.training import Example
 from spacy_linclass.data.categories import TRUE_FROM, true_labels
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.keys import SAMPLE_WEIGHT
-from spacy_linclass.features.tokens.batches import batches
+from spacy_linclass.features.tokens.batches import DOCS_PER_BATCH, batches
 from spacy_linclass.features.tokens.word_keys import WordKeys, of_texts
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.pipeline.cats import set_cats
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.examples import Pair, Scorer
+from spacy_linclass.pipeline.host.own_tokens import has_our_tokenizer
 from spacy_linclass.textcat.categorizer import Categorizer
 from spacy_linclass.textcat.descriptions import describe, independent_verdict, label_verdict
 from spacy_linclass.textcat.gold import LabelledDoc
@@ -26,8 +27,11 @@ from spacy_linclass.textcat.multi_label import MultiLabel
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.textcat.single_label import SingleLabel
 from spacy_linclass.textcat.task import Task
+from spacy_linclass.training.threads import in_threads
 
-CHARACTERS_PER_BATCH = 20_000
+T = TypeVar("T")
+
+CHARACTERS_PER_BATCH = 60_000
 SCORES_PER_BATCH = 1_000_000
 """Documents times labels. Each takes 70 bytes in `doc.cats`."""
 
@@ -74,8 +78,11 @@ class CategorizerComponent(Component):
         set_cats(docs, self.labels, self.estimator.predict(self._on_own_tokens(docs)))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        most = 1 + SCORES_PER_BATCH // max(len(self.labels), 1)
-        return super().pipe(stream, batch_size=min(batch_size, most))
+        return super().pipe(stream, batch_size=min(batch_size, self.largest_batch))
+
+    @property
+    def largest_batch(self) -> int:
+        return min(1 + SCORES_PER_BATCH // max(len(self.labels), 1), DOCS_PER_BATCH)
 
     def _warn_of_shared_labels(self, doc: Doc) -> None:
         nlp = self._hosts.of(doc)
@@ -101,12 +108,21 @@ class CategorizerComponent(Component):
     def _confidences(self, docs: Sequence[Doc]) -> Doubles:
         return self.estimator.confidence(self._on_own_tokens(docs))
 
-    def words_of(self, texts: Sequence[Any]) -> Iterator[WordKeys] | None:
-        """In batches, which the estimator takes in place of Docs. None if the features, the tokens
-        or the texts need Docs."""
+    def takes_untokenized(self) -> bool:
+        """Naive Bayes knows by their tokens which documents it has counted."""
+        reads_words = self.estimator.vectorizer.reads_words_alone and not self.needs()
+        is_plain = reads_words and not self.model.learner.counts_once
+        return is_plain and has_our_tokenizer(self._hosts.main)
+
+    def map_words(
+        self, function: Callable[[WordKeys], T], texts: Sequence[Any], threads: int | None
+    ) -> list[T] | None:
+        """For each batch of texts, a function of their words, which the estimator takes in place
+        of Docs. None if the features, the tokens or the texts need Docs."""
         if not (self._would_cut(texts) and self.estimator.vectorizer.reads_words_alone):
             return None
-        return map(of_texts, [*batches(texts, max_tokens=CHARACTERS_PER_BATCH)] or [[]])
+        parts = [*batches(texts, self.largest_batch, CHARACTERS_PER_BATCH)] or [[]]
+        return list(in_threads(lambda part: function(of_texts(part)), parts, threads))
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:
         """`raw_scores` as a matrix, with a row for each Doc."""

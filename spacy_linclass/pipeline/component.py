@@ -16,6 +16,7 @@ from spacy_linclass.data.copies import SeenTexts
 from spacy_linclass.data.explanation import TopFeatures
 from spacy_linclass.data.gold import labels_of
 from spacy_linclass.data.keys import IS_TAUGHT, IS_VARIANT
+from spacy_linclass.data.untokenized import Untokenized, about_n_tokens, tokenized
 from spacy_linclass.features.attributes.catalog import get_attribute
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.learners.checks import checked_number
@@ -32,8 +33,7 @@ from spacy_linclass.pipeline.host.own_tokens import OwnTokens
 from spacy_linclass.training.compaction import DROPPED_SHARE
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.threads import Callback
-from spacy_linclass.training.tuning import alternatives
+from spacy_linclass.training.tuning import Callback, alternatives
 
 C = TypeVar("C", bound="Component")
 
@@ -289,6 +289,11 @@ class Component(Pipe):
     def _prepared(self, examples: list[Pair], what: str) -> list[Pair]:
         if not examples:
             raise ValueError(f"{self.name!r} was given no {what}.")
+        if (
+            any(isinstance(doc, Untokenized) for doc, _ in examples)
+            and not self.takes_untokenized()
+        ):
+            examples = as_pairs(tokenized(doc) for doc, _ in examples)
         hide_gold = self.estimator.runs_user_code
         return prepared(
             self._hosts.main, self.needs(), examples, self.spans_key, hide_gold=hide_gold
@@ -301,6 +306,10 @@ class Component(Pipe):
         return self._hosts.retokenizing()
 
     # Tokens
+
+    def takes_untokenized(self) -> bool:
+        """Whether it learns from `Untokenized` Docs as they are, and predicts on them."""
+        return False
 
     def _would_cut(self, texts: Sequence[Any]) -> bool:
         """Whether these are strings, of which our tokenizer gives it its tokens. spaCy is to refuse
@@ -339,7 +348,7 @@ class Component(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for batch in batches(stream, batch_size):
+        for batch in batches(stream, batch_size, length=about_n_tokens):
             try:
                 self._require_training()
                 self.annotate(batch)
@@ -361,7 +370,8 @@ class Component(Pipe):
         self._require_training()
         if isinstance(docs, Doc):
             return self.confidence([docs])[0]
-        return [each for batch in batches(docs) for each in self._confidences(batch).tolist()]
+        parts = map(self._confidences, batches(docs, length=about_n_tokens))
+        return [each for part in parts for each in part.tolist()]
 
     def set_threshold(self, threshold: float | None) -> None:
         """None leaves it to the estimator. Its pipelines save it in their configs."""

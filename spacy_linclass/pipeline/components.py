@@ -67,14 +67,16 @@ class CategorizerPipe:
 
     def answers_to_texts(self, texts: Sequence[str]) -> Answers | None:
         """The same without Docs. None if they are needed, if only to warn of shared labels."""
-        if self.is_overwritten or not (self.ours and (words := self.ours.words_of(texts))):
+        if self.is_overwritten or not self.ours:
             return None
-        shares, confidences = [], []
-        for batch in words:
-            shares.append(self.ours.estimator.predict(batch))
-            confidences += self.ours.estimator.confidence(batch, shares[-1]).tolist()
-        probabilities = np.concatenate(shares)
-        return Answers(self._chosen(probabilities), confidences, probabilities, self.labels)
+        if not (
+            parts := self.ours.map_words(self.ours.estimator.predict_with_confidence, texts, 1)
+        ):
+            return None
+        probabilities, confidences = map(np.concatenate, zip(*parts, strict=True))
+        return Answers(
+            self._chosen(probabilities), confidences.tolist(), probabilities, self.labels
+        )
 
     def as_columns(self, answers: Sequence[Answer]) -> Answers:
         labels, confidences, all_cats = map(list, zip(*answers, strict=True))

@@ -12,6 +12,8 @@ from spacy_linclass.data.cells import cells_of, with_cells
 from spacy_linclass.data.gold import spans_in
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.prediction import Prediction, rounded_down
+from spacy_linclass.data.untokenized import Untokenized
+from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.components import CategorizerPipe, categorizers_of, our_taggers
 from spacy_linclass.pipeline.confidence import confidence_of
 
@@ -48,4 +50,8 @@ def predictions(
 
 def without_gold(nlp: Language, docs: Iterable[Doc]) -> Iterator[tuple[Doc, Doc]]:
     """A Doc to predict on for each gold Doc, with that as its context."""
-    return ((with_cells(nlp.make_doc(doc.text), cells_of(doc)), doc) for doc in docs)
+    is_plain = all(isinstance(x, Component) and x.takes_untokenized() for _, x in nlp.pipeline)
+    for doc in docs:
+        is_cut = not (is_plain and isinstance(doc, Untokenized))
+        bare = nlp.make_doc(doc.text) if is_cut else Untokenized(nlp, doc.text)
+        yield with_cells(bare, cells_of(doc)), doc

@@ -8,21 +8,31 @@ from spacy.language import Language
 
 from spacy_linclass.data.gold import spans_in
 from spacy_linclass.data.mention import Entity
+from spacy_linclass.decoding.spans import Spans
 from spacy_linclass.features.tokens.batches import batches
 from spacy_linclass.features.tokens.tokens import TextTokens
 from spacy_linclass.pipeline.confidence import confidence_of
 from spacy_linclass.pipeline.tagger import TaggerComponent
+from spacy_linclass.training.threads import in_threads
 
 CHARACTERS_PER_BATCH = 50_000
 
 
-def entities_in(texts: Sequence[str], nlp: Language, pipe: TaggerComponent) -> list[list[Entity]]:
+def entities_in(
+    texts: Sequence[str], nlp: Language, pipe: TaggerComponent, threads: int | None
+) -> list[list[Entity]]:
     """What the tagger finds with no other components than those that it needs."""
     if not pipe.reads_strings(texts):
         return list(_by_docs(texts, nlp, pipe))
-    result = []
-    for part in batches(texts, max_tokens=CHARACTERS_PER_BATCH):
-        found = _entities(tokens := _tokens(part, pipe), pipe)
+    [tagger], result = pipe.estimator.layers, []
+
+    def tagged(part: list[str]) -> tuple[TextTokens, Spans]:
+        tokens = tagger.reader.of_texts(part, tagger.resources)
+        return tokens, tagger.predict(tokens, np.zeros(len(tokens), bool), pipe.given_threshold)
+
+    parts = list(batches(texts, max_tokens=CHARACTERS_PER_BATCH))
+    for part, (tokens, spans) in zip(parts, in_threads(tagged, parts, threads), strict=True):
+        found = _entities(tokens, spans, tagger.labels)
         for number in tokens.oddly_spaced_docs():  # whose no-break spaces must become plain ones
             [found[number]] = _by_docs([part[number]], nlp, pipe)
         result += found
@@ -33,23 +43,19 @@ def entities_and_confidences(
     texts: list[str], pipe: TaggerComponent
 ) -> tuple[list[list[Entity]], list[float]] | None:
     """With its confidence in each whole text. None if that takes Docs."""
-    if not pipe.reads_strings(texts) or (tokens := _tokens(texts, pipe)).oddly_spaced_docs():
+    if not pipe.reads_strings(texts):
         return None
-    [tagger], is_blocked = pipe.estimator.layers, np.zeros(len(tokens), bool)
-    confidences = tagger.document_confidences(tokens, is_blocked, pipe.given_threshold)
-    return _entities(tokens, pipe), confidences.tolist()
-
-
-def _tokens(texts: list[str], pipe: TaggerComponent) -> TextTokens:
     [tagger] = pipe.estimator.layers
-    return tagger.reader.of_texts(texts, tagger.resources)
+    if (tokens := tagger.reader.of_texts(texts, tagger.resources)).oddly_spaced_docs():
+        return None
+    is_blocked = np.zeros(len(tokens), bool)
+    spans, confidences = tagger.predict_with_confidence(tokens, is_blocked, pipe.given_threshold)
+    return _entities(tokens, spans, tagger.labels), confidences.tolist()
 
 
-def _entities(tokens: TextTokens, pipe: TaggerComponent) -> list[list[Entity]]:
-    [tagger] = pipe.estimator.layers
-    spans = tagger.predict(tokens, np.zeros(len(tokens), bool), pipe.given_threshold)
+def _entities(tokens: TextTokens, spans: Spans, names: Sequence[str]) -> list[list[Entity]]:
     starts, ends = tokens.first_characters[spans.starts], tokens.end_characters[spans.ends - 1]
-    labels = map(tagger.labels.__getitem__, spans.types.tolist())
+    labels = map(names.__getitem__, spans.types.tolist())
     found = list(map(Entity, starts.tolist(), ends.tolist(), labels, spans.confidences.tolist()))
     firsts = np.searchsorted(spans.starts, tokens.starts).tolist()
     return [found[first:stop] for first, stop in pairwise(firsts)]

@@ -1,5 +1,7 @@
 """`TextClassifier`: scikit-learn's estimator interface on a pipeline with one categorizer."""
 
+from collections.abc import Callable
+from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -10,7 +12,9 @@ from spacy.tokens import Doc
 
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.keys import CLASSES, SAMPLE_WEIGHT
+from spacy_linclass.data.untokenized import Untokenized
 from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
+from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent, MultilabelComponent
 from spacy_linclass.pipeline.components import components_of
@@ -25,9 +29,6 @@ from spacy_linclass.recipes.teach import teach
 from spacy_linclass.recipes.text_estimator import TextEstimator, check_lengths
 from spacy_linclass.teaching.catalog import get_teacher
 from spacy_linclass.teaching.categories import read_categories
-
-SCORES_AT_ONCE = 50_000
-"""Texts times classes, in `predict`."""
 
 
 class TextClassifier(WeightRouting, TextEstimator):
@@ -65,7 +66,8 @@ class TextClassifier(WeightRouting, TextEstimator):
             all_cats = targets.cats(true_classes)
         factory = EXCLUSIVE if targets.form == SINGLE else MULTILABEL
         add_components(nlp, [], factory=factory, config=self._config(targets))
-        docs = _gold_docs(nlp, texts, all_cats, sample_weight)
+        docs = _as_docs(nlp, texts, needs_tokens=settings["teacher"] is not None)
+        docs = _with_gold(docs, all_cats, sample_weight)
         if not docs:
             raise ValueError("There are no texts to train on, or all have the weight zero.")
         CLASSES.set(nlp, vars(targets))
@@ -104,24 +106,21 @@ class TextClassifier(WeightRouting, TextEstimator):
     @with_aliases(texts="X")
     def predict(self, X: Any) -> Any:
         """A label for each text; or several, in the form that the training labels had."""
-        pipe, texts = self._fitted(), _as_texts(X)
-        step = 1 + SCORES_AT_ONCE // len(self.classes_)
-        parts = (self._scores(texts[i : i + step]) for i in range(0, len(texts) or 1, step))
+        pipe = self._fitted()
         if not isinstance(pipe, MultilabelComponent):
-            return self.classes_[np.concatenate([scores.argmax(axis=1) for scores in parts])]
-        is_true = [pipe.estimator.probabilities(scores) >= pipe.threshold for scores in parts]
-        return self._targets.answers(np.concatenate(is_true))
+            return self.classes_[self._of_scores(X, lambda scores: scores.argmax(axis=1))]
+        is_true = self._of_scores(X, lambda x: pipe.estimator.probabilities(x) >= pipe.threshold)
+        return self._targets.answers(is_true)
 
     @with_aliases(texts="X")
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Texts by `classes_`: the numbers of `doc.cats`."""
-        scores = self._scores(X)
-        return np.asarray(self._component.estimator.probabilities(scores))
+        return self._of_scores(X, self._fitted().estimator.probabilities)
 
     @with_aliases(texts="X")
     def decision_function(self, X: Any) -> NDArray[np.float64]:
         """Raw scores. For two exclusive classes, one number: the lead of the second."""
-        scores = self._scores(X)
+        scores = self._of_scores(X, np.asarray)
         is_binary = self._targets.form == SINGLE and len(self.classes_) == 2
         return scores[:, 1] - scores[:, 0] if is_binary else scores
 
@@ -129,8 +128,8 @@ class TextClassifier(WeightRouting, TextEstimator):
     def confidence(self, X: Any) -> NDArray[np.float64]:
         """For each text a number from 0 to 1, which is low where no label fits."""
         pipe, texts = self._fitted(), _as_texts(X)
-        if texts and (words := pipe.words_of(texts)):
-            return np.concatenate([*map(pipe.estimator.confidence, words)])
+        if texts and (parts := pipe.map_words(pipe.estimator.confidence, texts, self._threads)):
+            return np.concatenate(parts)
         return np.array(pipe.confidence(self._docs(texts)), dtype=np.float64)
 
     @with_aliases(X="text", y="label")
@@ -158,13 +157,21 @@ class TextClassifier(WeightRouting, TextEstimator):
         check_lengths(found, gold, "labels")
         return [ours == true for ours, true in zip(found, gold, strict=True)]
 
-    def _scores(self, texts: Any) -> NDArray[np.float64]:
+    def _of_scores(self, texts: Any, function: Callable[[Doubles], NDArray[Any]]) -> NDArray[Any]:
+        """A function of the raw scores, a batch at a time."""
         pipe, texts = self._fitted(), _as_texts(texts)
-        if words := pipe.words_of(texts):
-            scores = np.concatenate([*map(pipe.estimator.raw_scores, words)])
-        else:
-            scores = pipe.scores_of(self._docs(texts))
-        return np.asarray(scores if self._columns is None else scores[:, self._columns])
+
+        def applied(scores: Doubles) -> NDArray[Any]:
+            return function(scores if self._columns is None else scores[:, self._columns])
+
+        parts = pipe.map_words(
+            lambda x: applied(pipe.estimator.raw_scores(x)), texts, self._threads
+        )
+        if parts is None:
+            step = pipe.largest_batch
+            all_docs = (self._docs(texts[i : i + step]) for i in range(0, len(texts) or 1, step))
+            parts = [applied(pipe.scores_of(docs)) for docs in all_docs]
+        return np.concatenate(parts)
 
     def _fitted(self) -> CategorizerComponent:
         self._check_fitted()
@@ -176,12 +183,13 @@ class TextClassifier(WeightRouting, TextEstimator):
         return list(nlp.pipe(docs, disable=set(nlp.pipe_names) - set(needed))) if needed else docs
 
 
-def _as_docs(nlp: Language, texts: Any) -> list[Doc]:
+def _as_docs(nlp: Language, texts: Any, needs_tokens: bool = True) -> list[Doc]:
+    make = nlp.make_doc if needs_tokens else partial(Untokenized, nlp)
     docs = []
     for number, text in enumerate(_as_texts(texts)):
         if not (isinstance(text, str) or hasattr(text, "keys")):
             raise ValueError(f"Text {number} is {text!r}, and neither a string nor a named row.")
-        docs.append(nlp.make_doc(str(text)) if isinstance(text, str) else doc_from_row(nlp, text))
+        docs.append(make(str(text)) if isinstance(text, str) else doc_from_row(nlp, text))
     return docs
 
 
@@ -190,9 +198,8 @@ def _as_texts(texts: Any) -> list[Any]:
     return texts.to_dict("records") if len(getattr(texts, "columns", ())) > 1 else as_list(texts)
 
 
-def _gold_docs(nlp: Language, texts: Any, cats: list[dict[str, float]], weights: Any) -> list[Doc]:
+def _with_gold(docs: list[Doc], cats: list[dict[str, float]], weights: Any) -> list[Doc]:
     """Without those of weight 0."""
-    docs = _as_docs(nlp, texts)
     weights = [1] * len(docs) if weights is None else as_list(weights)
     check_lengths(docs, cats, "labels")
     check_lengths(docs, weights, "sample weights")

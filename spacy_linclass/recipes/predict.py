@@ -1,8 +1,8 @@
 """Applying a pipeline to a file of texts in batches, and declining where it is not sure."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import chain
+from dataclasses import dataclass, field
+from itertools import chain, starmap
 from pathlib import Path
 
 from spacy.language import Language
@@ -12,9 +12,10 @@ from spacy_linclass.data.cells import Cells
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.prediction import Answers, rounded_down
 from spacy_linclass.data.record import Record
+from spacy_linclass.formats.catalog import read
 from spacy_linclass.formats.dataset import bare_doc, other_cells
 from spacy_linclass.formats.options import ReadOptions
-from spacy_linclass.formats.plan import Plan
+from spacy_linclass.formats.rows.columnwise import TextColumns, regular_batches
 from spacy_linclass.formats.source import Source
 from spacy_linclass.pipeline.categorizer import SCORES_PER_BATCH, MultilabelComponent
 from spacy_linclass.pipeline.components import (
@@ -26,37 +27,30 @@ from spacy_linclass.pipeline.components import (
 from spacy_linclass.pipeline.predictions import predictions
 from spacy_linclass.pipeline.strings import entities_and_confidences
 from spacy_linclass.pipeline.tagger import TaggerComponent
-from spacy_linclass.recipes.reading import new_records
+from spacy_linclass.recipes.reading import begun, plan_for_texts
+from spacy_linclass.training.threads import in_threads
 
 TEXTS_PER_BATCH, CHARACTERS_PER_BATCH = 1000, 200_000
+
+Rows = list[Record] | TextColumns
 
 
 @dataclass(frozen=True)
 class PredictedBatch:
     """Some texts of a file, and what the pipeline says of them."""
 
-    records: list[Record]
-    plan: Plan
-    answers: list[Answers]
+    ids: list[str]
+    texts: list[str]
+    cells: list[Cells]
+    """The rest of each row. Empty unless that was asked for."""
+    answers: list[Answers] = field(default_factory=list)
     """Of each categorizer."""
-    mentions: list[dict[Mention, float | None]]
+    mentions: list[dict[Mention, float | None]] = field(default_factory=list)
     """For each text, as in a `Prediction`. The list is empty if there is nothing to tag."""
-    confidences: list[float | None]
+    confidences: list[float | None] = field(default_factory=list)
     """The same."""
-    docs: list[Doc]
+    docs: list[Doc] = field(default_factory=list)
     """Empty if none were made."""
-
-    @property
-    def ids(self) -> list[str]:
-        return [record.origin.id for record in self.records]
-
-    @property
-    def texts(self) -> list[str]:
-        return [record.text for record in self.records]
-
-    @property
-    def cells(self) -> list[Cells]:
-        return [other_cells(record, self.plan) for record in self.records]
 
 
 def predict(
@@ -66,13 +60,15 @@ def predict(
     threshold: float | None = None,
     *,
     needs_docs: bool = False,
+    needs_cells: bool = False,
+    threads: int | None = None,
 ) -> Iterator[PredictedBatch]:
     """Answers under the threshold are left out: entities, labels among several, or the one label.
 
     This sets the components' own thresholds. A blank text gets no label in any case.
     """
     source = Source(path, options.encoding, nlp.vocab)
-    plan, records = new_records(source, nlp, options)
+    records = read(source, plan := plan_for_texts(source, nlp, options))
     for pipe in our_components(nlp).values() if threshold is not None else ():
         if isinstance(pipe, TaggerComponent | MultilabelComponent):
             pipe.set_threshold(threshold)
@@ -81,44 +77,50 @@ def predict(
     needs_docs |= len(categorizers) + bool(taggers) < len(nlp.pipe_names)
     most = min([TEXTS_PER_BATCH, *(1 + SCORES_PER_BATCH // len(x.labels) for x in categorizers)])
 
-    def predicted(records: list[Record]) -> PredictedBatch:
-        batch = None if needs_docs else _without_docs(records, plan, categorizers, taggers)
-        batch = batch or _by_docs(records, plan, categorizers, nlp)
+    def attempted(rows: Rows) -> tuple[Rows, PredictedBatch, bool]:
+        if isinstance(rows, TextColumns):
+            batch = PredictedBatch(rows.ids, rows.texts, [])
+        else:
+            cells = [other_cells(x, plan) for x in rows] if needs_cells else []
+            batch = PredictedBatch([x.origin.id for x in rows], [x.text for x in rows], cells)
+        return rows, batch, not needs_docs and _answer_strings(batch, categorizers, taggers)
+
+    def completed(rows: Rows, batch: PredictedBatch, is_answered: bool) -> PredictedBatch:
+        """Docs stay on one thread, since other components may not bear several."""
+        if not is_answered:
+            _answer_docs(batch, rows.records() if isinstance(rows, TextColumns) else rows, nlp)
         for categorizer, answers in zip(categorizers, batch.answers, strict=True):
             _decline(answers, batch.texts, categorizer, threshold)
         return batch
 
-    batches = map(predicted, _batches(records, source, most))
-    return chain([next(batches)], batches)  # so that bad input fails before any output
+    regular = () if needs_cells else regular_batches(source, plan, most, CHARACTERS_PER_BATCH)
+    parts: Iterator[Rows] = begun(chain(regular, _batches(records, source, most)), source)
+    first = completed(*attempted(next(parts)))  # which lays out the weights for all threads
+    others = in_threads(attempted, parts, 1 if needs_docs else threads, source.would_wait)
+    return chain([first], starmap(completed, others))
 
 
-def _without_docs(
-    records: list[Record],
-    plan: Plan,
-    categorizers: list[CategorizerPipe],
-    taggers: list[TaggerComponent],
-) -> PredictedBatch | None:
-    batch = PredictedBatch(records, plan, [], [], [], [])
+def _answer_strings(
+    batch: PredictedBatch, categorizers: list[CategorizerPipe], taggers: list[TaggerComponent]
+) -> bool:
+    """False if that takes Docs."""
     for categorizer in categorizers:
         if not (answers := categorizer.answers_to_texts(batch.texts)):
-            return None
+            return False
         batch.answers.append(answers)
     for tagger in taggers:
         if not (found := entities_and_confidences(batch.texts, tagger)):
-            return None
+            return False
         batch.mentions.extend({Mention(*x[:3]): x.confidence for x in own} for own in found[0])
         batch.confidences.extend(map(rounded_down, found[1]))
-    return batch
+    return True
 
 
-def _by_docs(
-    records: list[Record], plan: Plan, categorizers: list[CategorizerPipe], nlp: Language
-) -> PredictedBatch:
+def _answer_docs(batch: PredictedBatch, records: list[Record], nlp: Language) -> None:
     bare = [(bare_doc(record, nlp), None) for record in records]
-    found = (each for each, _ in predictions(nlp, bare, categorizers=categorizers))
-    docs, by_name, mentions, confidences = map(list, zip(*found, strict=True))
-    answers = [x.as_columns([each[x.name] for each in by_name]) for x in categorizers]
-    return PredictedBatch(records, plan, answers, mentions, confidences, docs)
+    found = (each for each, _ in predictions(nlp, bare))
+    batch.docs[:], by_name, batch.mentions[:], batch.confidences[:] = zip(*found, strict=True)
+    batch.answers[:] = [x.as_columns([y[x.name] for y in by_name]) for x in categorizers_of(nlp)]
 
 
 def _batches(records: Iterable[Record], source: Source, most: int) -> Iterator[list[Record]]:

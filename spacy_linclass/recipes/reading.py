@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -28,6 +28,8 @@ from spacy_linclass.formats.rows.cells import check_columns, features_of, text_o
 from spacy_linclass.formats.source import Source
 from spacy_linclass.messages import counted, first_few, logger, warn_ignored
 from spacy_linclass.pipeline.components import columns_of, fields_of, known_labels
+
+T = TypeVar("T")
 
 LABELS_NAMED = 12
 SHOWN_CHARACTERS, SHOWN_ENTITIES = 70, 4
@@ -81,6 +83,7 @@ def gold_docs(
     keep_tokens: bool = False,
     *,
     may_be_partial: bool = False,
+    needs_tokens: bool = True,
 ) -> list[Doc]:
     """To train or to score on. The first data that a new pipeline reads sets how it reads all later
     data. Data in which only some entities are marked is refused, unless it `may_be_partial`."""
@@ -88,17 +91,13 @@ def gold_docs(
     for path in paths:
         source = Source(path, options.encoding, nlp.vocab)
         readings.append(read_labelled(source, _plan_for_gold(source, nlp, options)))
-    return _checked_docs(readings, nlp, keep_tokens, may_be_partial=may_be_partial)
+    docs = as_docs(readings, nlp, keep_tokens, needs_tokens=needs_tokens)
+    return _checked(docs, readings, nlp, may_be_partial)
 
 
-def _checked_docs(
-    readings: Sequence[Reading],
-    nlp: Language,
-    keep_tokens: bool = False,
-    *,
-    may_be_partial: bool = False,
+def _checked(
+    docs: list[Doc], readings: Sequence[Reading], nlp: Language, may_be_partial: bool
 ) -> list[Doc]:
-    docs = as_docs(readings, nlp, keep_tokens)
     _describe(readings, docs, is_new=not nlp.pipe_names)
     check_known_false(docs)
     if not may_be_partial:
@@ -110,11 +109,9 @@ def _checked_docs(
     return docs
 
 
-def new_records(
-    source: Source, nlp: Language, options: ReadOptions
-) -> tuple[Plan, Iterator[Record]]:
-    """Stream texts to predict on. Plain text is cut as the model's training data was: into lines,
-    or not at all. The first is read at once, so that bad input fails before any output."""
+def plan_for_texts(source: Source, nlp: Language, options: ReadOptions) -> Plan:
+    """Of texts to predict on. Plain text is cut as the model's training data was: into lines, or
+    not at all."""
     warn_of_unread_features(nlp, options)
     plan = detect(source, Request(options, needs_labels=False, training=_training(nlp)))
     if plan.format == "text":
@@ -130,14 +127,22 @@ def new_records(
                 else "The whole text is one document. --lines makes one of each line."
             )
         plan = replace(plan, request=replace(plan.request, options=options))
-    records = read(source, plan)
-    if not (first := list(islice(records, 1))):
+    return plan
+
+
+def begun(texts: Iterator[T], source: Source) -> Iterator[T]:
+    """The first is read at once, so that bad input fails before any output."""
+    if not (first := list(islice(texts, 1))):
         raise ValueError(f"{source.path} holds no text to read. See --format and --text-column.")
-    return plan, chain(first, records)
+    return chain(first, texts)
+
+
+def new_records(source: Source, nlp: Language, options: ReadOptions) -> Iterator[Record]:
+    return begun(read(source, plan_for_texts(source, nlp, options)), source)
 
 
 def new_docs(path: Path, nlp: Language, options: ReadOptions) -> Iterator[Doc]:
-    _, records = new_records(Source(path, options.encoding, nlp.vocab), nlp, options)
+    records = new_records(Source(path, options.encoding, nlp.vocab), nlp, options)
     return (bare_doc(record, nlp) for record in records)
 
 
@@ -161,13 +166,13 @@ def docs_with_or_without_gold(
         if reading and _is_expected(reading, expected):
             readings.append(reading)
             continue
-        records = reading.records if reading else new_records(source, nlp, options)[1]
+        records = reading.records if reading else new_records(source, nlp, options)
         docs = [bare_doc(record, nlp) for record in records]
         logger.info(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
         bare += docs
     if readings and nlp.pipe_names:
         warn_of_unread_features(nlp, options)
-    gold = _checked_docs(readings, nlp, may_be_partial=may_be_partial) if readings else []
+    gold = _checked(as_docs(readings, nlp), readings, nlp, may_be_partial) if readings else []
     return [*gold, *bare]
 
 

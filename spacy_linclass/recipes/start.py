@@ -56,11 +56,14 @@ def started(
     name: str | None = None,
     *,
     may_be_partial: bool = False,
+    needs_tokens: bool = True,
 ) -> Start:
     """With new components, in a blank pipeline or in `base`."""
     nlp, config = new_pipeline(model, base, name), model.settings()
     with nlp.select_pipes(enable=[]):  # the data is for a new component, with columns of its own
-        docs = gold_docs(data, nlp, options, may_be_partial=may_be_partial)
+        docs = gold_docs(
+            data, nlp, options, may_be_partial=may_be_partial, needs_tokens=needs_tokens
+        )
     if options.keep_unlabelled and not labels_of(*docs):
         raise NoLabelsError(f"{' with '.join(map(str, data))} holds no labels.")
     names = add_components(nlp, docs, factory=model.component, config=config, name=name)

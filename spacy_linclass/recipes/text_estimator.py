@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 
 from spacy.language import Language
 
+from spacy_linclass.learners.checks import checked_count
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.components import components_of
 from spacy_linclass.pipeline.host.config import decoded
@@ -32,6 +33,12 @@ class TextEstimator(ScikitEstimator):
     def _component_settings(self) -> dict[str, Any]:
         others = "lang", "vectors", "teacher", "labels"
         return {k: plain(v) for k, v in self._given_settings().items() if k not in others}
+
+    @property
+    def _threads(self) -> int | None:
+        """Unlike the other settings, it also counts if it is set after `fit`."""
+        given = vars(self)["threads"]
+        return None if given is None else checked_count("threads", given, low=1)
 
     @abstractmethod
     def _take(self: E, nlp: Language, pipe: Any) -> E:

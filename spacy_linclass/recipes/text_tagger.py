@@ -54,7 +54,7 @@ class TextTagger(TextEstimator):
     def predict(self, X: Any) -> list[list[Entity]]:
         """For each text, named tuples of `start`, `end`, `label` and `confidence`."""
         self._check_fitted()
-        return entities_in(_as_strings(X), self.nlp_, self._component)
+        return entities_in(_as_strings(X), self.nlp_, self._component, self._threads)
 
     @with_aliases(texts="X", spans="y")
     def score(self, X: Any, y: Any) -> float:

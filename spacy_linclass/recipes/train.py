@@ -134,7 +134,7 @@ def train(
         )
     else:
         try:
-            start = started(paths, model, options, base, name)
+            start = started(paths, model, options, base, name, needs_tokens=False)
         except NoLabelsError as error:
             raise NoLabelsError(f"{error} If there are no labels yet, see --teacher.") from None
         has_folds = not dev and dev_share is None and is_too_small_for_dev(start.docs)

@@ -127,8 +127,8 @@ def _cross_validated(
         raise ValueError(f"The data has no gold for {' or '.join(our_components(nlp))}.")
     trial, splits, runs = Trial(names, REVIEW_TUNING, seed), in_folds(docs, folds, seed), []
     with progress_bar("Reviewing", folds + 2, "step", is_wanted=progress) as bar:
-        for split in splits:
-            runs.append(trial.run_on_a_copy(nlp, split))
+        for run in trial.runs(nlp, splits):
+            runs.append(run)
             bar.update()
         findings = _findings(nlp, pooled_scores(runs, nlp), runs, documents, seed)
         bar.update()

@@ -22,6 +22,7 @@ from spacy_linclass.linear.arrays import Doubles, Flags, Floats
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, RunnerUp, TargetSpan
+from spacy_linclass.tagger.confidence import Decoded
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.method import Decoder, Method
 from spacy_linclass.tagger.settings import TaggerSettings
@@ -99,9 +100,10 @@ class BoundaryDecoder(Decoder):
         logits += self._bonus
         return pair_boundaries(logits, tokens.is_space, is_blocked, tokens.starts, self._longest)
 
-    def start_probabilities(self, tokens: Tokens, is_blocked: Flags) -> Floats:
+    def decoded(self, tokens: Tokens, is_blocked: Flags) -> Decoded:
         best = self._logits(tokens)[gaps_before(tokens.starts), :, START].max(axis=1)
-        return np.asarray(sigmoid(best) * ~(tokens.is_space | is_blocked), dtype=np.float32)
+        shares = np.asarray(sigmoid(best) * ~(tokens.is_space | is_blocked), dtype=np.float32)
+        return Decoded(self.spans(tokens, is_blocked), shares)
 
     def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:
         found = set() if self._scans else self.spans(tokens, is_blocked).as_set()

@@ -20,7 +20,7 @@ from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.tagger.tagger import Tagger
 from spacy_linclass.training.estimator import Estimator
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.threads import Callback, no_callback
+from spacy_linclass.training.tuning import Callback, no_callback
 
 
 class Found(NamedTuple):
@@ -155,7 +155,7 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
     ) -> Doubles:
         """For each Doc, the chance that all layers are right about it."""
         chances = [
-            x.document_confidences(x.tokens(docs), is_blocked, threshold) for x in self.layers
+            x.predict_with_confidence(x.tokens(docs), is_blocked, threshold)[1] for x in self.layers
         ]
         return np.asarray(np.prod(chances, axis=0))
 

@@ -88,11 +88,8 @@ class Decoder(ABC):
         """The entities, with confidences. None has white space at an edge, or a blocked token."""
 
     @abstractmethod
-    def start_probabilities(self, tokens: Tokens, is_blocked: Flags) -> Floats:
-        """For each token, that an entity starts there, whether or not `spans` has one."""
-
     def decoded(self, tokens: Tokens, is_blocked: Flags) -> Decoded:
-        return Decoded(self.spans(tokens, is_blocked), self.start_probabilities(tokens, is_blocked))
+        """With each token's probability that an entity starts there, whether or not one does."""
 
     @abstractmethod
     def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:

@@ -14,6 +14,7 @@ from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.linear.arrays import Doubles, Flags, Floats, Ids, Scores
 from spacy_linclass.linear.weights import Weights
 from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, RunnerUp, TargetSpan
+from spacy_linclass.tagger.confidence import Decoded
 from spacy_linclass.tagger.descriptions import NORMALISER
 from spacy_linclass.tagger.method import Decoder, Method
 
@@ -43,18 +44,20 @@ class TagDecoder(Decoder):
             self._moves_to_normalise_over = self._transitions
 
     def spans(self, tokens: Tokens, is_blocked: Flags) -> Spans:
-        scores = self._legal_scores(tokens, is_blocked)
+        return self._spans(tokens, self._legal_scores(tokens, is_blocked))
+
+    def _spans(self, tokens: Tokens, scores: Floats) -> Spans:
         tags = self._decode(scores, self._transitions, tokens.starts)
         moves = self._learned if self._doubts_forced_tags else self._transitions
         shares = self._probabilities(scores, moves, tokens.starts, tags, self._inverse_temperature)
         return self._tag_set.spans(tags, tokens.is_space, shares, self._doubts_forced_tags)
 
-    def start_probabilities(self, tokens: Tokens, is_blocked: Flags) -> Floats:
+    def decoded(self, tokens: Tokens, is_blocked: Flags) -> Decoded:
         scale, scores = self._inverse_temperature, self._legal_scores(tokens, is_blocked)
         shares = TAG_PROBABILITIES[self._name](
             scale * scores, scale * self._transitions, tokens.starts
         )
-        return self._tag_set.start_probabilities(shares)
+        return Decoded(self._spans(tokens, scores), self._tag_set.start_probabilities(shares))
 
     def _legal_scores(self, tokens: Tokens, is_blocked: Flags) -> Floats:
         return self._masked(self._normalised(self.scores(tokens), tokens), tokens, is_blocked)

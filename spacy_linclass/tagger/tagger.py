@@ -41,8 +41,7 @@ from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.training.estimator import NO_GOLD, Estimator
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import AUTO
-from spacy_linclass.training.threads import Callback, no_callback
-from spacy_linclass.training.tuning import Scorer, train, tune
+from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train, tune
 
 MOST_CELLS_TO_CALIBRATE = 10_000_000
 """Tokens times outputs, in `initialize`."""
@@ -231,17 +230,20 @@ class Tagger(Estimator[TaggerSettings, TaggedDoc]):
 
     def predict(self, tokens: Tokens, is_blocked: Flags, threshold: float | None) -> Spans:
         """The entities that reach this threshold, or else the fitted one, on tokens not blocked."""
-        threshold = self.threshold(threshold)
-        spans = self.confidence(self.decoder.spans(tokens, is_blocked))
+        return self._kept(self.decoder.spans(tokens, is_blocked), threshold)
+
+    def predict_with_confidence(
+        self, tokens: Tokens, is_blocked: Flags, threshold: float | None
+    ) -> tuple[Spans, Doubles]:
+        """With each document's chance that those are exactly its entities."""
+        decoded = self.decoder.decoded(tokens, is_blocked)
+        chances = self.confidence.of_documents(decoded, tokens.starts, self.threshold(threshold))
+        return self._kept(decoded.spans, threshold), chances
+
+    def _kept(self, decoded: Spans, given: float | None) -> Spans:
+        spans, threshold = self.confidence(decoded), self.threshold(given)
         are_all_kept = min(spans.confidences.tolist(), default=1) >= threshold
         return spans if are_all_kept else spans[spans.reach(threshold)]
-
-    def document_confidences(
-        self, tokens: Tokens, is_blocked: Flags, threshold: float | None
-    ) -> Doubles:
-        """For each document, the chance that `predict` gives exactly its entities."""
-        decoded = self.decoder.decoded(tokens, is_blocked)
-        return self.confidence.of_documents(decoded, tokens.starts, self.threshold(threshold))
 
     def explainer(self, doc: Doc, is_blocked: Flags, threshold: float | None) -> Explainer:
         threshold = self.threshold(threshold)

@@ -46,7 +46,6 @@ from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in, outermos
 from spacy_linclass.tagger.settings import DEFAULT_TEMPLATES, TaggerSettings
 from spacy_linclass.training.holdout import N_FOLDS, scores_of_fold
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.threads import no_callback
 
 SETTINGS = checked(
     TaggerSettings(
@@ -167,9 +166,7 @@ class SpanFinder:
             # The mark of the next word in a name would give this word's away.
             unseen = fold | np.roll(fold, 1) | np.roll(fold, -1)
             if fold.any() and not unseen.all():
-                own = scores_of_fold(
-                    self._model, self._problem, SETTINGS.epochs, unseen, no_callback
-                )
+                own = scores_of_fold(self._model, self._problem, SETTINGS.epochs, unseen)
                 scores[known[fold]] = own[fold[unseen]]
         return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
 

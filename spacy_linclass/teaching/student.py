@@ -213,7 +213,7 @@ class Student:
         runs = [by_student, by_teacher]
         if self._can_learn_alone(splits):
             alone = Trial(names, USUAL_TUNING, self._lesson.seed)
-            runs.append([alone.run_on_a_copy(untrained, split) for split in splits])
+            runs.append(list(alone.runs(untrained, splits)))
         return [scores for each in runs for scores in pooled_scores(each, self._nlp).values()]
 
     def _can_learn_alone(self, splits: Sequence[Split]) -> bool:

@@ -29,7 +29,7 @@ from spacy_linclass.linear.weights import Weights
 from spacy_linclass.textcat.checks import checked
 from spacy_linclass.textcat.choices import chosen_for, left_open, reopened
 from spacy_linclass.textcat.class_weights import class_weights, warn_of_strangers
-from spacy_linclass.textcat.confidence import confidences, evidence, usual_evidence
+from spacy_linclass.textcat.confidence import confidences, evidence, known_shares, usual_evidence
 from spacy_linclass.textcat.explain import explain_category, pooled_words
 from spacy_linclass.textcat.gold import Gold, LabelledDoc
 from spacy_linclass.textcat.rehearsal import with_rehearsal
@@ -52,8 +52,8 @@ from spacy_linclass.training.estimator import NO_GOLD, Estimator
 from spacy_linclass.training.holdout import held_out_scores
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import AUTO
-from spacy_linclass.training.threads import Callback, meanwhile, no_callback
-from spacy_linclass.training.tuning import Scorer, train, tune
+from spacy_linclass.training.threads import meanwhile
+from spacy_linclass.training.tuning import Callback, Scorer, no_callback, train, tune
 
 FEWEST_DEV_DOCS = 50
 FEWEST_TRAINING_DOCS = 200
@@ -136,7 +136,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
                 epochs = int(self.model.tuned["epochs"])
                 self._calibrate_on_holdout(problem, docs, gold, epochs, threads)
         elif problem:
-            with meanwhile(partial(train, self.model, problem, epochs), threads, callback) as rest:
+            with meanwhile(partial(train, self.model, problem, epochs, callback), threads) as rest:
                 if calibrates_on_holdout:
                     self._calibrate_on_holdout(problem, docs, gold, epochs, rest)
 
@@ -217,7 +217,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         return Problem(rows, gold.is_true, starts, gold.costs(), self._sample_weights(gold), scales)
 
     def _choose_settings(self, docs: Sequence[Doc]) -> None:
-        self.chosen = chosen_for(docs, len(self.labels), self._given)
+        self.chosen = chosen_for(docs, self.vectorizer.tokens, len(self.labels), self._given)
         if self.chosen:
             self._take(replace(self._given, **self.chosen))
 
@@ -259,7 +259,7 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         return quality
 
     def _calibrate_on_holdout(
-        self, corpus: Problem, docs: Sequence[Doc], gold: Gold, epochs: int, threads: int
+        self, corpus: Problem, docs: Sequence[Doc], gold: Gold, epochs: int, threads: int | None
     ) -> None:
         if not self.settings.calibrate or len(corpus) < FEWEST_FOR_EVIDENCE:
             return
@@ -268,16 +268,15 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
         )
         rows, gold = pick_rows(corpus.rows, is_held_out), gold[is_held_out]
         is_in_others = np.bincount(corpus.rows.features)[rows.features] > 1
-        self._usual_evidence = usual_evidence(
-            evidence(self.task.leads(scores), rows, is_in_others, self._statistics.idf)
-        )
+        shares = known_shares(rows, is_in_others, self._statistics.idf)
+        self._usual_evidence = usual_evidence(evidence(self.task.leads(scores), shares))
         if len(corpus) >= FEWEST_TRAINING_DOCS:
             self._calibrate(scores, gold)
             self._set_threshold(scores, gold)
 
     def _set_threshold(self, scores: Doubles, gold: Gold) -> None:
-        # Class weights are there to move the decisions, and the best threshold would undo that.
-        if self._has_threshold(gold) and not self.settings.class_weights:
+        # The user's weights are there to move the decisions, which the best threshold would undo.
+        if self._has_threshold(gold) and self.settings.class_weights in (None, {}, "balanced"):
             self._threshold = self._best_threshold(scores, gold)
 
     def _calibrate(self, scores: Doubles, gold: Gold) -> None:
@@ -312,17 +311,21 @@ class Categorizer(Estimator[CategorizerSettings, LabelledDoc]):
             scores = self._scores = DocumentScores(self.vectorizer, self._statistics, weights)
         return scores
 
-    def confidence(self, docs: Texts, probabilities: Doubles | None = None) -> Doubles:
-        """The best label's probability, made less where the text is unlike the training texts.
+    def confidence(self, docs: Texts) -> Doubles:
+        """The best label's probability, made less where the text is unlike the training texts."""
+        return self.predict_with_confidence(docs)[1]
 
-        Give the result of `predict` if it is at hand.
-        """
-        probabilities = self.predict(docs) if probabilities is None else probabilities
-        return confidences(probabilities, self._evidence(docs), self._usual_evidence)
+    def predict_with_confidence(self, docs: Texts) -> tuple[Doubles, Doubles]:
+        scores, diluted, shares = self.scores.with_unknown(docs)
+        probabilities, found = (
+            self.probabilities(scores),
+            evidence(self.task.leads(diluted), shares),
+        )
+        return probabilities, confidences(probabilities, found, self._usual_evidence)
 
     def _evidence(self, docs: Texts) -> Doubles:
-        scores, rows, is_known = self.scores.with_unknown(docs)
-        return evidence(self.task.leads(scores), rows, is_known, self._statistics.idf)
+        _, diluted, shares = self.scores.with_unknown(docs)
+        return evidence(self.task.leads(diluted), shares)
 
     def explain(self, doc: Doc, label: str | None) -> Explanation:
         """Why `label`, or else the best label, leads or trails its runner-up."""

@@ -3,14 +3,14 @@
 The usual ones were chosen on short texts with some dozen labels.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from spacy.attrs import LOWER
 from spacy.tokens import Doc
 
+from spacy_linclass.features.tokens.tokens import Tokens
 from spacy_linclass.textcat.settings import CategorizerSettings
 from spacy_linclass.training.settings import AUTO
 
@@ -48,13 +48,18 @@ def reopened(settings: CategorizerSettings, names: Collection[str]) -> Categoriz
     return replace(settings, **{name: given[name] for name in names})
 
 
-def chosen_for(docs: Sequence[Doc], n_labels: int, given: CategorizerSettings) -> dict[str, Any]:
+def chosen_for(
+    docs: Sequence[Doc],
+    tokens_of: Callable[[Sequence[Doc]], Tokens],
+    n_labels: int,
+    given: CategorizerSettings,
+) -> dict[str, Any]:
     """Only what differs from the usual."""
     # Shorter runs of characters stand with every label, so they would take most of the time.
     chosen: dict[str, Any] = {"char_ngrams": [4, 5]} if n_labels >= MANY_LABELS else {}
-    n_tokens = sum(map(len, docs))
+    n_tokens = len(tokens_of(docs))
     if n_tokens >= max(LARGE_CORPUS, LONG_TEXT * len(docs)) and given.word_ngrams != []:
-        sample = np.concatenate([doc.to_array(LOWER) for doc in docs[:: n_tokens // LARGE_CORPUS]])
+        sample = tokens_of(docs[:: n_tokens // LARGE_CORPUS]).of_words("lower")
         _, counts = np.unique(sample, return_counts=True)
         if np.count_nonzero(counts == 1) < RARELY * len(sample):
             chosen = {"word_skips": 0, "char_ngrams": [], "min_count": 2}

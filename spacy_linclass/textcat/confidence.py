@@ -19,13 +19,17 @@ DISCOUNTED_SHARE = 0.1
 STEEPNESS = 4
 
 
-def evidence(leads: Doubles, rows: Rows, is_known: Flags, idf: Floats) -> Doubles:
+def evidence(leads: Doubles, known_shares: Doubles) -> Doubles:
+    return np.asarray(leads * np.sqrt(known_shares))
+
+
+def known_shares(rows: Rows, is_known: Flags, idf: Floats) -> Doubles:
     """Each row starts with the bias, which does not count. `is_known` is for each entry."""
     squares = np.square(idf.take(rows.features, mode="clip"), dtype=np.float64) * (
         rows.features > 0
     )
     known, whole = (np.add.reduceat(x, rows.starts[:-1]) for x in (squares * is_known, squares))
-    return np.asarray(leads * np.sqrt(known / np.where(whole > 0, whole, 1)))
+    return np.asarray(known / np.where(whole > 0, whole, 1))
 
 
 def usual_evidence(held_out: Doubles) -> float:

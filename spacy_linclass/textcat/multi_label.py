@@ -10,6 +10,8 @@ from spacy_linclass.textcat.gold import Gold, LabelledDoc, check_values, describ
 from spacy_linclass.textcat.task import Task
 from spacy_linclass.training.calibration import best_threshold, fit_sigmoid
 
+MOST_BALANCED_WEIGHT = 8
+
 
 class MultiLabel(Task):
     """Each label is true, false or unknown by itself."""
@@ -31,9 +33,12 @@ class MultiLabel(Task):
             )
 
     def balanced_weights(self, gold: Gold) -> Floats:
+        """√(false / true), within a bound. At the full ratio, a rare label's few documents are
+        repeated hundreds of times, and learned by heart."""
         n_true = gold.is_true.sum(axis=0)
         n_false = gold.is_known.sum(axis=0) - n_true
-        return np.where(n_true * n_false > 0, n_false / np.maximum(n_true, 1), 1).astype(np.float32)
+        ratios = np.where(n_true * n_false > 0, n_false / np.maximum(n_true, 1), 1)
+        return np.asarray(np.minimum(np.sqrt(ratios), MOST_BALANCED_WEIGHT), np.float32)
 
     def sample_weights(self, gold: Gold, class_weights: Floats) -> Floats:
         if (class_weights == 1).all():

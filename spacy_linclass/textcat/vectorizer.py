@@ -9,6 +9,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from spacy_linclass.data.cells import cells_of
+from spacy_linclass.data.untokenized import about_n_tokens, strings_of
 from spacy_linclass.features.attributes.attribute import Values
 from spacy_linclass.features.attributes.names import checked_key
 from spacy_linclass.features.attributes.vectors import WordVectors
@@ -20,7 +21,8 @@ from spacy_linclass.features.documents.fused import FusedNgrams
 from spacy_linclass.features.documents.ngrams import WordNgrams
 from spacy_linclass.features.documents.pooled_vectors import pooled, word_shares
 from spacy_linclass.features.tokens.batches import batches
-from spacy_linclass.features.tokens.tokens import TokenReader
+from spacy_linclass.features.tokens.tokens import TokenReader, Tokens
+from spacy_linclass.features.tokens.word_keys import WordKeys, of_docs, of_texts
 from spacy_linclass.linear.arrays import Floats
 from spacy_linclass.linear.feature_table import BIAS, FeatureTable, Numbering, renumber
 from spacy_linclass.linear.rows import stack_rows
@@ -100,9 +102,12 @@ class Vectorizer:
         assert self.vectors
         return next(word_shares(self.vectors, self._reader([doc])))
 
+    def tokens(self, docs: Sequence[Doc]) -> Tokens:
+        return self._reader.of_texts(texts) if (texts := strings_of(docs)) else self._reader(docs)
+
     def count(self, docs: Sequence[Doc], number: Numbering) -> Counts:
         parts, pools = [], []
-        for tokens in map(self._reader, batches(docs)):
+        for tokens in map(self.tokens, batches(docs, length=about_n_tokens)):
             parts.append(count_blocks(tokens, self._ngrams, self._extractor, number))
             if self._feature_columns:
                 parts[-1].valued.append(number(self._columns(self._cells(tokens.docs))))
@@ -134,6 +139,10 @@ class Vectorizer:
         is_common = counts.document_frequency(len(candidates)) >= self._min_count
         table.add(candidates.select(np.append(0, np.flatnonzero(is_common))).as_row())
         return counts.map(partial(renumber, new_ids=table.index.find(candidates.index.keys())))
+
+
+def words_in(docs: Sequence[Doc]) -> WordKeys:
+    return of_texts(texts) if (texts := strings_of(docs)) else of_docs(list(docs))
 
 
 def _cell_value(settings: CategorizerSettings) -> float:

@@ -17,7 +17,7 @@ from spacy_linclass.linear.limits import MAX_WEIGHT
 from spacy_linclass.linear.weights import Override
 from spacy_linclass.training.model import Model
 from spacy_linclass.training.settings import Settings
-from spacy_linclass.training.threads import Callback, no_callback
+from spacy_linclass.training.tuning import Callback, no_callback
 
 E = TypeVar("E", bound="Estimator[Any, Any]")
 S = TypeVar("S", bound=Settings)

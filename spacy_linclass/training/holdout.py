@@ -13,7 +13,7 @@ from spacy_linclass.learners.ratios import count_presence, step_scales
 from spacy_linclass.linear.arrays import Doubles, Flags
 from spacy_linclass.linear.rows import pick_rows
 from spacy_linclass.training.model import Model
-from spacy_linclass.training.threads import Callback, results_of
+from spacy_linclass.training.threads import in_threads
 from spacy_linclass.training.tuning import train
 
 N_FOLDS = 5
@@ -26,12 +26,12 @@ MOST_SCORES = 10_000_000
 
 
 def held_out_scores(
-    model: Model, problem: Problem, groups: Sequence[int], epochs: int, threads: int
+    model: Model, problem: Problem, groups: Sequence[int], epochs: int, threads: int | None
 ) -> tuple[Flags, Doubles]:
     """Which rows were held out, and their scores. `model` only lends its features and learner."""
     folds = folds_to_hold_out(problem, groups, model.seed)
-    runs = [partial(scores_of_fold, model, problem, epochs, fold) for fold in folds]
-    scores = np.concatenate(list(results_of(runs, threads)))
+    scores_of = partial(scores_of_fold, model, problem, epochs)
+    scores = np.concatenate(list(in_threads(scores_of, folds, threads)))
     return np.any(folds, axis=0), scores[np.argsort(np.nonzero(folds)[1])]
 
 
@@ -45,16 +45,14 @@ def folds_to_hold_out(problem: Problem, groups: Sequence[int], seed: int) -> lis
     return [np.isin(rows, splitter.fold(number, n_parts)[1]) for number in range(n_folds)]
 
 
-def scores_of_fold(
-    model: Model, problem: Problem, epochs: int, fold: Flags, callback: Callback
-) -> Doubles:
+def scores_of_fold(model: Model, problem: Problem, epochs: int, fold: Flags) -> Doubles:
     rest = _pick(problem, ~fold)
     if problem.step_scales is not None:
         # The ratios come from the labels, so they must not see the held-out ones.
         presence = count_presence(rest.rows, rest.gold, len(model.features))
         rest = replace(rest, step_scales=step_scales(presence, cautious=bool(rest.rows.embeddings)))
     epochs = min(epochs, model.learner.epochs_to_settle)
-    weights = train(model.untrained(model.learner), rest, epochs, callback).weights
+    weights = train(model.untrained(model.learner), rest, epochs).weights
     return weights.score(pick_rows(problem.rows, fold), np.float64)
 
 

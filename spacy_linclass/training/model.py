@@ -19,6 +19,7 @@ from spacy_linclass.linear.model_file import pack_matrix, unpack_matrix
 from spacy_linclass.linear.support import Support
 from spacy_linclass.linear.weights import Override, SparseWeights, Weights
 from spacy_linclass.training.compaction import CANNOT_LEARN, FrozenTrainer, without_smallest
+from spacy_linclass.training.threads import stop_if_abandoned
 
 DIVERGED = (
     "The weights diverged. Lower the learner's `learn_rate`, and keep the values of any extra "
@@ -83,6 +84,7 @@ class Model:
         return model
 
     def learn(self, problem: Problem) -> float:
+        stop_if_abandoned()
         self.resize(problem.gold.shape[1])
         self.is_trained = True
         loss = self.trainer.learn(replace(problem, support=self.support))

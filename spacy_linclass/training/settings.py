@@ -30,7 +30,8 @@ class Settings:
     seed: int = 0
     vectors: bool = added(False, before=False)
     max_features: int = 1_000_000
-    threads: int = 1
+    threads: int | None = AUTO
+    """Stays AUTO, since a model may move to another machine."""
 
     def completed(self: S, **defaults: Any) -> S:
         """A copy with these values in place of AUTO, and with the shared settings checked."""
@@ -40,7 +41,8 @@ class Settings:
             result.epochs = checked_count("epochs", result.epochs, low=1)
         result.seed = checked_count("seed", result.seed, low=0)
         result.max_features = checked_count("max_features", result.max_features, low=2)
-        result.threads = checked_count("threads", result.threads, low=1, high=1024)
+        if result.threads is not AUTO:
+            result.threads = checked_count("threads", result.threads, low=1, high=1024)
         if result.vectors and result.learner.counts_once:
             raise ValueError(
                 "Naive Bayes counts features, so it cannot take `vectors`. Use another learner."

@@ -1,59 +1,84 @@
-"""Training several models at once. Each has its own seed and weights, so that the number of
-threads changes no result. The kernels release the GIL."""
+"""Work on several cores. The kernels release the GIL, and each model has its own seed and weights,
+so that the number of threads changes no result."""
 
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from threading import Event
 from typing import TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
-Callback = Callable[[], object]
-"""Called after each epoch."""
+MOST_THREADS = 8
+"""Unless more are asked for. Beyond that, threads mostly wait for the GIL."""
 
-Run = Callable[[Callback], T]
-
-
-def no_callback() -> None:
-    pass
+_ENDS = ContextVar[tuple[Event, ...]]("ends", default=())
+"""Of the pool that this thread works in, and of the pools round that."""
 
 
-def results_of(
-    runs: Sequence[Run[T]], threads: int, callback: Callback = no_callback
-) -> Iterator[T]:
-    """In the order of the runs."""
+def n_threads(asked: int | None) -> int:
+    """None stands for the cores that the process may use."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    return asked or min(cores, MOST_THREADS)
+
+
+def in_threads(
+    function: Callable[[T], R],
+    items: Iterable[T],
+    threads: int | None,
+    would_wait: Callable[[], bool] = lambda: False,
+) -> Iterator[R]:
+    """Like `map`, and only a few items ahead. All results come before an item that it `would_wait`
+    for, and before an error in getting one."""
+    threads = 1 if isinstance(items, Sized) and len(items) < 2 else n_threads(threads)
     if threads == 1:
-        yield from (run(callback) for run in runs)
-    else:
-        with _started(runs, threads, callback) as results:
-            yield from results
+        yield from map(function, items)
+        return
+    pending, unread = deque[Future[R]](), iter(items)
+    with _pool(threads) as pool:
+        while True:
+            try:
+                pending.append(pool.submit(function, next(unread)))
+            except Exception as error:
+                while pending:
+                    yield pending.popleft().result()
+                if isinstance(error, StopIteration):
+                    return
+                raise
+            while pending and (len(pending) > 2 * threads or would_wait()):
+                yield pending.popleft().result()
 
 
 @contextmanager
-def meanwhile(run: Run[object], threads: int, callback: Callback) -> Iterator[int]:
+def meanwhile(run: Callable[[], object], threads: int | None) -> Iterator[int]:
     """Do a run beside the block, or with one thread before it. The block gets the other threads."""
-    if threads == 1:
-        run(callback)
+    if (threads := n_threads(threads)) == 1:
+        run()
         yield 1
     else:
-        with _started([run], 1, callback) as results:
+        with _pool(1) as pool:
+            future = pool.submit(run)
             yield threads - 1
-            next(results)
+            future.result()
+
+
+def stop_if_abandoned() -> None:
+    """Long work calls this, so that it ends soon after Ctrl-C, or an error in another thread."""
+    if any(end.is_set() for end in _ENDS.get()):
+        raise CancelledError
 
 
 @contextmanager
-def _started(runs: Sequence[Run[T]], threads: int, callback: Callback) -> Iterator[Iterator[T]]:
-    """After an error or Ctrl-C, the runs that are under way stop with their epoch."""
-    is_over = Event()
-
-    def unless_over() -> None:
-        if is_over.is_set():
-            raise CancelledError
-        callback()
-
-    with ThreadPoolExecutor(threads) as pool:
-        try:
-            yield pool.map(lambda run: run(unless_over), runs)
-        finally:
-            is_over.set()
+def _pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    ends = (*_ENDS.get(), Event())
+    pool = ThreadPoolExecutor(threads, initializer=_ENDS.set, initargs=(ends,))
+    try:
+        yield pool
+    finally:
+        ends[-1].set()
+        pool.shutdown(cancel_futures=True)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from spacy_linclass.cli.commands import COMMANDS
+from tests.toy import run_python
+
 
 @pytest.mark.parametrize(
     ("command", "message"),
@@ -55,3 +58,15 @@ def test_help_has_examples(linclass, command):
 def test_a_wrong_precision_is_refused_before_training(linclass):
     said = linclass("train tickets.csv model --precision 95", fails=True).err
     assert "between 0 and 1" in said and "Training" not in said
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_the_list_of_commands_has_each_ones_first_line(linclass, name):
+    assert COMMANDS[name] in linclass(f"{name} --help").out
+
+
+@pytest.mark.slow
+def test_the_list_of_commands_does_not_wait_for_spacy():
+    result = run_python("-X", "importtime", "-m", "spacy_linclass", "--help")
+    assert "predict" in result.stdout and " typer" in result.stderr
+    assert " spacy\n" not in result.stderr and " numpy" not in result.stderr

@@ -4,6 +4,7 @@ import pytest
 from spacy_linclass.decoding.chain import all_marginals, best_paths
 from spacy_linclass.decoding.decoders import normalise_locally
 from spacy_linclass.decoding.schemes import BIEWO, TagSet
+from spacy_linclass.learners import online
 from spacy_linclass.learners.learner import TrainingState
 from spacy_linclass.learners.logistic import Logistic
 from spacy_linclass.learners.problem import CHAIN, Problem
@@ -53,7 +54,7 @@ def test_a_locally_normalised_chain_is_a_product_of_softmaxes(seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("kind", [Logistic, SVM])
-def test_a_sequence_step_follows_the_finite_difference_gradient(seed, kind):
+def test_a_sequence_step_follows_the_finite_difference_gradient(seed, kind, monkeypatch):
     rng = np.random.default_rng(seed)
     n, n_tags, n_words = 4, 3, 5
     x = np.zeros((n + n_tags + 1, n_words + n_tags + 1))
@@ -69,12 +70,25 @@ def test_a_sequence_step_follows_the_finite_difference_gradient(seed, kind):
 
     nudges = 1e-6 * np.eye(start.size).reshape(-1, *start.shape)
     gradient = [(loss(start + nudge) - loss(start - nudge)) / 2e-6 for nudge in nudges]
+    monkeypatch.setattr(online, "SMALLEST_PART", {})
     trainer = kind(l2=0).trainer(CHAIN, seed=0)
     tables = {"direction": start.copy(), "excess": np.zeros_like(start)}
     trainer.restore(TrainingState(tables, {"rate": 0.1}))
     reported = trainer.learn(Problem(sparse(x), gold.astype(np.float32), np.array([0, len(x)])))
     assert reported == pytest.approx(loss(start), abs=1e-4)
     np.testing.assert_allclose(((start - trainer.weights()) / 0.1).ravel(), gradient, atol=2e-3)
+
+
+def test_a_crf_leaves_a_tag_of_tiny_chance_as_it_is():
+    x = np.eye(5)  # one token, and the four rows of the moves
+    start = np.zeros((5, 3), np.float32)
+    start[0, 2] = -5  # a chance of 0.003
+    trainer = Logistic(l2=0).trainer(CHAIN, seed=0)
+    tables = {"direction": start.copy(), "excess": np.zeros_like(start)}
+    trainer.restore(TrainingState(tables, {"rate": 1.0}))
+    [(*_, gold), *_] = all_paths(*np.split(x @ start, [1]))
+    trainer.learn(Problem(sparse(x), gold.astype(np.float32), np.array([0, 5])))
+    assert (trainer.weights() - start)[0].tolist() == pytest.approx([0.5017, -0.4983, 0], abs=1e-4)
 
 
 @pytest.mark.parametrize("spread", [0.1, 10, 1e4])

@@ -11,7 +11,7 @@ from spacy.pipeline import TrainablePipe
 from typer.main import get_command
 
 import spacy_linclass
-from spacy_linclass.cli.main import app
+from spacy_linclass.cli import commands
 from spacy_linclass.features.attributes.catalog import COMPUTED
 from spacy_linclass.features.tokens.words import WORD_ATTRIBUTES
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES
@@ -28,7 +28,7 @@ PAGE_OF_FACTORY = {
     "linclass_textcat_multilabel": "docs/reference/categorizers.md",
 }
 PUBLIC = {name: getattr(spacy_linclass, name) for name in {*spacy_linclass.__all__, "__version__"}}
-COMMANDS = get_command(app).commands
+COMMANDS = {x: get_command(commands.app_with(x)).commands[x] for x in commands.COMMANDS}
 REGISTERED = {
     point.name: point
     for point in distribution("spacy-linclass").entry_points
@@ -54,8 +54,8 @@ INTERNAL_OF_COMPONENTS = {
         "seen",
         "task",
     ),
-    *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "words_of"),
-    "reads_strings",
+    *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "map_words"),
+    *("reads_strings", "takes_untokenized", "largest_batch"),
 }
 """Attributes that the package's other modules use, and that therefore have no underscore."""
 

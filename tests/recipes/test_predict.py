@@ -3,13 +3,17 @@
 import io
 import json
 import os
+import random
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 
 import spacy_linclass as linclass
+from spacy_linclass.data.origin import Origin
 from spacy_linclass.display.predictions import Extras, as_csv, as_jsonl
+from spacy_linclass.formats.rows import columnwise
 from spacy_linclass.recipes import predict as recipe
 from tests.toy import PROBE, noisy_docs
 
@@ -76,6 +80,43 @@ def test_a_pipe_that_pauses_gets_its_answers(nlp, docs, monkeypatch):
         assert next(batches).answers[0].labels == [["sport"]]
         pipe.write(b"opera\n")
         assert next(batches).answers[0].labels == [["arts"]]
+
+
+CELLS = ["golf", " opera ", '"a, b"', '"two\nlines"', '"say ""hi"""', '5" disk', "7"]
+ODD_CELLS = ["", "text", '"open', 'shut"', '"a"b', "a,b", "a\tb", "\n", '" "']
+
+
+@pytest.mark.parametrize("delimiter", [",", "\t"])
+@pytest.mark.parametrize("header", ["id,text", "text,day", "text"])
+def test_reading_by_columns_gives_what_reading_by_rows_does(
+    nlp, docs, tmp_path, monkeypatch, header, delimiter
+):
+    def read(needs_cells):
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            batches = list(recipe.predict(nlp, path, options, needs_cells=needs_cells))
+        rows = [row for x in batches for row in zip(x.ids, x.texts, strict=True)]
+        return rows, [str(each.message) for each in caught]
+
+    nlp.add_pipe("linclass_textcat").fit(docs)
+    monkeypatch.setattr(recipe, "TEXTS_PER_BATCH", 2)
+    made = []
+    monkeypatch.setattr(columnwise, "Origin", lambda *x: made.append(x) or Origin(*x))
+    path, names, rng = tmp_path / "new.csv", header.split(","), random.Random(0)
+    options = linclass.ReadOptions(format="csv", delimiter=delimiter, header=True)
+    for _ in range(40):
+        rows = [names, *[["golf"] * len(names)] * 30]
+        rows += [rng.choices(CELLS * 8 + ODD_CELLS, k=len(names)) for _ in range(12)]
+        path.write_text("".join(delimiter.join(row) + "\n" for row in rows))
+        assert read(needs_cells=False) == read(needs_cells=True)
+    assert made or "id" in names
+
+
+def test_any_number_of_threads_gives_one_output(nlp, docs, factory, file):
+    nlp.add_pipe(factory).fit(docs)
+    file.write_text(file.read_text() * 20)
+    one, four = (recipe.predict(nlp, file, linclass.ReadOptions(), threads=n) for n in (1, 4))
+    assert [*as_jsonl(nlp, one, Extras())] == [*as_jsonl(nlp, four, Extras())]
 
 
 def test_no_cats_leaves_the_rest_as_it_is(linclass):

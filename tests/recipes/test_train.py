@@ -5,7 +5,10 @@ from pathlib import Path
 import pytest
 import spacy
 
+import spacy_linclass
 from spacy_linclass import ReadOptions, train
+from tests.command import table_of, write_table
+from tests.toy import blank, noisy_docs
 
 
 @pytest.mark.parametrize(
@@ -66,3 +69,22 @@ def test_larger_data_gets_a_dev_part(linclass, monkeypatch, limit):
     monkeypatch.setattr(f"spacy_linclass.data.splits.{limit}", 60)
     result = train("tickets.csv")
     assert (result.folds, result.scores["linclass_textcat"].n_docs) == (0, 11)
+
+
+@pytest.mark.parametrize(
+    ("config", "reads_strings"),
+    [({}, True), ({"learner": "naive_bayes"}, False), ({"attribute": "norm"}, False)],
+)
+def test_training_from_strings_gives_the_model_of_training_from_docs(
+    tmp_path, config, reads_strings
+):
+    nlp, path = blank(), tmp_path / "rows.csv"
+    write_table(
+        path, [(f"{x} Né{i}\n ok", y) for i, (x, y) in enumerate(table_of(noisy_docs(nlp, 300)))]
+    )
+    result = spacy_linclass.train(path, dev_share=0, config=config)
+    docs = spacy_linclass.read_docs(path, nlp)
+    spacy_linclass.add_components(nlp, docs, config=config)
+    spacy_linclass.fit_pipeline(nlp, docs)
+    assert result.nlp.pipeline[0][1].to_bytes() == nlp.pipeline[0][1].to_bytes()
+    assert ("299" not in result.nlp.vocab) is reads_strings

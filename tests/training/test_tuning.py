@@ -7,7 +7,7 @@ def test_dev_picks_the_penalty_and_the_epoch(nlp, docs, factory, monkeypatch):
     def svm(l2):
         return {"@misc": "spacy_linclass.SVM.v1", "l2": l2}
 
-    pipe = nlp.add_pipe(factory, config={"learner": svm(0.01), "epochs": 3})
+    pipe = nlp.add_pipe(factory, config={"learner": svm(0.01), "epochs": 3, "threads": 1})
     scores = iter([0.2, 0.5, 0.1, 0.3, 0.9, 0.4, 0.9, 0.1, 0.1, 0.1, 0.1, 0.1])
     scorer = (Tagger, "_f1") if factory == "linclass_ner" else (Categorizer, "_quality")
     monkeypatch.setattr(*scorer, lambda *dev: lambda weights: next(scores))

@@ -45,17 +45,18 @@ def columns(tokens):
     cdef int32_t* is_lower = out + ANY_LOWER * n
     cdef Py_ssize_t t, i, first
     find_first_mentions(text, firsts)
-    for t in range(text.n_tokens):
-        counts[firsts[t]] += 1
-        is_lower[firsts[t]] |= text.kinds[t] & IS_LOWER != 0
-    for t in range(text.n_tokens):
-        if text.kinds[t] & COULD_BE_NAME:
-            first = firsts[t]
-            for i in range(FIRST_HEADING):
-                out[i * n + t] = pick(first < t, of_layout[IN_LAYOUT[i] * n + first], ABSENT)
-            out[FIRST_HEADING * n + t] = pick(first < t, of_markup[HEADING * n + first], ABSENT)
-            out[MENTIONS * n + t] = count_ids[min(counts[first], MANY)]
-            out[SEEN_IN_LOWER * n + t] = FALSE + is_lower[first]
+    with nogil:
+        for t in range(text.n_tokens):
+            counts[firsts[t]] += 1
+            is_lower[firsts[t]] |= text.kinds[t] & IS_LOWER != 0
+        for t in range(text.n_tokens):
+            if text.kinds[t] & COULD_BE_NAME:
+                first = firsts[t]
+                for i in range(FIRST_HEADING):
+                    out[i * n + t] = pick(first < t, of_layout[IN_LAYOUT[i] * n + first], ABSENT)
+                out[FIRST_HEADING * n + t] = pick(first < t, of_markup[HEADING * n + first], ABSENT)
+                out[MENTIONS * n + t] = count_ids[min(counts[first], MANY)]
+                out[SEEN_IN_LOWER * n + t] = FALSE + is_lower[first]
     return result[: len(NAMES)]
 
 
@@ -67,11 +68,12 @@ cdef find_first_mentions(Kinds text, int32_t* firsts):
     # A small hash table of positions, plus one. One before the document's start is free.
     table = np.zeros(size, np.int32)
     cdef int32_t* seen = ids_of(table)
-    for doc in range(text.n_documents):
-        start = text.starts[doc]
-        for t in range(start, text.starts[doc + 1]):
-            at = (text.lower[t] * 0x9E3779B97F4A7C15ULL >> 32) & (size - 1)
-            while seen[at] > start and text.lower[seen[at] - 1] != text.lower[t]:
-                at = (at + 1) & (size - 1)
-            seen[at] = pick(seen[at] > start, seen[at], t + 1)
-            firsts[t] = seen[at] - 1
+    with nogil:
+        for doc in range(text.n_documents):
+            start = text.starts[doc]
+            for t in range(start, text.starts[doc + 1]):
+                at = (text.lower[t] * 0x9E3779B97F4A7C15ULL >> 32) & (size - 1)
+                while seen[at] > start and text.lower[seen[at] - 1] != text.lower[t]:
+                    at = (at + 1) & (size - 1)
+                seen[at] = pick(seen[at] > start, seen[at], t + 1)
+                firsts[t] = seen[at] - 1

@@ -22,18 +22,19 @@ def columns(tokens):
     cdef int32_t* out = ids_of(result)
     cdef Py_ssize_t doc, t, start, n = text.n_tokens
     cdef int32_t head, head_above, word
-    for doc in range(text.n_documents):
-        start = text.starts[doc]
-        head = head_above = word = BEFORE_START
-        for t in range(start, text.starts[doc + 1]):
-            if t == start or text.kinds[t - 1] & IS_LINE_BREAK:
-                head, head_above = text.lower[t], head
-            out[HEAD * n + t], out[PREVIOUS_HEAD * n + t] = head, head_above
-            out[PREVIOUS_WORD * n + t] = word
-            word = pick(text.kinds[t] & IS_WORD, text.lower[t], word)
-        head = word = AFTER_END
-        for t in reversed(range(start, text.starts[doc + 1])):
-            out[NEXT_HEAD * n + t], out[NEXT_WORD * n + t] = head, word
-            head = pick(t > start and text.kinds[t - 1] & IS_LINE_BREAK, text.lower[t], head)
-            word = pick(text.kinds[t] & IS_WORD, text.lower[t], word)
+    with nogil:
+        for doc in range(text.n_documents):
+            start = text.starts[doc]
+            head = head_above = word = BEFORE_START
+            for t in range(start, text.starts[doc + 1]):
+                if t == start or text.kinds[t - 1] & IS_LINE_BREAK:
+                    head, head_above = text.lower[t], head
+                out[HEAD * n + t], out[PREVIOUS_HEAD * n + t] = head, head_above
+                out[PREVIOUS_WORD * n + t] = word
+                word = pick(text.kinds[t] & IS_WORD, text.lower[t], word)
+            head = word = AFTER_END
+            for t in reversed(range(start, text.starts[doc + 1])):
+                out[NEXT_HEAD * n + t], out[NEXT_WORD * n + t] = head, word
+                head = pick(t > start and text.kinds[t - 1] & IS_LINE_BREAK, text.lower[t], head)
+                word = pick(text.kinds[t] & IS_WORD, text.lower[t], word)
     return result

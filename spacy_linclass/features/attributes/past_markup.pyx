@@ -28,13 +28,14 @@ def columns(tokens):
     result = np.empty((len(NAMES), text.n_tokens), np.int32)
     cdef int32_t* out = ids_of(result)
     cdef Py_ssize_t doc
-    for doc in range(text.n_documents):
-        neighbours(text, text.starts[doc], text.starts[doc + 1], out)
-        headings(text, text.starts[doc], text.starts[doc + 1], out)
+    with nogil:
+        for doc in range(text.n_documents):
+            neighbours(text, text.starts[doc], text.starts[doc + 1], out)
+            headings(text, text.starts[doc], text.starts[doc + 1], out)
     return result
 
 
-cdef void neighbours(Kinds text, Py_ssize_t start, Py_ssize_t stop, int32_t* out) noexcept:
+cdef void neighbours(Kinds text, Py_ssize_t start, Py_ssize_t stop, int32_t* out) noexcept nogil:
     """The nearest content; and, from each word in a run of possible names, that round the run."""
     cdef Py_ssize_t t, n = text.n_tokens
     cdef int32_t content = BEFORE_START, beside = BEFORE_START, last
@@ -53,11 +54,11 @@ cdef void neighbours(Kinds text, Py_ssize_t start, Py_ssize_t stop, int32_t* out
         last = pick(ends_names(text.kinds[t]), out[PREVIOUS_TOKEN * n + t], last)
 
 
-cdef inline bint ends_names(int32_t kind) noexcept:
+cdef inline bint ends_names(int32_t kind) noexcept nogil:
     return kind & (IS_CONTENT | COULD_BE_NAME) == IS_CONTENT
 
 
-cdef void headings(Kinds text, Py_ssize_t start, Py_ssize_t stop, int32_t* out) noexcept:
+cdef void headings(Kinds text, Py_ssize_t start, Py_ssize_t stop, int32_t* out) noexcept nogil:
     """The word before the line's last colon so far; else the last word of a short line above."""
     cdef Py_ssize_t t, n = text.n_tokens, n_words = 0  # since the last word that opened a line
     cdef int32_t kind, word = BEFORE_START, word_kind = 0

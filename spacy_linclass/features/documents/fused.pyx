@@ -1,11 +1,18 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+# cython: cdivision=True
 """The weighted n-grams of new documents in one pass, for prediction.
 
 `Counts` gives the same rows, but through a dozen arrays and calls. Those take most of the time on
 one short text, and it cuts up each word anew in every batch.
+
+If the unknown n-grams counted in the length of a block too, the words' values would shrink by a
+factor w, and the characters' by c. That diluted row needs no second pass, and only a short product:
+
+    diluted = bias + w · words + c · characters = c · row + (1 - c) · bias + (w - c) · words
 """
 
 cimport cython
+from libc.math cimport sqrt
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from spacy_linclass.features.documents.weighting cimport Weigh, weighting_named
@@ -13,9 +20,7 @@ from spacy_linclass.features.tokens.word_keys cimport WordKeys
 from spacy_linclass.linear.hashing cimport EMPTY, hash_text, with_template, with_value
 from spacy_linclass.linear.index cimport Cell, Index, home, probe
 from spacy_linclass.linear.prefetch cimport prefetch
-from spacy_linclass.linear.buffers cimport floats_of, ids_of, positions_of
-
-from threading import Lock
+from spacy_linclass.linear.buffers cimport doubles_of, floats_of, ids_of, positions_of
 
 import numpy as np
 
@@ -31,11 +36,15 @@ cdef struct Row:
     # The block that is being counted starts at `first`, and ends the row for now.
     int32_t* features
     float* values
-    int32_t* places  # for each feature of the model, where in the rows it was last put
+    int32_t* places  # for each feature, where in the rows it was last put
     int32_t first, n
-    # The unknown word n-grams, if they count, with the id that the next will get.
-    Cell* unknown
-    int unknown_shift
+
+
+cdef struct Unknown:
+    Row row
+    # The unknown word n-grams, with the id that the next will get. NULL if none count.
+    Cell* cells
+    int shift
     int32_t next_id
 
 
@@ -50,19 +59,40 @@ cdef inline void count(Row* row, int32_t feature) noexcept nogil:
     row.n += is_new
 
 
-cdef inline int32_t unknown_id(Row* row, uint64_t key) noexcept nogil:
-    cdef Cell* cell = &row.unknown[probe(row.unknown, row.unknown_shift, key)]
+cdef inline int32_t unknown_id(Unknown* unknown, uint64_t key) noexcept nogil:
+    cdef Cell* cell = &unknown.cells[probe(unknown.cells, unknown.shift, key)]
     if cell.id < 0:
-        cell.key, cell.id = key, row.next_id
-        row.next_id += 1
+        cell.key, cell.id = key, unknown.next_id
+        unknown.next_id += 1
     return cell.id
+
+
+cdef inline void forget_places(Row* row) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(row.n):
+        row.places[row.features[i]] = -1
+
+
+cdef tuple empty_rows(Py_ssize_t n_rows, Py_ssize_t size):
+    return np.zeros(n_rows + 1, np.int64), np.empty(size, np.int32), np.empty(size, np.float32)
+
+
+cdef Row row_in(tuple arrays, int32_t* places):
+    return Row(ids_of(arrays[1]), floats_of(arrays[2]), places, 0, 0)
+
+
+cdef filled(tuple arrays, Row row):
+    return Rows(arrays[0], arrays[1][: row.n], arrays[2][: row.n])
 
 
 @cython.final
 cdef class FusedNgrams:
-    """Keeps, for each word type, the hash of its lower case and its known character n-grams."""
+    """Keeps, for each word type, the hash of its lower case and its character n-grams.
 
-    cdef object table, characters, lock
+    It serves one thread at a time.
+    """
+
+    cdef object table, characters
     cdef Index features
     cdef const float[::1] idf
     cdef Weigh weigh
@@ -84,7 +114,7 @@ cdef class FusedNgrams:
         """
         self.counts_unknown = counts_unknown
         self.table, self.features, self.characters = table, table.index, characters
-        self.idf, self.weigh, self.lock = idf, weighting_named(weighting), Lock()
+        self.idf, self.weigh = idf, weighting_named(weighting)
         self.name_keys = np.array([hash_text(name) for name, _ in shapes], dtype=np.uint64)
         steps = [(len(at), at[1] if at[1:] else 1) for _, at in shapes]
         self.shapes = np.array(steps, dtype=np.int32).reshape(-1, 2)
@@ -93,12 +123,15 @@ cdef class FusedNgrams:
         self.forget_types()
 
     def __call__(self, WordKeys given):
-        """A row for each document: the bias, the word n-grams and the character n-grams."""
-        with self.lock:
-            if self.types.size > CAPACITY:
-                self.forget_types()
-            types = self.type_ids(given)
-            return self.rows(given.starts, len(given), ids_of(types))
+        """A row for each document: the bias, and the known n-grams of words and of characters.
+
+        With `counts_unknown` also each document's c, the rest of its diluted row, and the known
+        features' share of its sum of idf².
+        """
+        if self.types.size > CAPACITY:
+            self.forget_types()
+        types = self.type_ids(given)
+        return self.rows(given.starts, len(given), ids_of(types))
 
     cdef forget_types(self):
         self.types, self.unknown_grams = Index(), Index()
@@ -133,56 +166,81 @@ cdef class FusedNgrams:
         self.hashes, self.gram_starts = hashes, starts
 
     cdef rows(self, const int64_t* starts, Py_ssize_t n_documents, const int32_t* types):
-        cdef Py_ssize_t document, i, j, n_words, longest = 0
+        cdef Py_ssize_t document, i, first, middle, first_unknown, n_words, longest = 0
         cdef Py_ssize_t n_shapes = self.shapes.shape[0], size = 1
         for document in range(n_documents):
             n_words = starts[document + 1] - starts[document]
             size, longest = size + 1 + (n_words + 2) * n_shapes, max(longest, n_words + 2)
-        cdef Index unknown = Index(capacity=size) if self.counts_unknown else None
-        if self.counts_unknown:
-            n_ids = self.features.size + max(size, self.unknown_grams.size)
-            if n_ids > self.places.shape[0]:
-                self.places = np.full(n_ids + n_ids // 2, -1, dtype=np.int32)
+        cdef Py_ssize_t n_word_grams = size
         for i in range(starts[n_documents]):
             size += self.gram_starts[types[i] + 1] - self.gram_starts[types[i]]
         if longest > self.words.shape[0]:
             self.words = np.empty(2 * longest, dtype=np.uint64)
             self.keys = np.empty(2 * longest * n_shapes + 1, dtype=np.uint64)
-        arrays = np.zeros(n_documents + 1, np.int64), np.empty(size, np.int32), np.empty(size, "f")
-        cdef int64_t* row_starts = positions_of(arrays[0])
-        cdef Row row = Row(ids_of(arrays[1]), floats_of(arrays[2]), &self.places[0], 0, 0, NULL, 0, 0)
+
+        cdef Unknown unknown
+        cdef Row rest
+        cdef Index index
+        cdef int64_t* rest_starts
+        cdef double* factors
+        cdef double* shares
+        unknown.cells, unknown.row.n = NULL, 0
         if self.counts_unknown:
-            row.unknown, row.unknown_shift = &unknown.cells[0], unknown.shift
-            row.next_id = self.features.size
-        cdef const int32_t* grams = &self.grams[0] if self.grams.shape[0] else NULL
+            n_ids = self.features.size + max(n_word_grams, self.unknown_grams.size)
+            if n_ids > self.places.shape[0]:
+                self.places = np.full(n_ids + n_ids // 2, -1, dtype=np.int32)
+            index, scratch = Index(capacity=n_word_grams * 2 // 3), empty_rows(0, size)
+            unknown = Unknown(
+                row_in(scratch, &self.places[0]), &index.cells[0], index.shift, self.features.size
+            )
+            others, numbers = empty_rows(n_documents, n_word_grams), np.empty((2, n_documents))
+            rest, rest_starts = row_in(others, NULL), positions_of(others[0])
+            factors = doubles_of(numbers)
+            shares = factors + n_documents
+
+        arrays = empty_rows(n_documents, size)
+        cdef int64_t* row_starts = positions_of(arrays[0])
+        cdef Row row = row_in(arrays, &self.places[0])
+        cdef double w, c
         with nogil:
             for document in range(n_documents):
-                row.features[row.n], row.values[row.n] = 0, 1
-                row.first = row.n = row.n + 1
-                n_words = 0
-                for i in range(starts[document], starts[document + 1]):
-                    self.words[1 + n_words] = self.hashes[types[i]]
-                    n_words += self.hashes[types[i]] != 0
-                self.count_words(&row, n_words)
-                self.end_block(&row)
-                for i in range(starts[document], starts[document + 1]):
-                    if self.hashes[types[i]]:
-                        for j in range(self.gram_starts[types[i]], self.gram_starts[types[i] + 1]):
-                            count(&row, grams[j])
-                self.end_block(&row)
+                first, first_unknown = row.n, unknown.row.n
+                row.features[first], row.values[first] = 0, 1
+                row.first = row.n = first + 1
+                self.count_words(&row, &unknown, types, starts[document], starts[document + 1])
+                w, middle = self.end_block(&row, &unknown), row.n
+                self.count_characters(&row, &unknown, types, starts[document], starts[document + 1])
+                c = self.end_block(&row, &unknown)
                 row_starts[document + 1] = row.n
-            for i in range(row.n):
-                row.places[row.features[i]] = -1
-        return Rows(arrays[0], arrays[1][: row.n], arrays[2][: row.n])
+                if unknown.cells:
+                    for i in range(first, middle if w != c else first + 1):
+                        rest.features[rest.n] = row.features[i]
+                        rest.values[rest.n] = (w - c) * row.values[i] if i > first else 1 - c
+                        rest.n += 1
+                    factors[document], rest_starts[document + 1] = c, rest.n
+                    shares[document] = self.known_share(
+                        row.features + first + 1, row.n - first - 1, unknown.row.n - first_unknown
+                    )
+            forget_places(&row)
+            forget_places(&unknown.row)
+        rows = filled(arrays, row)
+        if not self.counts_unknown:
+            return rows, None
+        return rows, (numbers[0], filled(others, rest), numbers[1])
 
-    cdef inline void count_words(self, Row* row, Py_ssize_t n_words) noexcept nogil:
+    cdef inline void count_words(
+        self, Row* row, Unknown* unknown, const int32_t* types, Py_ssize_t start, Py_ssize_t stop
+    ) noexcept nogil:
         cdef const Cell* cells = &self.features.cells[0]
         cdef int shift = self.features.shift
         cdef uint64_t* words = &self.words[0]
         cdef uint64_t* keys = &self.keys[0]
-        cdef Py_ssize_t first, shape, term, n_terms, step, n = 0
+        cdef Py_ssize_t first, shape, term, n_terms, step, n = 0, n_words = 0
         cdef int32_t feature
         cdef uint64_t key
+        for first in range(start, stop):
+            words[1 + n_words] = self.hashes[types[first]]
+            n_words += self.hashes[types[first]] != 0
         words[0], words[n_words + 1] = BEFORE_START, AFTER_END
         for shape in range(self.shapes.shape[0]):
             n_terms, step = self.shapes[shape, 0], self.shapes[shape, 1]
@@ -198,10 +256,41 @@ cdef class FusedNgrams:
             feature = cells[probe(cells, shift, keys[first])].id
             if feature >= 0:
                 count(row, feature)
-            elif row.unknown:
-                count(row, unknown_id(row, keys[first]))
+            elif unknown.cells:
+                count(&unknown.row, unknown_id(unknown, keys[first]))
 
-    cdef inline void end_block(self, Row* row) noexcept nogil:
-        cdef Py_ssize_t first = row.first, n = row.n - row.first
-        self.weigh(row.features + first, row.values + first, n, &self.idf[0], self.idf.shape[0])
+    cdef inline void count_characters(
+        self, Row* row, Unknown* unknown, const int32_t* types, Py_ssize_t start, Py_ssize_t stop
+    ) noexcept nogil:
+        cdef Row own = row[0]  # a copy stays in registers
+        cdef Py_ssize_t i, j, n_known = self.features.size
+        for i in range(start, stop):
+            if self.hashes[types[i]]:
+                for j in range(self.gram_starts[types[i]], self.gram_starts[types[i] + 1]):
+                    if self.grams[j] < n_known:
+                        count(&own, self.grams[j])
+                    else:
+                        count(&unknown.row, self.grams[j])
+        row.n = own.n
+
+    cdef inline double end_block(self, Row* row, Unknown* unknown) noexcept nogil:
+        """Return the factor by which the unknown n-grams would shrink it."""
+        cdef double known = self.weighed(row)
+        cdef double other = self.weighed(&unknown.row) if unknown.cells else 0
+        return sqrt(known / (known + other)) if other else 1
+
+    cdef inline double weighed(self, Row* row) noexcept nogil:
+        cdef Py_ssize_t first = row.first, n = row.n - row.first, n_idf = self.idf.shape[0]
         row.first = row.n
+        return self.weigh(row.features + first, row.values + first, n, &self.idf[0], n_idf)
+
+    cdef inline double known_share(
+        self, const int32_t* features, Py_ssize_t n, Py_ssize_t n_unknown
+    ) noexcept nogil:
+        cdef Py_ssize_t i, last = self.idf.shape[0] - 1
+        cdef double idf, known = 0
+        for i in range(n):
+            idf = self.idf[min(features[i], last)]
+            known += idf * idf
+        idf = self.idf[last]
+        return known / (known + n_unknown * idf * idf) if n else 0

@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t
 
-ctypedef void (*Weigh)(
+ctypedef double (*Weigh)(
     const int32_t* features, float* counts, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
 ) noexcept nogil
 

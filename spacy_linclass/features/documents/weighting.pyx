@@ -1,6 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
 # cython: cdivision=True
-"""From counts to the values that a learner sees. Each function overwrites the counts of one row."""
+"""From counts to the values that a learner sees. Each function overwrites the counts of one row,
+and returns the squared length by whose root it has divided them, or else 0."""
 
 from libc.math cimport logf, sqrt
 from libc.stdint cimport int32_t, int64_t
@@ -14,7 +15,7 @@ for count in range(1, 64):
     SUBLINEAR[count] = 1 + logf(count)
 
 
-cdef void tfidf(
+cdef double tfidf(
     const int32_t* features, float* values, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
 ) noexcept nogil:
     """(1 + log count) · idf, with the row then scaled to length 1.
@@ -30,20 +31,22 @@ cdef void tfidf(
     cdef float scale = 1 / sqrt(squared_length)
     for i in range(n):
         values[i] *= scale
+    return squared_length
 
 
-cdef void binary(
+cdef double binary(
     const int32_t* features, float* values, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(n):
         values[i] = 1
+    return 0
 
 
-cdef void counts(
+cdef double counts(
     const int32_t* features, float* values, Py_ssize_t n, const float* idf, Py_ssize_t n_idf
 ) noexcept nogil:
-    pass
+    return 0
 
 
 cdef Weigh weighting_named(str name) except NULL:

@@ -25,9 +25,10 @@ cdef taken(table, ids, Py_ssize_t width, result):
     cdef const int32_t* rows = ids_of(ids)
     cdef int32_t* out = ids_of(result)
     cdef Py_ssize_t i, k, n = len(ids)
-    for k in range(width):
-        for i in range(n):
-            out[k * n + i] = cells[rows[i] * width + k]
+    with nogil:
+        for k in range(width):
+            for i in range(n):
+                out[k * n + i] = cells[rows[i] * width + k]
     return result
 
 

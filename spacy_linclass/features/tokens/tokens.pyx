@@ -11,7 +11,7 @@ from spacy.attrs import IDS
 
 from spacy_linclass.features.tokens.lexicon import Lexicon
 from spacy_linclass.features.tokens.scans import take, take_rows
-from spacy_linclass.features.tokens.word_keys import WordKeys, layout_of, of_texts
+from spacy_linclass.features.tokens.word_keys import WordKeys, cut
 from spacy_linclass.linear.arrays import starts_of
 
 
@@ -90,8 +90,8 @@ cdef class Tokens:
         result = np.empty(len(column), np.int32)
         cdef const uint64_t* flags = hashes_of(column)
         cdef int32_t* out = ids_of(result)
-        cdef Py_ssize_t t
-        for t in range(len(column)):
+        cdef Py_ssize_t t, n = len(column)
+        for t in range(n):
             out[t] = FALSE + (flags[t] != 0)
         return result
 
@@ -150,8 +150,7 @@ cdef class TextTokens(Tokens):
 
     def __init__(self, texts, lexicon, resources=None):
         super().__init__(texts, lexicon, resources)
-        words = of_texts(texts, keeps_space=True)
-        self.starts, self.first_characters, self.end_characters, blanks = layout_of(words)
+        words, self.starts, self.first_characters, self.end_characters, blanks = cut(texts, True)
         self.computed = {("ORTH", None): lexicon.type_ids(words), "SPACY": blanks}
 
 

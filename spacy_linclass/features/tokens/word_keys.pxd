@@ -9,6 +9,7 @@ cdef class WordKeys:
     cdef int64_t* starts
     cdef uint64_t* keys
     cdef int64_t* offsets  # where each word starts in its string; NULL for Docs
+    cdef int64_t* ends
 
     cdef tuple numbered(self, Index types)
     cdef str spelled(self, Py_ssize_t document, Py_ssize_t word)

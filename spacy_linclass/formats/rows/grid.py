@@ -3,7 +3,7 @@
 import csv
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy_linclass.formats.files import MAX_LINE
 from spacy_linclass.formats.source import Line
@@ -39,8 +39,7 @@ class Row(NamedTuple):
 def split_rows(lines: Iterator[Line], delimiter: str, holds_prose: bool = True) -> Iterator[Row]:
     """The rows that are not empty. A quote mark is literal unless it wraps a whole cell."""
     is_rare_sign = delimiter == "\t" or not holds_prose
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    dialect = csv.reader([], delimiter=delimiter, strict=True, skipinitialspace=True).dialect
+    dialect = dialect_of(delimiter)
     waiting: deque[Line] = deque()
     taken: list[Line] = []
 
@@ -73,6 +72,11 @@ def split_rows(lines: Iterator[Line], delimiter: str, holds_prose: bool = True) 
                 row = row._replace(is_doubtful=is_doubtful, n_lines=len(taken))
         if row.cells:
             yield row
+
+
+def dialect_of(delimiter: str) -> Any:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    return csv.reader([], delimiter=delimiter, strict=True, skipinitialspace=True).dialect
 
 
 def split_head(head: Sequence[Line], given: str | None) -> dict[str, list[Row]]:

@@ -13,6 +13,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+from spacy_linclass.data.untokenized import Untokenized, tokenized
 from spacy_linclass.linear.arrays import Positions
 from spacy_linclass.pipeline.host.hosts import Hosts
 from spacy_linclass.pipeline.tokenizer import CACHED_CHUNKS, CheckedTokenizer, create_tokenizer
@@ -50,7 +51,7 @@ class OwnTokens:
 
     def of_corpus(self, docs: Sequence[Doc]) -> "OwnTokens":
         """With the tokenizer that has cut these Docs, if it is known and can be saved."""
-        sample = docs[:: 1 + len(docs) // SAMPLED_DOCS]
+        sample = list(map(tokenized, docs[:: 1 + len(docs) // SAMPLED_DOCS]))
         for tokenizer in self._candidates() if sample and not self.hosts.retokenizing() else ():
             rules = rules_of(tokenizer)
             if rules and all(are_alike(tokenizer(doc.text), doc) for doc in sample):
@@ -128,7 +129,7 @@ class OwnTokens:
         return False
 
     def _cut(self, doc: Doc) -> Doc:
-        if self._makes_own_tokens(doc.vocab):
+        if self._makes_own_tokens(doc.vocab) or isinstance(doc, Untokenized):
             return doc
         own: Doc = self._tokenizer_for(doc.vocab)(doc.text)
         if are_alike(own, doc):
@@ -156,6 +157,10 @@ class OwnTokens:
 
 def _merges(nlp: Language) -> bool:
     return any(nlp.get_pipe_meta(name).retokenizes for name in nlp.component_names)
+
+
+def has_our_tokenizer(nlp: Language) -> bool:
+    return rules_of(nlp.tokenizer) == rules_of(create_tokenizer()(nlp))
 
 
 def are_alike(one: Doc, other: Doc) -> bool:
