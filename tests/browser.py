@@ -19,7 +19,7 @@ def chromium():
 
 
 @contextmanager
-def visit(browser, file, width):
+def visit(browser, file, width, n_loads=1):
     """The page must ask for no other file, open no dialog of the browser's, and raise no error."""
     is_phone, events = width == PHONE, []
     viewport = {"width": width, "height": 800}
@@ -29,7 +29,7 @@ def visit(browser, file, width):
     page.goto(file.as_uri())
     yield page
     assert page.evaluate("document.documentElement.scrollWidth") == width
-    assert events == [file.as_uri()]
+    assert events == [file.as_uri()] * n_loads
     page.close()
 
 

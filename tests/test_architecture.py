@@ -45,7 +45,7 @@ MAY_IMPORT = {
         "storage",
     },
     "storage": {*SHARED, "linear"},
-    "recipes": {*JOBS_USE, *CORE, "pipeline/host", "storage", "teaching"},
+    "recipes": {*JOBS_USE, *CORE, "pipeline/host", "storage", "teaching", "reviewing"},
     "display": {*JOBS_USE, "teaching", "recipes"},
     "display/review": {*JOBS_USE, "reviewing", "display"},
     "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display"},

@@ -28,7 +28,7 @@ def convert(
     """
     if output.suffix != ".spacy":
         raise ValueError(f"spaCy reads only files that end in .spacy, and {output} does not.")
-    check_output(output, data)
+    check_output(output, data, *reading.corrections or ())
     docs = gold_docs(
         [data], blank_pipeline(lang), reading.read_options(), keep_tokens=True, may_be_partial=True
     )

@@ -13,7 +13,14 @@ from thinc.api import ConfigValidationError
 from spacy_linclass.cli.commands import COMMANDS, app_with
 from spacy_linclass.cli.messages import printed_messages, say
 
-REPEATABLE = ("--set", "--text-column", "--feature-column", "--unlabelled", "--code")
+REPEATABLE = (
+    "--set",
+    "--text-column",
+    "--feature-column",
+    "--unlabelled",
+    "--corrections",
+    "--code",
+)
 NOT_REGISTERED = ("[E893]", "[E002]")
 """spaCy's errors for a function and for a factory."""
 

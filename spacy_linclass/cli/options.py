@@ -73,6 +73,9 @@ class DataFlags(InputFlags):
     spans_key: Annotated[
         str | None, text_option("KEY", "Keep spans in doc.spans[KEY], where they may overlap.")
     ] = None
+    corrections: Annotated[
+        list[Path] | None, text_option("FILE", "A review's sheet to apply. May be repeated.")
+    ] = None
 
 
 @dataclass

@@ -79,7 +79,15 @@ def review(
         raise ValueError("A saved model has its settings. To try others, drop --model.")
     lists = choice.config.get("word_lists")
     files = map(str, lists.values()) if isinstance(lists, dict) else ()
-    check_output(output, data, model, settings.vectors, settings.templates, *files)
+    check_output(
+        output,
+        data,
+        model,
+        settings.vectors,
+        settings.templates,
+        *files,
+        *reading.corrections or (),
+    )
     if model:
         nlp = load_pipeline(model)
         docs = docs_with_or_without_gold([data], nlp, options, known_labels(nlp))
@@ -135,10 +143,8 @@ def _describe(result: Review, which: str, form: str) -> None:
     if which == SUSPECTS and sizes[which] > MOST_EXPLAINED:
         say(f"The first {MOST_EXPLAINED:,} have their reasons.")
     if which == NEXT:
-        say(
-            f"Near-duplicates left out: {result.n_near_duplicates:,}. Fill in the labels, and give "
-            "the file to `linclass train` beside your other data. Rows left as they are, and the "
-            "guesses, are not trained on."
-        )
-        if form == "csv" and result.sheet and result.sheet.has_both_kinds:
-            say("A table has room for the categories only. A .jsonl file takes the entities too.")
+        say(f"Near-duplicates left out: {result.n_near_duplicates:,}.")
+    say(
+        "Under `correction`, write a label, or keep, model or none; edit entities under `tagged`. "
+        "Then give the file to `linclass train` as --corrections. Other rows change nothing."
+    )

@@ -109,13 +109,20 @@ class TextSet:
 
 @dataclass(frozen=True)
 class SeenTexts:
-    """A component's training texts, and the dev texts that chose its settings."""
+    """A component's training texts, the dev texts that chose its settings, and those that were
+    held out only to score it."""
 
     training: TextSet = field(default_factory=TextSet)
     tuning: TextSet = field(default_factory=TextSet)
+    scoring: TextSet = field(default_factory=TextSet)
 
-    def extended(self, training: Iterable[Doc], tuning: Iterable[Doc] = ()) -> "SeenTexts":
-        return SeenTexts(self.training.extended(training), self.tuning.extended(tuning))
+    def extended(
+        self, training: Iterable[Doc], tuning: Iterable[Doc] = (), scoring: Iterable[Doc] = ()
+    ) -> "SeenTexts":
+        return SeenTexts(*map(TextSet.extended, vars(self).values(), (training, tuning, scoring)))
+
+    def have_labels(self, docs: Sequence[Doc]) -> list[bool]:
+        return list(map(any, zip(*(x.holds(docs) for x in vars(self).values()), strict=True)))
 
     def to_dict(self) -> dict[str, bytes]:
         """For each use the keys, those that have a sketch first, and then the sketches."""
@@ -133,7 +140,7 @@ class SeenTexts:
             data, size = memoryview(content.get(f"{use}_sketches", b"")).tobytes(), N_SKETCH_BYTES
             return TextSet((key, data[i * size : (i + 1) * size]) for i, key in enumerate(keys))
 
-        return cls(read("training"), read("tuning"))
+        return cls(read("training"), read("tuning"), read("scoring"))
 
 
 def _fingerprints(docs: Iterable[Doc]) -> Iterator[Fingerprint]:

@@ -10,6 +10,7 @@ MISALIGNED = "misaligned spans"
 OVERLAPPING = "nested or overlapping spans"
 DOUBTS = "doubts about labels"
 IDLE_OPTIONS = "ignored options"
+UNFIT = "corrections that do not fit"
 QUOTES = "doubtful quote marks"
 
 

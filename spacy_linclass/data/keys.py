@@ -48,6 +48,12 @@ USER_ID = Key[object]("id", None)
 ORIGIN = Key[tuple[str, str, int | None, Sequence[str]] | None]("linclass_provenance", None)
 """The id, the file, the line and, if the text was joined from several columns, their cells."""
 
+SPREADSHEET_ROW = Key[int | None]("linclass_row", None)
+"""If it is not the line."""
+
+SETTLED = Key[Sequence[tuple[int, int]]]("linclass_settled", [])
+"""As in a `Record`."""
+
 FEATURE_CELLS = Key[Mapping[str, str]]("linclass_cells", {})
 """Each feature column's cell."""
 

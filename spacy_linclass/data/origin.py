@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from spacy_linclass.data.keys import ORIGIN, USER_ID
+from spacy_linclass.data.keys import ORIGIN, SPREADSHEET_ROW, USER_ID
 
 STANDARD_STREAM = Path("-")
 """Standard input, or standard output."""
@@ -25,6 +25,8 @@ class Origin(NamedTuple):
     """From 1. None for a whole file."""
     own_id: str | None = None
     """What the file, or the user, calls the text that stands there."""
+    row: int | None = None
+    """What a spreadsheet shows in place of the line, if an earlier cell has a line break."""
 
     @property
     def id(self) -> str:
@@ -35,18 +37,20 @@ class Origin(NamedTuple):
         return "item" if isinstance(self.file, ArrayName) else "line"
 
     def __str__(self) -> str:
-        return f"{self.file}, {self.unit} {self.line}" if self.line else self.file
+        row = f" (row {self.row})" if self.row else ""
+        return f"{self.file}, {self.unit} {self.line}{row}" if self.line else self.file
 
 
 def set_origin(doc: Doc, origin: Origin, text_cells: Sequence[str]) -> None:
     ORIGIN.set(doc, (str(origin.id), str(origin.file), origin.line, tuple(text_cells)))
+    SPREADSHEET_ROW.set(doc, origin.row)
 
 
 def origin_of(doc: Doc, number: int) -> Origin:
     """A Doc that was not read from a file goes by the user's id for it, or else by `number`."""
     if stored := ORIGIN.get(doc):
         own_id, file, line, _ = stored
-        return Origin(file, line, own_id)
+        return Origin(file, line, own_id, SPREADSHEET_ROW.get(doc))
     return Origin("", None, str(number if (given := USER_ID.get(doc)) is None else given))
 
 

@@ -11,6 +11,9 @@ from spacy_linclass.data.cells import Cells
 from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.data.origin import Origin
 
+CATEGORIES: Stretch = (0, 0)
+"""Among the settled stretches, it stands for the labels of the whole text."""
+
 
 class Record(NamedTuple):
     """One text of a file, with its gold."""
@@ -35,6 +38,8 @@ class Record(NamedTuple):
     text_columns: tuple[str, ...] = ()
     features: Mapping[str, str] = MappingProxyType({})
     """The value in each feature column."""
+    settled: tuple[Stretch, ...] = ()
+    """Where a correction has changed or confirmed the gold."""
 
     @property
     def has_gold(self) -> bool:

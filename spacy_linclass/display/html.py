@@ -55,5 +55,6 @@ def _environment() -> jinja2.Environment:
         each.__name__: each
         for each in (colour_of, counted, percent, short_name, shortened, visible)
     }
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": ",:"}
     environment.filters["signed"] = "{:+.3f}".format
     return environment

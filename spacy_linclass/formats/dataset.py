@@ -8,7 +8,7 @@ from spacy.tokens import Doc
 from spacy_linclass.data.cells import Cells, with_cells
 from spacy_linclass.data.faults import SKIPPED, leave_out
 from spacy_linclass.data.gold import gold_key, set_mentions
-from spacy_linclass.data.keys import LOST_MENTIONS, REJECTED_MENTIONS, TEXT_COLUMNS
+from spacy_linclass.data.keys import LOST_MENTIONS, REJECTED_MENTIONS, SETTLED, TEXT_COLUMNS
 from spacy_linclass.data.mention import Stretch
 from spacy_linclass.data.origin import set_origin
 from spacy_linclass.data.record import Record
@@ -21,15 +21,20 @@ from spacy_linclass.formats.rows.cells import cell_named, cell_text
 from spacy_linclass.formats.source import Source
 
 
-def read_labelled(source: Source, plan: Plan) -> Reading:
+def usable(reading: Reading) -> Reading:
+    """Without the records that lack a text or a label. Some must be left."""
+    name, plan = reading.name, reading.plan
     keeps_all = plan.request.options.keep_unlabelled
-    records = [record for record in read(source, plan) if _is_usable(record, keeps_all)]
-    if not records:
+    if not (records := [record for record in reading.records if _is_usable(record, keeps_all)]):
         raise ValueError(
-            f"{source.name}, read as {plan}, holds no text with a label. See --format, "
+            f"{name}, read as {plan}, holds no text with a label. See --format, "
             "--text-column and --label-column."
         )
-    return Reading(source.name, plan, records)
+    return Reading(name, plan, records)
+
+
+def read_all(source: Source, plan: Plan) -> Reading:
+    return Reading(source.name, plan, list(read(source, plan)))
 
 
 def as_docs(
@@ -55,6 +60,7 @@ def as_docs(
                 doc, record.mentions, record.mentions_file or record.origin.file, unknown, key
             )
         REJECTED_MENTIONS.set(doc, [(x.start, x.end, x.label) for x in record.rejected])
+        SETTLED.set(doc, list(record.settled))
         doc.cats = cats
         docs.append(_with_origin(doc, record))
     return docs

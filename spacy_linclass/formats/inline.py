@@ -144,16 +144,21 @@ def write_inline(doc: Doc, spans: Iterable[Span] | None = None) -> str:
 
 
 def with_tags(text: str, mentions: Iterable[Mention]) -> str:
-    tags = []
-    outer_first = sorted(mentions, key=lambda x: (x.start, -x.end))
-    for depth, span in enumerate(outer_first, start=1):
-        label = span.label
+    mentions = list(mentions)
+    for label in (each.label for each in mentions):
         if not re.fullmatch(NAME, label) or label in STRUCTURE:
             raise ValueError(
                 f"The label {label!r} cannot be a tag, whose name holds only letters, digits, "
                 "_ and -, and is not sentence or paragraph. Rename it before writing."
             )
-        tags += [(span.start, depth, f"<{label}>"), (span.end, -depth, f"</{label}>")]
+    return with_any_tags(text, mentions)
+
+
+def with_any_tags(text: str, mentions: Iterable[Mention]) -> str:
+    """For a reader that knows the text, and so can tell any tag from it."""
+    tags = []
+    for depth, span in enumerate(sorted(mentions, key=lambda x: (x.start, -x.end)), start=1):
+        tags += [(span.start, depth, f"<{span.label}>"), (span.end, -depth, f"</{span.label}>")]
     pieces, position = [], 0
     for offset, _, tag in sorted(tags):
         pieces += [text[position:offset], tag]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from spacy_linclass.data.cells import Columns
 from spacy_linclass.formats.columns import as_list, plain_name
@@ -29,11 +30,18 @@ class ReadOptions:
     spans_key: str | None = None
     keep_unlabelled: bool = False
     """Whether rows without a label become Docs without gold, in place of being left out."""
+    corrections: str | Path | Sequence[str | Path] | None = None
+    """Sheets of a review, to apply to the gold."""
 
     def __post_init__(self) -> None:
         if isinstance(self.fields, str):  # as the flag takes them: "speaker,stime"
             names = [name.strip() for name in self.fields.split(",") if name.strip()]
             object.__setattr__(self, "fields", names or None)
+
+
+def sheets_of(options: ReadOptions) -> list[Path]:
+    given = options.corrections or ()
+    return [Path(given)] if isinstance(given, str | Path) else list(map(Path, given))
 
 
 def as_flag(option: str) -> str:

@@ -39,6 +39,8 @@ class Source:
         self.is_collection = not self.is_piped and is_collection(path)
         self.name = "stdin" if self.is_piped else str(path)
         self.suffix = path.suffix.lower()
+        self.n_breaks_passed = 0
+        """Inside the cells of the lines that were used up before `go_on_with`."""
         self._seen: list[Line] = []
         self._loaded: dict[object, Any] = {}
 

@@ -8,6 +8,9 @@ FORMULA_SIGNS = frozenset("=+-@＝＋－＠")
 
 GUESS = "linclass guess"
 """The column by which a table of texts to label is known. Its cells are `escaped`."""
+KEY, TAGGED, CORRECTION = SHEET_COLUMNS = "key", "tagged", "correction"
+"""In any sheet of a review: how a row finds its text again, the model's entities as inline tags,
+and what the user has decided."""
 
 
 def not_a_formula(cell: str) -> str:

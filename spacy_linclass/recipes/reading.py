@@ -1,7 +1,7 @@
 """Reading files for a pipeline, as its training data was read, and saying what was read."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -15,19 +15,19 @@ from spacy_linclass.data.cells import with_cells
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.gold import all_spans, labels_of
 from spacy_linclass.data.keys import CORPUS, READING
-from spacy_linclass.data.record import Record
 from spacy_linclass.formats import recall
 from spacy_linclass.formats.advice import unused_columns
 from spacy_linclass.formats.catalog import FORMATS, detect, read
 from spacy_linclass.formats.checks import check_known_false, check_known_outside
 from spacy_linclass.formats.columns import LABEL_NAMES, TEXT_NAMES, among, as_list, matches, named
-from spacy_linclass.formats.dataset import as_docs, bare_doc, read_labelled
-from spacy_linclass.formats.options import ReadOptions, Request, Training, as_flag
+from spacy_linclass.formats.dataset import as_docs, bare_doc, read_all, usable
+from spacy_linclass.formats.options import ReadOptions, Request, Training, as_flag, sheets_of
 from spacy_linclass.formats.plan import Plan, Reading, Role
 from spacy_linclass.formats.rows.cells import check_columns, features_of, text_of
 from spacy_linclass.formats.source import Source
 from spacy_linclass.messages import counted, first_few, logger, warn_ignored
 from spacy_linclass.pipeline.components import columns_of, fields_of, known_labels
+from spacy_linclass.reviewing.corrections import corrected
 
 T = TypeVar("T")
 
@@ -48,9 +48,9 @@ def read_docs(
     A table is read by the columns of the pipeline's categorizer, if it has any.
     """
     options = options or ReadOptions()
-    source = Source(Path(path), options.encoding, nlp.vocab)
-    plan = detect(source, Request(options, needs_labels=True, training=_training(nlp)))
-    docs = as_docs([read_labelled(source, plan)], nlp, keep_tokens)
+    request = Request(options, needs_labels=True, training=_training(nlp))
+    readings = _readings([Path(path)], nlp, options, lambda source: detect(source, request))
+    docs = as_docs(readings, nlp, keep_tokens)
     for check in (check_known_outside, check_known_false):
         try:
             check(docs)
@@ -87,12 +87,40 @@ def gold_docs(
 ) -> list[Doc]:
     """To train or to score on. The first data that a new pipeline reads sets how it reads all later
     data. Data in which only some entities are marked is refused, unless it `may_be_partial`."""
-    readings = []
-    for path in paths:
-        source = Source(path, options.encoding, nlp.vocab)
-        readings.append(read_labelled(source, _plan_for_gold(source, nlp, options)))
+    readings = _readings(paths, nlp, options, lambda source: _plan_for_gold(source, nlp, options))
     docs = as_docs(readings, nlp, keep_tokens, needs_tokens=needs_tokens)
     return _checked(docs, readings, nlp, may_be_partial)
+
+
+def _readings(
+    paths: Sequence[Path], nlp: Language, options: ReadOptions, plan_of: Callable[[Source], Plan]
+) -> list[Reading]:
+    """With corrections, a file may be one of bare texts, of which the sheets label some."""
+    readings, bare = [], set()
+    for path in paths:
+        source = Source(path, options.encoding, nlp.vocab)
+        try:
+            plan = plan_of(source)
+        except NoLabelsError:
+            if not options.corrections:
+                raise
+            plan = plan_for_texts(source, nlp, options)
+            bare.add(source.name)
+        reading = read_all(source, plan)
+        readings.append(reading if options.corrections else usable(reading))
+    if not options.corrections:
+        return readings
+    result = []
+    for reading in _corrected(readings, nlp, options):
+        if reading.name in bare and not options.keep_unlabelled:
+            reading = reading._replace(records=[x for x in reading.records if x.has_gold])
+        result.append(usable(reading))
+    return result
+
+
+def _corrected(readings: Sequence[Reading], nlp: Language, options: ReadOptions) -> list[Reading]:
+    fields = set(fields_of(nlp))
+    return corrected(readings, sheets_of(options), known_labels(nlp) - fields, fields)
 
 
 def _checked(
@@ -137,12 +165,9 @@ def begun(texts: Iterator[T], source: Source) -> Iterator[T]:
     return chain(first, texts)
 
 
-def new_records(source: Source, nlp: Language, options: ReadOptions) -> Iterator[Record]:
-    return begun(read(source, plan_for_texts(source, nlp, options)), source)
-
-
 def new_docs(path: Path, nlp: Language, options: ReadOptions) -> Iterator[Doc]:
-    records = new_records(Source(path, options.encoding, nlp.vocab), nlp, options)
+    source = Source(path, options.encoding, nlp.vocab)
+    records = begun(read(source, plan_for_texts(source, nlp, options)), source)
     return (bare_doc(record, nlp) for record in records)
 
 
@@ -159,17 +184,26 @@ def docs_with_or_without_gold(
     If labels are `expected`, a file's categories are gold only if one of them is among those.
     Otherwise a table of texts and dates would be one of texts and labels.
     """
-    options, readings, bare = replace(options, keep_unlabelled=True), [], []
+    options, everything = replace(options, keep_unlabelled=True), []
     for path in paths:
         source = Source(path, options.encoding, nlp.vocab)
-        reading = _gold_if_any(source, nlp, options)
-        if reading and _is_expected(reading, expected):
-            readings.append(reading)
+        if not (reading := _gold_if_any(source, nlp, options)):
+            plan = plan_for_texts(source, nlp, options)
+            reading = Reading(source.name, plan, list(begun(read(source, plan), source)))
+        elif _is_expected(reading, expected):
+            everything.append((reading, True))
             continue
-        records = reading.records if reading else new_records(source, nlp, options)
-        docs = [bare_doc(record, nlp) for record in records]
-        logger.info(f"Read {counted(len(docs), 'document')} from {path}, as texts to label.")
-        bare += docs
+        records = [x._replace(cats=None, mentions=None, rejected=()) for x in reading.records]
+        everything.append((reading._replace(records=records), False))
+    readings, bare = [], []
+    corrected_all = _corrected([reading for reading, _ in everything], nlp, options)
+    for reading, (_, has_gold) in zip(corrected_all, everything, strict=True):
+        if has_gold or any(record.settled for record in reading.records):
+            readings.append(reading)
+        else:
+            documents = counted(len(reading.records), "document")
+            logger.info(f"Read {documents} from {reading.name}, as texts to label.")
+            bare += [bare_doc(record, nlp) for record in reading.records]
     if readings and nlp.pipe_names:
         warn_of_unread_features(nlp, options)
     gold = _checked(as_docs(readings, nlp), readings, nlp, may_be_partial) if readings else []
@@ -185,7 +219,7 @@ def _gold_if_any(source: Source, nlp: Language, options: ReadOptions) -> Reading
         if not isinstance(error, NoLabelsError):
             warnings.warn(f"no labels are read. {error}", stacklevel=2)
         return None
-    return read_labelled(source, plan) if plan.has_gold else None
+    return usable(read_all(source, plan)) if plan.has_gold else None
 
 
 def _is_expected(reading: Reading, expected: Set[str]) -> bool:

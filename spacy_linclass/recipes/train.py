@@ -26,7 +26,7 @@ from spacy_linclass.evaluation.confidences import Cutoff, check_precision
 from spacy_linclass.evaluation.cross_validation import Trial
 from spacy_linclass.evaluation.runs import ENTITIES, evaluate, run_on, scores_of
 from spacy_linclass.evaluation.scores import Scores, cutoffs_by_name
-from spacy_linclass.formats.options import ReadOptions
+from spacy_linclass.formats.options import ReadOptions, sheets_of
 from spacy_linclass.messages import counted, logger, warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.components import our_components
@@ -101,7 +101,7 @@ def train(
     `options` says how to read the data.
     """
     paths, pool, options = _as_paths(data), _as_paths(unlabelled), options or ReadOptions()
-    _check_paths([*paths, *pool], dev, output)
+    _check_paths([*paths, *pool], [*_as_paths(dev or ()), *sheets_of(options)], output)
     check_precision(precision)
     if dev and dev_share is not None:
         warn_ignored("--dev-share", "--dev gives the dev data, so nothing is held out of DATA")
@@ -151,11 +151,11 @@ def _as_paths(given: Paths) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else list(map(Path, given))
 
 
-def _check_paths(paths: list[Path], dev: str | Path | None, output: str | Path | None) -> None:
+def _check_paths(paths: list[Path], others: list[Path], output: str | Path | None) -> None:
     if not paths:
         raise ValueError("There is no data to train on. Give a file or a folder.")
     if output is not None:
-        check_destination(Path(output), [*paths, Path(dev)] if dev else paths)
+        check_destination(Path(output), [*paths, *others])
     for i, path in enumerate(paths):
         if path.resolve() in map(Path.resolve, paths[:i]):
             raise ValueError(f"{path} is given twice.")
@@ -176,7 +176,7 @@ def _with_dev(
     if note := copies_note(gold):
         logger.info(note)
     if dev:
-        return start, gold_docs([Path(dev)], start.nlp, options)
+        return start, gold_docs([Path(dev)], start.nlp, replace(options, corrections=None))
     _, held_out = hold_out(gold, DEV_SHARE if share is None else share, seed)
     taken = set(held_out)
     return start._replace(docs=[doc for doc in start.docs if doc not in taken]), held_out
@@ -274,6 +274,8 @@ def _announce(start: Start, detail: str) -> None:
 def _scored(start: Start, held_out: list[Doc]) -> TrainingResult:
     nlp, docs, names = start
     warn_of_unknown_labels(nlp, held_out)
+    for pipe in our_components(nlp, names).values():
+        pipe.seen = pipe.seen.extended((), scoring=pipe.with_gold(held_out))
     on_dev = evaluate(nlp, held_out, components=names) if held_out else {}
     on_training = scores_of(run_on(nlp, docs, names=names)) if docs else {}
     for name in (name for name in on_training if on_dev and name not in on_dev):

@@ -71,16 +71,17 @@ def phrase_occurrences(
 
 
 def conflicting_phrases(occurrences: Mapping[str, Sequence[Occurrence]]) -> list[Conflict]:
-    """First come those with the clearest majority, whose exceptions are likeliest to be slips."""
+    """First come those with the clearest majority for a label, whose exceptions are likeliest to be
+    slips. A bare number or a single sign has no meaning of its own, and is left out."""
 
     def majority(conflict: Conflict) -> float:
         sizes = Counter(each.labels for each in conflict.occurrences)
-        return max(sizes.values()) / (sizes.total() + 1)
+        return max(n for labels, n in sizes.items() if labels) / (sizes.total() + 1)
 
     conflicts = [
         _conflict(phrase, own)
         for phrase, own in occurrences.items()
-        if len({each.labels for each in own}) > 1
+        if len({each.labels for each in own}) > 1 and not (phrase.isdecimal() or len(phrase) == 1)
     ]
     return sorted(conflicts, key=lambda conflict: (-majority(conflict), conflict.text))
 

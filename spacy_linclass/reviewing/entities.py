@@ -9,13 +9,13 @@ from spacy.tokens import Doc
 
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.mention import Mention
-from spacy_linclass.data.prediction import Prediction
-from spacy_linclass.evaluation.matching import Match
+from spacy_linclass.evaluation.matching import Match, SpanComparison
 from spacy_linclass.evaluation.runs import ENTITIES, Run
 from spacy_linclass.evaluation.scores import Scores
 from spacy_linclass.pipeline.components import our_taggers
 from spacy_linclass.reviewing.conflicts import conflicting_phrases, phrase_occurrences, phrase_of
 from spacy_linclass.reviewing.findings import Case, Document, Documents, Findings, findings_of
+from spacy_linclass.reviewing.passages import Passage, stretch_round
 from spacy_linclass.reviewing.ranking import span_suspicion
 
 Phrases = Mapping[str, Mapping[tuple[str, ...], int]]
@@ -29,7 +29,7 @@ def entity_findings(scores: Scores, runs: Sequence[Run], documents: Documents) -
     occurrences = phrase_occurrences([compared for compared, _ in judged], documents)
     phrases = {phrase: Counter(x.labels for x in own) for phrase, own in occurrences.items()}
     cases = [
-        _case(match, compared.prediction, nlp, documents[compared.gold_doc], phrases)
+        _case(match, compared, nlp, documents[compared.gold_doc], phrases)
         for compared, nlp in judged
         for match in sorted(compared.loose_matches(), key=lambda x: min(filter(None, x)))
     ]
@@ -48,9 +48,10 @@ def explain_span(nlp: Language, doc: Doc, mention: Mention) -> Explanation | Non
 
 
 def _case(
-    match: Match, prediction: Prediction, nlp: Language, document: Document, phrases: Phrases
+    match: Match, compared: SpanComparison, nlp: Language, document: Document, phrases: Phrases
 ) -> Case:
-    gold, found = match
+    (gold, found), prediction = match, compared.prediction
+    stretch = stretch_round(document.text, list(filter(None, match)), compared.gold)
     confidence = prediction.mentions[found] if found else None
     return Case(
         document,
@@ -63,6 +64,7 @@ def _case(
         gold,
         found,
         match.span.label,
+        Passage(*stretch, [found] if found else []),
     )
 
 

@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spacy_linclass.formats.spreadsheet import GUESS
-from spacy_linclass.reviewing.label_sheet import NOT_LABELLED
+from spacy_linclass.formats.spreadsheet import GUESS, KEY, TAGGED
 from spacy_linclass.reviewing.lists import FILLED_BY_US
+from spacy_linclass.reviewing.sheet import NOT_LABELLED, has_edited_tags
 
 MARKS = ({"gold", "suspicion"}, {"gold", "conflict", "line"}, {"gold", "correction"})
 """Columns by which the lists of suspects and of conflicts are known."""
@@ -30,6 +30,8 @@ def is_filled_in(file: Path) -> bool:
     blanks = defaultdict(set)
     try:
         for row in _rows(file):
+            if has_edited_tags(row):
+                return True
             for column in _open_columns(list(row)):
                 if row[column] not in BLANKS:
                     return True
@@ -62,6 +64,8 @@ def _open_columns(header: Sequence[str]) -> list[str]:
         return [name for name in header if name not in FILLED_BY_US]
     # As `LabelSheet` lays them out: the inputs, a label for each guess, the guesses, a confidence.
     inputs = header[: max(guesses[0] - len(guesses), 0)]
-    results = [name for name in header[guesses[0] :] if name.startswith((GUESS, "confidence"))]
+    results = [
+        name for name in header[guesses[0] :] if name.startswith((GUESS, "confidence", KEY, TAGGED))
+    ]
     ours = {*inputs, *results} - {"label", "entities"}
     return [name for name in header if name not in ours]

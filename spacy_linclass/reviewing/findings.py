@@ -8,17 +8,20 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 from spacy.tokens import Doc
 
 from spacy_linclass.data.explanation import Explanation
-from spacy_linclass.data.mention import Mention
+from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.data.origin import Origin
+from spacy_linclass.data.record import CATEGORIES
 from spacy_linclass.evaluation.confidences import Cutoff, ReliabilityBin, cutoffs, reliability
 from spacy_linclass.evaluation.cross_validation import CurvePoint
 from spacy_linclass.evaluation.matching import Kind
 from spacy_linclass.evaluation.runs import ENTITIES
 from spacy_linclass.evaluation.scores import NOTHING, Scores
+from spacy_linclass.reviewing.passages import Passage
 
 LISTED_SHARE = 0.1
 """Of the cases, so many of the most suspect are listed even if the answer is right."""
@@ -30,6 +33,12 @@ class Document:
 
     origin: Origin
     text: str
+    settled: Sequence[Stretch] = ()
+    """As in a `Record`."""
+
+    def is_settled(self, span: Mention | None) -> bool:
+        """Whether a correction has decided on that span, or else on the text's labels."""
+        return any(span.overlaps(*x) if span else tuple(x) == CATEGORIES for x in self.settled)
 
     @property
     def id(self) -> str:
@@ -78,6 +87,8 @@ class Case:
     answer_span: Mention | None = None
     label: str = ""
     """What the case is about: the gold's label if it has one here, else the answer's."""
+    passage: Passage | None = field(default=None, repr=False)
+    """The words round a span, with the model's answer there."""
 
     @property
     def span(self) -> Mention | None:
@@ -116,6 +127,12 @@ class Conflict:
     text: str
     occurrences: Sequence[Occurrence]
     """Those with the rarest labels first."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the places that no correction has decided on agree."""
+        is_open = [not x.document.is_settled(x.span) for x in self.occurrences]
+        return len({x.labels for x in compress(self.occurrences, is_open)}) < 2
 
 
 @dataclass(frozen=True)
@@ -156,6 +173,10 @@ class Findings:
     def has_spans(self) -> bool:
         return self.name == ENTITIES
 
+    @property
+    def is_multilabel(self) -> bool:
+        return self.scores is not None and self.scores.measure == "micro-F1"
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -183,6 +204,7 @@ def findings_of(
         return sorted(some, key=lambda case: (-case.suspicion, position[case.document]))
 
     fewest = math.ceil(LISTED_SHARE * len(listable))
+    listed = (x for rank, x in enumerate(ranked(listable)) if rank < fewest or x.kind != Kind.RIGHT)
     # A span that overlaps two gold spans is in two cases, and is one answer.
     answered = {
         (x.document, x.answer_span or x.label): x for x in cases if x.confidence is not None
@@ -193,8 +215,8 @@ def findings_of(
         sorted({*scores.per_label, *scores.absent_labels}),
         scores,
         sorted(cases, key=lambda case: position[case.document]),
-        [x for rank, x in enumerate(ranked(listable)) if rank < fewest or x.kind != Kind.RIGHT],
-        conflicts,
+        [case for case in listed if not case.document.is_settled(case.span)],
+        [conflict for conflict in conflicts if not conflict.is_settled],
         _confusions(ranked(case for case in cases if case.kind != Kind.RIGHT)),
         cutoffs(answers),
         reliability(answers),

@@ -17,12 +17,19 @@ from spacy_linclass.data.origin import text_cells_of
 from spacy_linclass.data.prediction import DIGITS
 from spacy_linclass.formats.columns import column_number
 from spacy_linclass.formats.rows.cells import joined_text
-from spacy_linclass.formats.spreadsheet import GUESS, csv_line, escaped, names_beside
+from spacy_linclass.formats.spreadsheet import (
+    CORRECTION,
+    GUESS,
+    KEY,
+    TAGGED,
+    csv_line,
+    escaped,
+    names_beside,
+)
 from spacy_linclass.pipeline.components import categorizers_of, columns_of, fields_of
 from spacy_linclass.reviewing.findings import Candidate, Document
-
-NOT_LABELLED = "#N/A"
-"""Where a cell lists labels, an empty one may mean that none is true."""
+from spacy_linclass.reviewing.passages import Passage
+from spacy_linclass.reviewing.sheet import NOT_LABELLED, key_of
 
 
 class LabelSheet:
@@ -30,7 +37,8 @@ class LabelSheet:
 
     def __init__(self, nlp: Language, docs: Mapping[Document, Doc]) -> None:
         self._docs, self._categorizers = docs, categorizers_of(nlp)
-        self._has_entities = bool(fields_of(nlp))
+        self.fields = fields_of(nlp)
+        self._has_entities = bool(self.fields)
         reading, (texts, self._features) = READING.get(nlp), columns_of(nlp)
         is_named = texts[1:] or self._features or _is_name(reading.get("text_column"))
         self._texts = texts if texts and is_named else ("text",)
@@ -40,36 +48,41 @@ class LabelSheet:
         self._labels = names_beside([*self._texts, *self._features], several or [label])
 
     @property
-    def has_both_kinds(self) -> bool:
-        return self._has_entities and bool(self._categorizers)
+    def choices(self) -> list[tuple[Sequence[str], bool]]:
+        """Each categorizer's labels, and whether they are exclusive."""
+        return [(each.labels, each.is_exclusive) for each in self._categorizers]
 
-    def jsonl(self, candidates: Sequence[Candidate]) -> Iterator[str]:
+    def inputs(self, candidate: Candidate) -> dict[str, str]:
+        """The cells that a model reads."""
+        return dict(zip([*self._texts, *self._features], self._inputs(candidate)[1:], strict=True))
+
+    def rows(self, candidates: Sequence[Candidate]) -> Iterator[dict[str, Any]]:
         names = self._labels[: len(self._categorizers)] + ["entities"] * self._has_entities
         for each in candidates:
-            cells = [
-                *self._inputs(each),
-                *[None] * len(names),
-                *self._guesses(each),
-                _rounded(each),
-            ]
-            row = dict(zip(self._header(names), cells, strict=True))
-            yield json.dumps(row, ensure_ascii=False) + "\n"
+            cells = [*self._inputs(each), *[None] * len(names), *self._guesses(each)]
+            yield dict(zip(self._header(names), [*cells, *self._last(each), None], strict=True))
 
     def csv(self, candidates: Sequence[Candidate]) -> Iterator[str]:
-        """A table holds one kind of gold. Of a model with both kinds, that is the categories."""
+        """It has one column for gold. Of a model with both kinds, that is the categories'."""
         blanks = ["" if x.is_exclusive else NOT_LABELLED for x in self._categorizers] or [""]
         yield csv_line(map(escaped, self._header(self._labels)))
         for each in candidates:
             guesses = map(self._cell, self._guesses(each)[: len(blanks)])
-            yield csv_line(
-                map(escaped, [*self._inputs(each), *blanks, *guesses, str(_rounded(each))])
-            )
+            last = map(str, self._last(each))
+            yield csv_line(map(escaped, [*self._inputs(each), *blanks, *guesses, *last, ""]))
+
+    def _last(self, candidate: Candidate) -> list[Any]:
+        """The confidence, the key and any tagged text."""
+        text, spans = candidate.document.text, [x.span for x in candidate.guesses if x.span]
+        tagged = [Passage(0, len(text), spans).tagged(text)] * self._has_entities
+        return [round(candidate.confidence, DIGITS), key_of(text, *tagged), *tagged]
 
     def _header(self, labels: Sequence[str]) -> list[str]:
         guesses = [f"{GUESS} ({name})" for name in labels] if labels[1:] else [GUESS]
         theirs = [*self._texts, *self._features, *labels]
         id, confidence = names_beside(theirs, ["id", "confidence"])
-        return [id, *theirs, *guesses, confidence]
+        last = names_beside(theirs, [KEY, *[TAGGED] * self._has_entities, CORRECTION])
+        return [id, *theirs, *guesses, confidence, *last]
 
     def _inputs(self, candidate: Candidate) -> list[str]:
         """A text whose own cells are not known stands whole in the first column."""
@@ -102,7 +115,3 @@ class LabelSheet:
 def _is_name(column: Any) -> bool:
     """Whether it names one column, and is neither a number nor a list."""
     return isinstance(column, str) and column_number(column) is None and "," not in column
-
-
-def _rounded(candidate: Candidate) -> float:
-    return round(candidate.confidence, DIGITS)

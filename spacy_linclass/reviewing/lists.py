@@ -1,14 +1,17 @@
 """The suspects and the conflicts as rows, for a file or a terminal."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import merge, nlargest
 from typing import Any
 
 from spacy_linclass.data.explanation import Explanation, word_shares
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.prediction import DIGITS
-from spacy_linclass.reviewing.findings import Case, Document, Findings, Occurrence
+from spacy_linclass.formats.spreadsheet import CORRECTION, KEY, TAGGED
+from spacy_linclass.reviewing.findings import Case, Document, Findings
+from spacy_linclass.reviewing.passages import Passage
+from spacy_linclass.reviewing.sheet import key_of
 
 Row = dict[str, Any]
 
@@ -24,7 +27,7 @@ OF_SUSPECTS = (
     *("reasons", "conflict"),
 )
 OF_SPANS = ("start", "end", "answer start", "answer end", "answer text", "context")
-FILLED_BY_US = {*OF_SUSPECTS, *OF_SPANS, "component"}
+FILLED_BY_US = {*OF_SUSPECTS, *OF_SPANS, "component", "row", KEY, TAGGED}
 """The columns of both lists. What stands in any other is the user's, and is never overwritten."""
 
 
@@ -38,21 +41,28 @@ def suspect_columns(findings: Sequence[Findings]) -> list[str]:
         *OF_SUSPECTS,
         *OF_SPANS * any(each.has_spans for each in findings),
         *["component"] * (len(findings) > 1),
+        *_last_columns(findings),
     ]
+
+
+def _last_columns(findings: Sequence[Findings]) -> list[str]:
+    has_rows = any(case.document.origin.row for each in findings for case in each.cases)
+    has_spans = any(each.has_spans for each in findings)
+    return [*["row"] * has_rows, KEY, *[TAGGED] * has_spans, CORRECTION]
 
 
 def suspect_rows(findings: Sequence[Findings]) -> Iterator[Row]:
     columns = suspect_columns(findings)
-    conflicts = {
-        (each.name, place.document, place.span and place.span.edges): conflict
-        for each in findings
-        for conflict in each.conflicts
-        for place in conflict.occurrences
-    }
+    conflicts: dict[tuple[Any, ...], Mapping[tuple[str, ...], list[str]]] = {}
+    for name, conflict in ((x.name, conflict) for x in findings for conflict in x.conflicts):
+        ids = defaultdict(list)
+        for place in conflict.occurrences:
+            ids[place.labels].append(place.document.id)
+            conflicts[name, place.document, place.span and place.span.edges] = ids
     for rank, (each, case) in enumerate(ranked_suspects(findings)):
         span, found, text = case.span, case.answer_span, case.document.text
-        conflict = conflicts.get((each.name, case.document, span and span.edges))
-        row = _place(case.document, case.line, span) | {
+        others = conflicts.get((each.name, case.document, span and span.edges))
+        row = place_of(case.document, span, case.passage) | {
             "text": case.text,
             "gold": _labels(case.gold, each),
             "answer": _labels(case.answer, each),
@@ -60,7 +70,7 @@ def suspect_rows(findings: Sequence[Findings]) -> Iterator[Row]:
             "suspicion": round(case.suspicion, 2 * DIGITS),
             "confidence": case.confidence and round(case.confidence, DIGITS),
             "reasons": in_short(case.explain()) if rank < MOST_EXPLAINED else None,
-            "conflict": conflict and _elsewhere(conflict.occurrences, case.gold),
+            "conflict": others and _elsewhere(others, case.gold),
             "answer start": found and found.start,
             "answer end": found and found.end,
             "answer text": found and text[found.start : found.end],
@@ -71,7 +81,7 @@ def suspect_rows(findings: Sequence[Findings]) -> Iterator[Row]:
 
 def conflict_columns(findings: Sequence[Findings]) -> list[str]:
     of_spans = ["start", "end", "context"] * any(each.has_spans for each in findings)
-    return ["id", "file", "line", "text", "gold", "conflict", *of_spans]
+    return ["id", "file", "line", "text", "gold", "conflict", *of_spans, *_last_columns(findings)]
 
 
 def conflict_rows(findings: Sequence[Findings]) -> Iterator[Row]:
@@ -80,7 +90,7 @@ def conflict_rows(findings: Sequence[Findings]) -> Iterator[Row]:
     conflicts = ((each, conflict) for each in findings for conflict in each.conflicts)
     for number, (each, conflict) in enumerate(conflicts, start=1):
         for place in conflict.occurrences:
-            row = _place(place.document, place.line, place.span) | {
+            row = place_of(place.document, place.span, None) | {
                 "text": conflict.text if place.span else place.document.text,
                 "gold": _labels(place.labels, each),
                 "conflict": number,
@@ -104,8 +114,12 @@ def in_short(explanation: Explanation | None) -> str | None:
     return " ".join(parts) or explanation.verdict
 
 
-def _place(document: Document, line: int | None, span: Mention | None) -> Row:
+def place_of(document: Document, span: Mention | None, passage: Passage | None) -> Row:
+    """The cells by which a reader, and a correction, find it."""
+    line, tagged = document.line_of(span), passage and passage.tagged(document.text)
     row: Row = {"id": document.id, "file": document.file, "line": line}
+    row |= {"row": document.origin.row or line, KEY: key_of(document.text, tagged)}
+    row |= {TAGGED: tagged, CORRECTION: None}
     if span is None:
         return row | dict.fromkeys(["start", "end", "context"])
     context = " ".join(document.text[max(span.start - CONTEXT, 0) : span.end + CONTEXT].split())
@@ -114,16 +128,13 @@ def _place(document: Document, line: int | None, span: Mention | None) -> Row:
 
 def _labels(labels: Sequence[str], findings: Findings) -> list[str] | str | None:
     """As `predict` writes them: a list only where there may be several."""
-    is_multilabel = findings.scores and findings.scores.measure == "micro-F1"
-    return list(labels) if is_multilabel or labels[1:] else next(iter(labels), None)
+    return list(labels) if findings.is_multilabel or labels[1:] else next(iter(labels), None)
 
 
-def _elsewhere(occurrences: Sequence[Occurrence], own: tuple[str, ...]) -> str:
-    ids = defaultdict(list)
-    for each in occurrences:
-        if each.labels != own:
-            ids["|".join(each.labels) or "no label"].append(each.document.id)
+def _elsewhere(ids: Mapping[tuple[str, ...], list[str]], own: tuple[str, ...]) -> str:
     return "; ".join(
-        f"{label} at {', '.join(at[:OTHERS_NAMED])}{', ...' * (len(at) > OTHERS_NAMED)}"
-        for label, at in ids.items()
+        f"{'|'.join(labels) or 'no label'} at {', '.join(at[:OTHERS_NAMED])}"
+        + ", ..." * (len(at) > OTHERS_NAMED)
+        for labels, at in ids.items()
+        if labels != own
     )

@@ -42,6 +42,11 @@ class Review:
     def __repr__(self) -> str:
         return self.to_text()
 
+    def _repr_html_(self) -> str:
+        from spacy_linclass.display.review.summary import review_tables
+
+        return review_tables(self)
+
     def to_text(self, top: int = 10) -> str:
         """The head of each list."""
         from spacy_linclass.display.review.terminal import review_text
@@ -63,9 +68,13 @@ class Review:
 
     def to_jsonl(self, which: str | None = None) -> str:
         """As `to_csv`."""
+        return "".join(json.dumps(x, ensure_ascii=False) + "\n" for x in self.to_records(which))
+
+    def to_records(self, which: str | None = None) -> list[dict[str, Any]]:
+        """The rows of `to_jsonl`, as `pandas.DataFrame` takes them."""
         if (which := self._checked(which)) == NEXT and self.sheet:
-            return "".join(self.sheet.jsonl(self.to_label))
-        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in self._table(which)[1])
+            return list(self.sheet.rows(self.to_label))
+        return list(self._table(which)[1])
 
     @property
     def main_list(self) -> str:

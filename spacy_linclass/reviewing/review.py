@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.data.copies import copies_note, copy_groups
 from spacy_linclass.data.gold import has_gold, labels_of
+from spacy_linclass.data.keys import SETTLED
 from spacy_linclass.data.origin import origin_of
 from spacy_linclass.data.splits import FOLDS, in_folds
 from spacy_linclass.evaluation.cross_validation import Trial
@@ -55,12 +56,16 @@ def review(
     for number, doc in enumerate(docs, start=1):
         if not isinstance(doc, Doc):
             raise TypeError(f"Give Docs, such as nlp.make_doc(text), not a {type(doc).__name__}.")
-        document = Document(origin_of(doc, number), doc.text)
+        document = Document(origin_of(doc, number), doc.text, SETTLED.get(doc))
         documents[doc.copy() if doc in documents else doc] = document
     if not documents:
         raise ValueError("There are no documents to review.")
     labelled = {doc: each for doc, each in documents.items() if has_gold(doc)}
-    unlabelled = {doc: x for doc, x in documents.items() if doc not in labelled and x.text.strip()}
+    unlabelled = {
+        doc: x
+        for doc, x in documents.items()
+        if doc not in labelled and x.text.strip() and not x.settled
+    }
     is_trained = _is_trained(nlp)
     if not (labelled or is_trained):
         raise ValueError("The data has no labels, so only a trained model (--model) can review it.")
@@ -157,7 +162,7 @@ def _findings(
 def _with_candidates(
     result: Review, nlp: Language, documents: Documents, labelled: Sequence[Doc]
 ) -> Review:
-    known = [x.seen.training.holds(documents) for x in components_of(nlp, Component).values()]
+    known = [x.seen.have_labels(list(documents)) for x in components_of(nlp, Component).values()]
     new = {
         doc: document
         for (doc, document), *is_known in zip(documents.items(), *known, strict=True)
@@ -165,7 +170,9 @@ def _with_candidates(
     }
     to_label, notes = candidates(nlp, new, labelled) if new else [], list(result.notes)
     if n_seen := len(documents) - len(new):
-        notes.append(f"Not worth labelling, being in the model's training data: {n_seen:,} texts.")
+        notes.append(
+            f"Not worth labelling, being the model's training data or dev: {n_seen:,} texts."
+        )
     if len(new) > MOST_CANDIDATES:
         notes.append(
             f"Of {len(new):,} texts, only the {MOST_CANDIDATES:,} least sure were ordered."

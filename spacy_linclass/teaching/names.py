@@ -16,7 +16,7 @@ from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.gold import all_spans
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.formats.catalog import detect
-from spacy_linclass.formats.dataset import read_labelled
+from spacy_linclass.formats.dataset import read_all, usable
 from spacy_linclass.formats.options import ReadOptions, Request
 from spacy_linclass.formats.plan import Reading
 from spacy_linclass.formats.source import Source
@@ -120,7 +120,7 @@ def _read_table(path: Path) -> Reading:
 
     def read(text_column: str | None) -> Reading:
         request = Request(ReadOptions(text_column=text_column), needs_labels=True)
-        return read_labelled(source, detect(source, request))
+        return usable(read_all(source, detect(source, request)))
 
     with suppress(ValueError):
         return read("name")

@@ -63,10 +63,18 @@ def test_what_the_reliability_says(bins, words):
     assert words in conclusions.about_reliability([ReliabilityBin(*each) for each in bins])
 
 
-@pytest.mark.parametrize(("last", "words"), [(0.85, "still rising"), (0.802, "levelled off")])
-def test_what_the_learning_curve_says(last, words):
+@pytest.mark.parametrize(
+    ("last", "margin", "words"),
+    [
+        (0.85, 0.02, "still rising"),
+        (0.802, 0.02, "levelled off"),
+        (0.85, 0.08, "does not tell"),
+        (0.802, 0.08, "does not tell"),
+    ],
+)
+def test_what_the_learning_curve_says(last, margin, words):
     curve = [CurvePoint(250, 0.5), CurvePoint(500, 0.8), CurvePoint(1000, last)]
-    assert words in conclusions.about_learning(curve, "accuracy")
+    assert words in conclusions.about_learning(curve, "accuracy", margin)
 
 
 @pytest.mark.slow
@@ -80,7 +88,7 @@ def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
     page = result.to_html()
     assert 2_000_000 < len(page.encode()) < 5_000_000
     n_shown, n_all, n_left = re.search(
-        r"first (\d+) of (\d+) texts, and leaves out (\d+)", page
+        r"holds (\d+) of (\d+) texts, and leaves out (\d+)", page
     ).groups()
     assert int(n_shown) + int(n_left) == int(n_all) == 250
     assert "characters of this text are left out" in page

@@ -4,14 +4,18 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
 from spacy_linclass.display.groups import by_word
 from spacy_linclass.display.html import macro
 from spacy_linclass.display.marked_text import Highlight
+from spacy_linclass.display.review.choices import Choices
 from spacy_linclass.display.review.mistakes import (
     LONGEST_EXCERPT,
+    NAMES_OF_KINDS,
     excerpt,
+    excerpt_edges,
     highlights_of,
     stretch,
     what_went_wrong,
@@ -24,31 +28,49 @@ from spacy_linclass.reviewing.findings import (
     Conflict,
     Confusion,
     Document,
+    Findings,
     Occurrence,
 )
+from spacy_linclass.reviewing.result import Review
 
 LONGEST_TEXT, MOST_MARKS, MOST_OCCURRENCES, MAIN_REASONS = 10_000, 300, 4, 3
+BYTES_OF_WHOLE_TEXTS = 700_000
 CONFLICT = "conflict"
 
 
 class Cards:
     """Renders items, and keeps the labels and the kinds that the page can be filtered by."""
 
-    def __init__(self) -> None:
-        self.panels = Panels()
+    def __init__(self, review: Review) -> None:
+        self.panels, self.choices = Panels(), Choices(bool(review.findings[1:]))
+        self.whole_texts: dict[str, int] = {}
+        """Those that a card shows in part, each with its number."""
+        self._sheet, self._room = review.sheet, BYTES_OF_WHOLE_TEXTS
         self.labels: dict[str, int] = {}
         self.kinds: set[str] = set()
 
-    def case(self, case: Case) -> Markup:
-        reasons = self.panels.id_of(case)
-        text = excerpt(case.document.text, highlights_of(case, reasons))
-        fault, keys = what_went_wrong(case), self._keys_of([case])
-        return macro("cards", "case")(case, keys, text, fault, self._main_reasons(case), reasons)
+    def case(
+        self, case: Case, findings: Findings | None = None, has_reasons: bool = True
+    ) -> Markup:
+        """With its `findings`, it can be settled."""
+        reasons = self.panels.id_of(case) if has_reasons else ""
+        marks = highlights_of(case, reasons)
+        start, end = excerpt_edges(case.document.text, marks)
+        return macro("cards", "case")(
+            case,
+            self.keys_of([case]),
+            stretch(case.document.text, marks, start, end)
+            + self._rest(case.document.text, start, end),
+            what_went_wrong(case),
+            has_reasons and self._main_reasons(case),
+            reasons,
+            [self.choices.of_suspect(case, findings)] if findings else [],
+        )
 
     def confusion(self, confusion: Confusion, n_examples: int) -> Markup:
         shown = confusion.examples[:n_examples]
         examples = list(map(self.case, shown))
-        return macro("cards", "confusion")(confusion, self._keys_of(shown), examples)
+        return macro("cards", "confusion")(confusion, self.keys_of(shown), examples)
 
     def conflict(self, conflict: Conflict) -> Markup:
         counts = Counter(each.labels for each in conflict.occurrences)
@@ -59,32 +81,47 @@ class Cards:
             if seen[each.labels] <= MOST_OCCURRENCES and len(shown) < 3 * MOST_OCCURRENCES:
                 shown.append((each, _occurrence(each)))
         keys = self._keys((label, CONFLICT) for each, _ in shown for label in each.labels)
-        text = "" if conflict.occurrences[0].span else excerpt(conflict.text)
+        text = Markup()
+        if not conflict.occurrences[0].span:
+            text = excerpt(conflict.text) + self._rest(conflict.text, *excerpt_edges(conflict.text))
         return macro("cards", "conflict")(conflict, keys, list(counts.items()), text, shown)
 
     def text(self, document: Document, cases: Sequence[Case]) -> Markup:
-        text, inside, n_cut = self._beginning(document, cases, LONGEST_TEXT)
+        text, inside = self._beginning(document, cases, LONGEST_TEXT)
         whole = {(case.gold, case.answer): case for case in cases if not case.span}.values()
-        faults = Counter(case.kind.value for case in inside if case.kind is not Kind.RIGHT)
-        keys = self._keys_of([*inside, *whole])
-        return macro("cards", "text")(document, keys, text, list(whole), faults, n_cut)
+        faults = Counter(
+            NAMES_OF_KINDS[case.kind] for case in inside if case.kind is not Kind.RIGHT
+        )
+        keys = self.keys_of([*inside, *whole])
+        return macro("cards", "text")(document, keys, text, list(whole), faults)
 
     def candidate(self, candidate: Candidate) -> Markup:
         guesses = candidate.guesses
-        text, inside, _ = self._beginning(candidate.document, guesses, LONGEST_EXCERPT)
+        text, inside = self._beginning(candidate.document, guesses, LONGEST_EXCERPT)
         whole = {case: self.panels.id_of(case) for case in guesses if not case.span}
-        return macro("cards", "candidate")(candidate, self._keys_of([*inside, *whole]), text, whole)
+        choices = list(self.choices.of_candidate(candidate, self._sheet)) if self._sheet else []
+        keys = self.keys_of([*inside, *whole])
+        return macro("cards", "candidate")(candidate, keys, text, whole, choices)
 
     def _beginning(
         self, document: Document, cases: Sequence[Case], length: int
-    ) -> tuple[Markup, list[Case], int]:
-        """A text's first characters, the cases that are marked in them, and how many are cut."""
+    ) -> tuple[Markup, list[Case]]:
+        """A text's first characters, and the cases that are marked in them."""
         starts = sorted(case.span.start for case in cases if case.span)
         whole = document.text.rstrip()
         end = min([length, len(whole), *starts[MOST_MARKS:]])
         inside = [case for case in cases if case.span and case.span.start < end]
         marks = [mark for case in inside for mark in highlights_of(case, self.panels.id_of(case))]
-        return stretch(whole, marks, 0, end), inside, len(whole) - end
+        return stretch(whole, marks, 0, end) + self._rest(document.text, 0, end), inside
+
+    def _rest(self, text: str, start: int, end: int) -> Markup:
+        """The way to all of a text of which only that stretch is shown, while there is room."""
+        if not (n_cut := len(text[:start].lstrip()) + len(text[end:].rstrip())):
+            return Markup()
+        size = len(htmlsafe_json_dumps(text, ensure_ascii=False).encode())
+        if text not in self.whole_texts and size <= min(self._room, BYTES_OF_WHOLE_TEXTS // 4):
+            self.whole_texts[text], self._room = len(self.whole_texts), self._room - size
+        return macro("cards", "rest")(self.whole_texts.get(text), n_cut)
 
     def _main_reasons(self, case: Case) -> tuple[str, list[str]] | None:
         """The side that won, and the words or the features that speak most for it."""
@@ -99,11 +136,11 @@ class Cards:
         main = [name for name, amount in ranked if amount * why.lead > 0]
         return (why.sides[why.lead < 0], main[:MAIN_REASONS]) if main else None
 
-    def _keys_of(self, cases: Iterable[Case]) -> str:
+    def keys_of(self, cases: Iterable[Case]) -> str:
         # A multi-label case is about one of its labels.
         is_about_one = (Kind.MISS, Kind.FALSE_ALARM)
         return self._keys(
-            (label, case.kind.value)
+            (label, NAMES_OF_KINDS[case.kind])
             for case in cases
             for label in ([case.label] if case.kind in is_about_one else case.gold + case.answer)
         )

@@ -44,12 +44,24 @@ def about_thresholds(cutoffs: Sequence[Cutoff], n_answers: int) -> str:
         return f"{opening} They are too few to choose a threshold by."
     if not (targets := [target for target in PRECISIONS if target > base + LEAST_GAIN]):
         return f"{opening} A threshold has little to add."
-    if not (best := lowest_reaching(targets[0], cutoffs, n_answers)):
-        return f"{opening} No threshold lifts that to {targets[0]:.0%}, so improve the model first."
+    return f"{opening} {_advice(targets[0], cutoffs, n_answers)}"
+
+
+def by_precision(cutoffs: Sequence[Cutoff], n_answers: int) -> dict[str, str]:
+    if n_answers < FEW:
+        return {}
+    return {f"{x:g}": _advice(x / 100, cutoffs, n_answers) for x in (*range(50, 100), 99.5, 99.9)}
+
+
+def _advice(precision: float, cutoffs: Sequence[Cutoff], n_answers: int) -> str:
+    wanted = f"{100 * precision:.3g}%"
+    if not (best := lowest_reaching(precision, cutoffs, n_answers)):
+        return f"No threshold gives {wanted}, so improve the model first."
+    if best is cutoffs[-1]:
+        return f"For {wanted}, no threshold is needed."
     threshold = math.floor(1000 * best.threshold) / 1000
     return (
-        f"{opening} For {targets[0]:.0%}, decline below {threshold}, "
-        f"which keeps {best.answered:.0%} of the answers."
+        f"For {wanted}, decline below {threshold}, which keeps {best.answered:.0%} of the answers."
     )
 
 
@@ -78,7 +90,8 @@ def about_reliability(bins: Sequence[ReliabilityBin]) -> str:
     return f"{opening} You can read a confidence as the chance of being right."
 
 
-def about_learning(curve: Sequence[CurvePoint], measure: str) -> str:
+def about_learning(curve: Sequence[CurvePoint], measure: str, margin: float) -> str:
+    """A difference within the `margin` may be chance."""
     *earlier, last = curve
     half = min(earlier, key=lambda point: abs(point.n_docs - last.n_docs / 2))
     gain = last.score - half.score
@@ -88,8 +101,13 @@ def about_learning(curve: Sequence[CurvePoint], measure: str) -> str:
     )
     if last.n_docs < FEW:
         return f"{opening} With so few the curve is mostly chance, and more labels will help."
-    if gain >= LEAST_GAIN:
+    if gain >= max(LEAST_GAIN, margin):
         return f"{opening} It is still rising, so more labels should help."
+    if gain + margin > 3 * LEAST_GAIN:
+        return (
+            f"{opening} Chance alone moves it by some {100 * margin:.0f} points, so this does not "
+            "tell whether more labels would help."
+        )
     return f"{opening} It has levelled off, so mend labels or add features before labelling more."
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from spacy_linclass.data.mention import Mention
+from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.display.marked_text import Highlight, marked_text
 from spacy_linclass.evaluation.matching import Kind
 from spacy_linclass.messages import percent, quoted, shortened
@@ -13,6 +13,9 @@ from spacy_linclass.reviewing.findings import Case
 CONTEXT = 120
 """The characters shown on either side of a span, from no further than the next line."""
 LONGEST_EXCERPT = 700
+
+NAMES_OF_KINDS = {kind: kind.value for kind in Kind} | {Kind.WRONG_LABEL: "model differs"}
+"""Above a label that is under review, "wrong label" would read as a verdict on it."""
 
 
 def what_went_wrong(case: Case) -> str:
@@ -66,6 +69,10 @@ def highlights_of(case: Case, reasons: str) -> list[Highlight]:
 
 
 def excerpt(text: str, marks: Sequence[Highlight] = ()) -> Markup:
+    return stretch(text, marks, *excerpt_edges(text, marks))
+
+
+def excerpt_edges(text: str, marks: Sequence[Highlight] = ()) -> Stretch:
     """The marks with a little of the text round them, or else the text's beginning."""
     start, end = 0, len(text)
     if marks:
@@ -74,7 +81,7 @@ def excerpt(text: str, marks: Sequence[Highlight] = ()) -> Markup:
         after = text[last : last + CONTEXT].split("\n")
         start = first - len("\n".join(before[-2:]).lstrip("\r\n"))
         end = last + len("\n".join(after[:2]).rstrip())
-    return stretch(text, marks, start, min(end, start + LONGEST_EXCERPT))
+    return start, min(end, start + LONGEST_EXCERPT)
 
 
 def stretch(text: str, marks: Sequence[Highlight], start: int, end: int) -> Markup:

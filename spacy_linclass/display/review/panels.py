@@ -5,7 +5,7 @@ from markupsafe import Markup
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.display.explanations import explanation_html
 from spacy_linclass.display.html import render
-from spacy_linclass.display.review.mistakes import what_went_wrong
+from spacy_linclass.display.review.mistakes import NAMES_OF_KINDS, what_went_wrong
 from spacy_linclass.reviewing.findings import Case
 
 MOST_PANELS = 900
@@ -61,5 +61,10 @@ class Panels:
     ) -> Markup:
         html = why and explanation_html(why, HEADLINES, n_features, MOST_WORDS, is_packed=is_packed)
         return render(
-            "panel", id=self._ids[case], case=case, fault=what_went_wrong(case), explanation=html
+            "panel",
+            id=self._ids[case],
+            case=case,
+            kind=NAMES_OF_KINDS[case.kind],
+            fault=what_went_wrong(case),
+            explanation=html,
         )

@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -10,6 +11,7 @@ from markupsafe import Markup
 from spacy_linclass.display.html import render
 from spacy_linclass.display.review import conclusions
 from spacy_linclass.display.scores import nothing_last, shown_label
+from spacy_linclass.evaluation.cross_validation import ENOUGH_TO_SCORE
 from spacy_linclass.evaluation.scores import NOTHING, Scores
 from spacy_linclass.reviewing.findings import Findings
 
@@ -23,6 +25,8 @@ class Plot(NamedTuple):
     title: str
     svg: Markup
     conclusion: str
+    answers: Mapping[str, str] = MappingProxyType({})
+    """For each precision that a reader may ask for, in percent."""
 
 
 class Axis(NamedTuple):
@@ -51,7 +55,7 @@ def plots_of(findings: Findings) -> list[Plot]:
         _matrix(findings.scores, findings.has_spans),
         _thresholds(findings),
         _reliability(findings),
-        _learning_curve(findings, findings.scores.measure),
+        _learning_curve(findings, findings.scores),
     ]
 
 
@@ -89,7 +93,12 @@ def _thresholds(findings: Findings) -> Plot:
     x = Axis("Threshold on the confidence", [(share, f"{share:g}") for share, _ in SHARES])
     n_answers = sum(each.n_answers for each in findings.reliability)
     svg = _lines(title, x, Axis("Share of the answers", SHARES), lines)
-    return Plot(title, svg, conclusions.about_thresholds(cutoffs, n_answers))
+    return Plot(
+        title,
+        svg,
+        conclusions.about_thresholds(cutoffs, n_answers),
+        conclusions.by_precision(cutoffs, n_answers),
+    )
 
 
 def _reliability(findings: Findings) -> Plot:
@@ -106,7 +115,8 @@ def _reliability(findings: Findings) -> Plot:
     return Plot(title, svg, conclusions.about_reliability(bins))
 
 
-def _learning_curve(findings: Findings, measure: str) -> Plot:
+def _learning_curve(findings: Findings, scores: Scores) -> Plot:
+    measure, (low, high) = scores.measure, scores.interval
     title, curve = "Score against the amount of training data", findings.learning_curve
     if not curve[1:]:
         reason = "This needs cross-validation: review enough data without a model, or with --folds."
@@ -118,7 +128,10 @@ def _learning_curve(findings: Findings, measure: str) -> Plot:
     x = Axis("Training documents", [(n, f"{n:,}") for n in counts])
     y = Axis(f"Held-out {measure}", [(n / 100, f"{n}%") for n in shares])
     line = Line("", [(point.n_docs, point.score) for point in curve], [4] * len(curve))
-    return Plot(title, _lines(title, x, y, [line]), conclusions.about_learning(curve, measure))
+    # The curve may be scored on fewer documents than the interval was.
+    margin = (high - low) / 2 * math.sqrt(max(scores.n_docs / ENOUGH_TO_SCORE, 1))
+    conclusion = conclusions.about_learning(curve, measure, margin)
+    return Plot(title, _lines(title, x, y, [line]), conclusion)
 
 
 def _round_ticks(low: float, high: float) -> range:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from spacy_linclass.display.review.mistakes import NAMES_OF_KINDS
 from spacy_linclass.display.scores import headline
 from spacy_linclass.display.tables import Table
 from spacy_linclass.messages import visible
@@ -53,7 +54,7 @@ def _of_findings(findings: Findings, top: int) -> Iterator[str]:
         yield Table(["Text", "Labels"], rows, "<<").to_text()
     if confusions := findings.confusions:
         rows = [
-            [str(len(x.examples)), x.kind.value, x.gold, x.answer, _where(x.examples[0])]
+            [str(len(x.examples)), NAMES_OF_KINDS[x.kind], x.gold, x.answer, _where(x.examples[0])]
             for x in confusions[:top]
         ]
         yield _title("Mistakes by kind", confusions, top)
@@ -80,7 +81,9 @@ def _where(each: Case | Occurrence) -> str:
     """The file and line, with the id unless that only repeats them."""
     document = each.document
     place = document.file if each.line is None else f"{document.file}:{each.line}"
-    if document.id in (document.file, place):
+    is_named = document.id not in (document.file, place)
+    place += f", row {document.origin.row}" if document.origin.row else ""
+    if not is_named:
         return place
     return f"{document.id} ({place})" if place else document.id
 

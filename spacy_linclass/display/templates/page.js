@@ -1,3 +1,4 @@
+const data = JSON.parse(document.getElementById("data").textContent);
 const panel = document.getElementById("reasons");
 let opener = null;
 
@@ -52,7 +53,14 @@ document.addEventListener("keydown", event => {
 // A list that is folded takes the panel out of sight with it.
 document.addEventListener("toggle", event => {
   if (!event.target.open && event.target.contains(panel)) closeReasons();
+  const number = event.target.dataset.text;
+  if (number) event.target.lastChild.textContent = data.wholeTexts[number];
 }, true);
+
+for (const select of document.querySelectorAll(".precision")) {
+  const output = select.closest("p").querySelector("output");
+  select.addEventListener("change", () => output.value = select.value);
+}
 
 // An item's keys are pairs of a label's number and a kind.
 const filters = document.querySelector(".filters");
@@ -71,6 +79,11 @@ filters.addEventListener("change", event => {
     if (more) more.open = more.firstChild.hidden = Boolean(label || kind);
   }
   const lists = document.getElementById("lists");
-  filters.querySelector("output").value = label || kind ? `${count(lists)} shown` : "";
+  // The other lists show the same cases again.
+  const nShown = lists.querySelectorAll("article:not([hidden]):has(.decide)").length;
+  const nLeftOut = Object.entries(data.leftOut).reduce(
+    (sum, [keys, n]) => sum + n * keys.split(",").some(passes), 0);
+  const total = nLeftOut ? ` of ${nShown + nLeftOut}` : "";
+  filters.shown.value = label || kind ? `${nShown}${total} to check` : "";
   if (lists.getBoundingClientRect().top < 0) scrollBy(0, lists.getBoundingClientRect().top);
 });

@@ -67,5 +67,6 @@ def regular_batches(
         given = [row[own[0]].strip() for row in rows] if own else [""] * len(rows)
         ids = [x or Origin(source.name, line).id for x, line in zip(given, starts, strict=True)]
         next(islice(unread, n_lines - 1, None))
+        source.n_breaks_passed += n_lines - len(rows)
         yield TextColumns(source.name, starts, ids, written if plan.keeps_spaces else texts)
     source.go_on_with(unread)

@@ -32,13 +32,15 @@ class GridRows:
     total_line: int | None
 
     def __call__(self, source: Source) -> Rows:
-        return self.named(source.name, self.grid(source))
+        return self.named(source.name, self.grid(source), source.n_breaks_passed)
 
-    def named(self, file: str, rows: Iterable[Row]) -> Rows:
+    def named(self, file: str, rows: Iterable[Row], n_breaks: int = 0) -> Rows:
+        """`n_breaks` counts the line breaks inside the cells so far."""
         names, width = self.names, len(self.names)
         header_line, headings = (self.header.line, self.header.cells) if self.header else (0, None)
-        for line, cells, is_doubtful, written, _ in rows:
-            origin = Origin(file, line)
+        for line, cells, is_doubtful, written, n_lines in rows:
+            origin = Origin(file, line, None, line - n_breaks if n_breaks else None)
+            n_breaks += n_lines - 1
             if is_doubtful:
                 problem = "a quote mark is read as text, since the line is a whole row"
                 yield DataWarning(origin, QUOTES, problem)

@@ -67,7 +67,7 @@ class RowPlan(Plan):
         elif not (text := " ".join(self._words(row))):
             raise BadRow(f"the row has no string {texts[0]!r} (--text-column names another key)")
         if self._id and (own_id := cell_text(cells.get(self._id)).strip()):
-            origin = Origin(origin.file, origin.line, own_id)
+            origin = Origin(origin.file, origin.line, own_id, origin.row)
         record = Record(origin, text, cells=cells, text_columns=self._text_columns)
         if self._features:
             values = {known_as: feature_value(cells.get(x)) for known_as, x in self._features}
