@@ -1,8 +1,8 @@
-"""Scores as text, and the reports of `train` and `evaluate`."""
+"""Scores as text and for a notebook, and the reports of `train` and `evaluate`."""
 
 import math
 
-from spacy_linclass.display.tables import Table
+from spacy_linclass.display.tables import Report, Table, report_html, report_text
 from spacy_linclass.evaluation.confidences import Cutoff, EntityCutoff
 from spacy_linclass.evaluation.scores import NOTHING, Scores, gold_counts, tested
 from spacy_linclass.messages import counted, visible
@@ -15,26 +15,42 @@ WIDEST_MATRIX = 30
 
 
 def training_report(result: TrainingResult) -> str:
-    parts, where = [], f"in {result.folds}-fold cross-validation" if result.folds else "on dev"
+    return "\n".join([report_text(_training_parts(result)), *_advice(result)])
+
+
+def training_html(result: TrainingResult) -> str:
+    return report_html([*_training_parts(result), *_advice(result)])
+
+
+def scores_html(scores: Scores) -> str:
+    return report_html([_score_table(scores), scores.notes()])
+
+
+def _training_parts(result: TrainingResult) -> Report:
+    parts: list[Table | str] = []
+    where = f"in {result.folds}-fold cross-validation" if result.folds else "on dev"
     for name, seen in result.training_scores.items():
         line = f"{name}: {headline(seen)} on the training data"
         if unseen := result.scores.get(name):
             line += f", {100 * unseen.overall['f']:.1f} {where}{unseen.caveat}"
             if before := result.scores_before.get(name):
                 line += f", where it had {100 * before.overall['f']:.1f} before"
-            parts += [unseen.table(seen), unseen.notes(), line]
+            parts += [_score_table(unseen, seen), unseen.notes(), line]
         else:
-            parts += [seen.table(), seen.notes(), line]
+            parts += [_score_table(seen), seen.notes(), line]
     for name, unseen in result.scores.items():
         if name not in result.training_scores:  # a teacher gave all its labels
-            parts += [unseen.table(), unseen.notes(), f"{name}: {headline(unseen)} {where}"]
+            parts += [_score_table(unseen), unseen.notes(), f"{name}: {headline(unseen)} {where}"]
     parts += [_teaching_table(*each, where) for each in result.teaching.items()]
     parts += _marks_report(result.marks, bool(result.scores)) if result.marks else []
-    advice = [cutoff_advice(x, result.scores[x], result.precision or 0) for x in result.cutoffs]
-    return "\n".join(["\n\n".join(parts), *advice])
+    return parts
 
 
-def _marks_report(marks: Marks, has_dev: bool) -> list[str]:
+def _advice(result: TrainingResult) -> list[str]:
+    return [cutoff_advice(x, result.scores[x], result.precision or 0) for x in result.cutoffs]
+
+
+def _marks_report(marks: Marks, has_dev: bool) -> Report:
     lines = [
         f"Roughly {marks.share:.0%} of the entities in DATA seem to be marked.",
         "Precision cannot be measured on partly marked data, and the confidences are rough.",
@@ -48,10 +64,10 @@ def _marks_report(marks: Marks, has_dev: bool) -> list[str]:
     rows.append(("(all)", marks.held_out.total(), marks.recall))
     cells = [[label, str(n), f"{100 * recall:.1f}"] for label, n, recall in rows]
     lines.append(f"ents: recall {100 * marks.recall:.1f} of the marks that were held out")
-    return [Table(["Label", "Held out", "Recall"], cells, "<>>").to_text(), "\n".join(lines)]
+    return [Table(["Label", "Held out", "Recall"], cells, "<>>"), "\n".join(lines)]
 
 
-def _teaching_table(name: str, teaching: Teaching, where: str) -> str:
+def _teaching_table(name: str, teaching: Teaching, where: str) -> Table | str:
     if not (student := teaching.student_scores):
         taught = counted(teaching.n_taught, "text")
         return f"{name}: taught by {teaching.teacher} on {taught}. Its accuracy is not known."
@@ -66,7 +82,7 @@ def _teaching_table(name: str, teaching: Teaching, where: str) -> str:
         if scores
     ]
     header = [f"{name}, on your {student.n_docs:,} labelled texts {where}", student.measure, ""]
-    return Table(header, rows, "<><").to_text()
+    return Table(header, rows, "<><")
 
 
 def evaluation_report(name: str, scores: Scores) -> str:
@@ -106,6 +122,10 @@ def _document_advice(cutoff: Cutoff | None, precision: float) -> str:
 
 
 def score_table(scores: Scores, training: Scores | None) -> str:
+    return _score_table(scores, training).to_text()
+
+
+def _score_table(scores: Scores, training: Scores | None = None) -> Table:
     sizes, scored = gold_counts(scores), tested(scores)
     labels = sorted(
         {*scores.per_label, *scores.absent_labels, *(training.per_label if training else ())}
@@ -118,7 +138,7 @@ def score_table(scores: Scores, training: Scores | None) -> str:
         header.append("Training F1")
         shares = [*map(tested(training).get, labels), training.macro, training.overall]
         rows = [row + _percents(each, "f") for row, each in zip(rows, shares, strict=True)]
-    return Table(header, rows, "<".ljust(len(header), ">")).to_text()
+    return Table(header, rows, "<".ljust(len(header), ">"))
 
 
 def confusion_table(scores: Scores) -> str:

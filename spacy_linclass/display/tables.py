@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from markupsafe import Markup
+
 from spacy_linclass.display.html import render
 from spacy_linclass.messages import visible
 
@@ -28,3 +30,19 @@ class Table(NamedTuple):
 
     def _cells(self) -> list[list[str]]:
         return [list(map(visible, row)) for row in (self.header, *self.rows)]
+
+
+Report = Sequence[Table | str]
+"""Tables and paragraphs."""
+
+
+def report_text(report: Report) -> str:
+    return "\n\n".join(part.to_text() if isinstance(part, Table) else part for part in report)
+
+
+def report_html(report: Report) -> str:
+    parts = [
+        Markup(x.to_html()) if isinstance(x, Table) else list(map(visible, x.split("\n")))
+        for x in report
+    ]
+    return str(render("report", parts=parts))

@@ -66,6 +66,11 @@ class Scores:
     def __repr__(self) -> str:
         return f"{self.table()}\n\n{self.notes()}"
 
+    def _repr_html_(self) -> str:
+        from spacy_linclass.display.scores import scores_html
+
+        return scores_html(self)
+
     @property
     def macro(self) -> dict[str, float]:
         """The means over the labels that are in the gold or were predicted."""
@@ -121,6 +126,16 @@ class Scores:
             | lists
             | {"per_label": per_label, "confusion": confusion, "macro": self.macro}
         )
+
+    def to_records(self) -> list[dict[str, Any]]:
+        """A dict for each label. One that is neither gold nor predicted has None for its scores."""
+        sizes, scored = gold_counts(self), tested(self)
+        names = {"precision": "p", "recall": "r", "f1": "f"}
+        return [
+            {"label": label, "gold": sizes[label]}
+            | {name: scored.get(label, {}).get(key) for name, key in names.items()}
+            for label in sorted({*self.per_label, *self.absent_labels})
+        ]
 
     def table(self, training: "Scores | None" = None) -> str:
         """A row for each label, with its F1 on the training data if that is given."""

@@ -71,6 +71,11 @@ class TrainingResult:
 
         return training_report(self)
 
+    def _repr_html_(self) -> str:
+        from spacy_linclass.display.scores import training_html
+
+        return training_html(self)
+
 
 def train(
     data: Paths,
