@@ -7,13 +7,37 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import IdColumn, InputFlags, Model, text_option
-from spacy_linclass.cli.outputs import check_output, form_of, write
+from spacy_linclass.cli.outputs import (
+    LABEL_STUDIO,
+    check_output,
+    check_task_output,
+    form_of,
+    write,
+    write_tasks,
+)
 from spacy_linclass.data.origin import STANDARD_STREAM
-from spacy_linclass.display.predictions import WRITERS, Extras, as_csv, as_html, as_jsonl
+from spacy_linclass.display.prediction_tables import as_csv, as_entities
+from spacy_linclass.display.predictions import (
+    Extras,
+    as_html,
+    as_inline,
+    as_jsonl,
+    as_tasks,
+    interface_of,
+)
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.components import categorizers_of
 from spacy_linclass.recipes import predict as recipe
 from spacy_linclass.storage.pipelines import load_pipeline
+
+WRITERS = {
+    "jsonl": as_jsonl,
+    "csv": as_csv,
+    "entities": as_entities,
+    "inline": as_inline,
+    "html": as_html,
+    LABEL_STUDIO: as_tasks,
+}
 
 
 def predict(
@@ -56,13 +80,15 @@ def predict(
       linclass predict model new.csv --output answers.csv
       linclass predict model new.csv --top 3 --threshold 0.8
       linclass predict model mails/ --to html > tagged.html
+      linclass predict model mails/ --to entities --output entities.csv
+      linclass predict model new.csv --to label-studio --output tasks.json
       echo "Seminar at 4 pm" | linclass predict model --to inline
     """
     output = None if output == STANDARD_STREAM else output
     form = form_of(to, output)
     if to and form not in WRITERS:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
-    check_output(output, input, model)
+    (check_task_output if form == LABEL_STUDIO else check_output)(output, input, model)
     if form and form not in WRITERS:
         warnings.warn(
             f"The ending .{form} names no form of output, so {output} gets JSONL. "
@@ -70,8 +96,8 @@ def predict(
             stacklevel=1,
         )
     writer = WRITERS.get(form, as_jsonl)
-    if keep_columns and writer not in (as_csv, as_jsonl):
-        warn_ignored("--keep-columns", "only CSV and JSONL have columns")
+    if keep_columns and writer in (as_inline, as_html):
+        warn_ignored("--keep-columns", f"{form} has no columns")
     if no_cats and writer is not as_jsonl:
         warn_ignored("--no-cats", "only JSONL has them")
     nlp = load_pipeline(model)
@@ -87,6 +113,10 @@ def predict(
         needs_cells=keep_columns,
         threads=threads,
     )
-    write(writer(nlp, batches, Extras(top, keep_columns, not no_cats)), output)
+    pieces = writer(nlp, batches, Extras(top, keep_columns, not no_cats))
+    if form == LABEL_STUDIO:
+        write_tasks(pieces, interface_of(nlp).config(), output)
+    else:
+        write(pieces, output)
     if output:
         say(f"Wrote {output}.")

@@ -1,34 +1,30 @@
-"""Predictions as JSONL, CSV, inline tags or HTML, a piece at a time."""
+"""Predictions as JSONL, inline tags, HTML or tasks for Label Studio, a piece at a time."""
 
 import json
-import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from spacy.language import Language
 
-from spacy_linclass.data.cells import Cells
 from spacy_linclass.data.prediction import DIGITS, Answers, Prediction
 from spacy_linclass.display.html import render, streamed
 from spacy_linclass.display.marked_text import tagged_text
 from spacy_linclass.formats.inline import with_tags
-from spacy_linclass.formats.spreadsheet import csv_line, csv_lines, names_beside, not_a_formula
+from spacy_linclass.formats.label_studio_tasks import Choices, Interface, Task, json_array
+from spacy_linclass.formats.spreadsheet import names_beside
 from spacy_linclass.pipeline.components import (
     CategorizerPipe,
     categorizers_of,
     fields_of,
     our_taggers,
 )
-from spacy_linclass.pipeline.confidence import best_answers, confidence_of
 from spacy_linclass.recipes.predict import PredictedBatch
 
-NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
-SHARE = f"%.{DIGITS}f".__mod__
 JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 class Extras(NamedTuple):
-    """What JSONL and CSV may hold beside the answers."""
+    """What the output may hold beside the answers."""
 
     top: int = 0
     """So many of each categorizer's most probable labels."""
@@ -39,7 +35,7 @@ class Extras(NamedTuple):
 
 def as_jsonl(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
     categorizers, fields = categorizers_of(nlp), fields_of(nlp)
-    of_entities = _document_confidence_names(nlp)
+    of_entities = document_confidence_names(nlp)
     for batch in batches:
         rows: list[dict[str, Any]]
         rows = [{"id": x, "text": text} for x, text in zip(batch.ids, batch.texts, strict=True)]
@@ -63,7 +59,7 @@ def as_jsonl(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -
         yield "".join([JSON.encode(row) + "\n" for row in rows])
 
 
-def _document_confidence_names(nlp: Language) -> list[str]:
+def document_confidence_names(nlp: Language) -> list[str]:
     """The name of the taggers' confidence in a whole document, if there are taggers."""
     is_taken = categorizers_of(nlp) or "confidence" in fields_of(nlp)
     return ["entities_confidence" if is_taken else "confidence"] if our_taggers(nlp) else []
@@ -97,87 +93,13 @@ def _of_several(
     return row | {"categorizers": {x.name: y for x, y in zip(categorizers, answers, strict=True)}}
 
 
-def as_csv(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
-    """A row of JSON may bring a new column at any time, so if columns are kept, all rows are read
-    before any is written."""
-    categorizers, fields, header = categorizers_of(nlp), fields_of(nlp), ["id", "text"]
-    for each in categorizers:
-        names = ["label", "confidence"]
-        for rank in range(1, min(extras.top, len(each.labels)) + 1):
-            names += [f"top {rank}", f"top {rank} probability"]
-        header += [f"{each.name} {name}" if categorizers[1:] else name for name in names]
-    for field in fields:
-        header += [f"{field} (entity)" if field in header else field, f"{field} confidence"]
-    header += _document_confidence_names(nlp)
-    parts: Iterable[tuple[list[list[str]], list[Cells]]] = (
-        (_our_columns(x, categorizers, fields, extras.top), x.cells if extras.keep_columns else [])
-        for x in batches
-    )
-    kept: dict[str, None] = {}
-    if extras.keep_columns:
-        parts = list(parts)
-        kept = dict.fromkeys(name for _, rows in parts for cells in rows for name in cells)
-    yield csv_line(map(not_a_formula, [*header, *names_beside(header, kept)]))
-    for ours, rows in parts:
-        theirs = ([_kept(cells.get(name)) for cells in rows] for name in kept)
-        yield csv_lines(zip(*ours, *theirs, strict=True))
-
-
-def _our_columns(
-    batch: PredictedBatch, categorizers: Sequence[CategorizerPipe], fields: Sequence[str], top: int
-) -> list[list[str]]:
-    columns = [_safe(batch.ids), _safe(batch.texts)]
-    for categorizer, answers in zip(categorizers, batch.answers, strict=True):
-        columns.append(_safe(map("|".join, answers.labels)))
-        if categorizer.is_exclusive:
-            columns.append(list(map(SHARE, answers.confidences)))
-        else:
-            columns.append(["|".join(map(_cell, x)) for x in _confidences(categorizer, answers)])
-        for ranked in zip(*answers.top(top), strict=True) if top else ():
-            columns += [_safe(x for x, _ in ranked), [_cell(share) for _, share in ranked]]
-    best = _best_entities(batch)
-    for found in ([each.get(field, ("", None)) for each in best] for field in fields):
-        columns += [_safe(text for text, _ in found), [_cell(share) for _, share in found]]
-    overall = [str(each) for each in batch.confidences if each is not None]
-    return [*columns, overall] if overall else columns
-
-
-def _best_entities(batch: PredictedBatch) -> list[dict[str, tuple[str, float | None]]]:
-    """For each text and label, the words and the confidence of its surest entity."""
-    if batch.docs:  # which may hold the entities of other components too
-        all_best = map(best_answers, batch.docs)
-        return [{k: (x.text, confidence_of(x)) for k, x in best.items()} for best in all_best]
-    result = []
-    for text, mentions in zip(batch.texts, batch.mentions, strict=False):
-        best: dict[str, tuple[str, float | None]] = {}
-        for each, confidence in sorted(mentions.items(), key=lambda item: -(item[1] or 0)):
-            best.setdefault(each.label, (text[each.start : each.end], confidence))
-        result.append(best)
-    return result
-
-
-def _safe(cells: Iterable[str]) -> list[str]:
-    return [cell if cell[:1].isalnum() else not_a_formula(cell) for cell in cells]  # for speed
-
-
-def _confidences(categorizer: CategorizerPipe, answers: Answers) -> list[list[float]]:
+def label_confidences(categorizer: CategorizerPipe, answers: Answers) -> list[list[float]]:
     """For each text. Of several labels, each has its probability."""
     if categorizer.is_exclusive:
         return [[each] for each in answers.confidences]
     column_of = {name: column for column, name in enumerate(answers.names)}
     rows = zip(answers.labels, answers.probabilities, strict=True)
     return [[shares.item(column_of[x]) for x in labels] for labels, shares in rows]
-
-
-def _cell(share: float | None) -> str:
-    return "" if share is None else SHARE(share)
-
-
-def _kept(value: Any) -> str:
-    if value is None:
-        return ""
-    cell = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    return cell if NEGATIVE_NUMBER.fullmatch(cell) else not_a_formula(cell)
 
 
 def as_inline(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
@@ -221,16 +143,38 @@ def as_html(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) ->
 
 
 def _shown(categorizer: CategorizerPipe, answers: Answers) -> Iterator[ShownAnswer]:
-    rows = answers.labels, answers.confidences, _confidences(categorizer, answers), answers.top(1)
+    rows = (
+        answers.labels,
+        answers.confidences,
+        label_confidences(categorizer, answers),
+        answers.top(1),
+    )
     for labels, confidence, shares, [(best, share)] in zip(*rows, strict=True):
         closest = best, confidence if categorizer.is_exclusive else share
         given = list(zip(labels, shares, strict=False))
         yield ShownAnswer(categorizer.name, given, closest if confidence and not given else None)
 
 
-WRITERS: dict[str, Callable[[Language, Iterable[PredictedBatch], Extras], Iterator[str]]] = {
-    "jsonl": as_jsonl,
-    "csv": as_csv,
-    "inline": as_inline,
-    "html": as_html,
-}
+def interface_of(nlp: Language) -> Interface:
+    """In Label Studio, a control for each categorizer and one for the entities."""
+    choices = [Choices(x.name, x.labels, x.is_exclusive) for x in categorizers_of(nlp)]
+    return Interface(choices, fields_of(nlp))
+
+
+def as_tasks(nlp: Language, batches: Iterable[PredictedBatch], extras: Extras) -> Iterator[str]:
+    interface = interface_of(nlp)
+    return json_array(_tasks(interface, batch, extras) for batch in batches)
+
+
+def _tasks(interface: Interface, batch: PredictedBatch, extras: Extras) -> Iterator[Task]:
+    offered = set(interface.entity_labels)  # Label Studio refuses any other
+    for row, (own_id, text) in enumerate(zip(batch.ids, batch.texts, strict=True)):
+        data: dict[str, Any] = {"id": own_id, "text": text}
+        if extras.keep_columns:
+            data |= zip(
+                names_beside(data, batch.cells[row]), batch.cells[row].values(), strict=True
+            )
+        chosen = [(each.labels[row], each.confidences[row]) for each in batch.answers]
+        found = batch.mentions[row] if offered else {}
+        mentions = {span: score for span, score in found.items() if span.label in offered}
+        yield interface.task(data, chosen, mentions, batch.confidences[row] if offered else None)

@@ -9,7 +9,8 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 import spacy_linclass as linclass
-from spacy_linclass.display.predictions import Extras, as_csv, as_jsonl
+from spacy_linclass.display.prediction_tables import as_csv
+from spacy_linclass.display.predictions import Extras, as_jsonl
 from spacy_linclass.pipeline.fitting import Tuning, tune_and_fit
 from spacy_linclass.pipeline.predictions import predictions
 from spacy_linclass.recipes.predict import predict

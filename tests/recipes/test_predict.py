@@ -12,7 +12,8 @@ import pytest
 
 import spacy_linclass as linclass
 from spacy_linclass.data.origin import Origin
-from spacy_linclass.display.predictions import Extras, as_csv, as_jsonl
+from spacy_linclass.display.prediction_tables import as_csv
+from spacy_linclass.display.predictions import Extras, as_jsonl
 from spacy_linclass.formats.rows import columnwise
 from spacy_linclass.recipes import predict as recipe
 from tests.toy import PROBE, noisy_docs
