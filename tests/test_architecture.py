@@ -48,7 +48,7 @@ MAY_IMPORT = {
     "recipes": {*JOBS_USE, *CORE, "pipeline/host", "storage", "teaching", "reviewing"},
     "display": {*JOBS_USE, "teaching", "recipes"},
     "display/review": {*JOBS_USE, "reviewing", "display"},
-    "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display"},
+    "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display", "display/review"},
 }
 SHOWING = re.compile(r"^        from spacy_linclass\.display\..*\n\n        return ", re.M)
 """The one way up: a method that does nothing but show its object, such as `Scores.table`."""

@@ -6,9 +6,17 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import DataFlags, IdColumn, ModelFlags, text_option
-from spacy_linclass.cli.outputs import check_output, form_of, write
+from spacy_linclass.cli.outputs import (
+    LABEL_STUDIO,
+    check_output,
+    check_task_output,
+    form_of,
+    write,
+    write_tasks,
+)
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.origin import STANDARD_STREAM
+from spacy_linclass.display.review.label_studio import review_tasks
 from spacy_linclass.messages import warn_ignored
 from spacy_linclass.pipeline.components import known_labels
 from spacy_linclass.recipes.reading import docs_with_or_without_gold
@@ -18,7 +26,7 @@ from spacy_linclass.reviewing.lists import MOST_EXPLAINED
 from spacy_linclass.reviewing.result import CONFLICTS, LISTS, NEXT, SUSPECTS, Review, check_list
 from spacy_linclass.storage.pipelines import load_pipeline
 
-FORMS = ("html", "csv", "jsonl")
+FORMS = ("html", "csv", "jsonl", LABEL_STUDIO)
 
 
 @dataclass
@@ -46,7 +54,7 @@ def review(
         ),
     ] = None,
     to: Annotated[
-        str | None, text_option("NAME", "html, csv or jsonl, whatever the ending.")
+        str | None, text_option("NAME", f"{', '.join(FORMS)}, whatever the ending.")
     ] = None,
     which: Annotated[
         str | None, text_option("NAME", f"What a CSV or JSONL holds: {', '.join(LISTS)}.", "--list")
@@ -65,6 +73,7 @@ def review(
     Examples:
       linclass review tickets.csv
       linclass review tickets.csv --output review.html
+      linclass review tickets.csv --corrections corrections.csv --output again.html
       linclass review test.csv --model model --output suspects.csv
       linclass review unlabelled.csv --model model --output next.csv
     """
@@ -72,22 +81,15 @@ def review(
     form = _form(to, output)
     if which:
         check_list(which)
-        if form not in ("csv", "jsonl"):
-            warn_ignored("--list", "only CSV and JSONL hold a single list")
+        if form in (None, "html"):
+            warn_ignored("--list", "only CSV, JSONL and tasks hold a single list")
     choice, options = settings.choice(), replace(reading.read_options(), keep_unlabelled=True)
     if model and choice.has_settings:
         raise ValueError("A saved model has its settings. To try others, drop --model.")
     lists = choice.config.get("word_lists")
     files = map(str, lists.values()) if isinstance(lists, dict) else ()
-    check_output(
-        output,
-        data,
-        model,
-        settings.vectors,
-        settings.templates,
-        *files,
-        *reading.corrections or (),
-    )
+    inputs = model, settings.vectors, settings.templates, *files, *(reading.corrections or ())
+    (check_task_output if form == LABEL_STUDIO else check_output)(output, data, *inputs)
     if model:
         nlp = load_pipeline(model)
         docs = docs_with_or_without_gold([data], nlp, options, known_labels(nlp))
@@ -107,9 +109,11 @@ def review(
         say(line)
     if form == "html":
         write([result.to_html()], output)
+    elif form == LABEL_STUDIO:
+        write_tasks(*review_tasks(result, which, nlp), output)
     else:
         write([result.to_csv(which) if form == "csv" else result.to_jsonl(which)], output)
-        _describe(result, which or result.main_list, form)
+        _describe(result, which or result.main_list)
     if output:
         say(f"Wrote {output}.")
 
@@ -124,7 +128,7 @@ def _form(to: str | None, output: Path | None) -> str | None:
     return form
 
 
-def _describe(result: Review, which: str, form: str) -> None:
+def _describe(result: Review, which: str) -> None:
     """What the table holds, and how to get the lists that it does not."""
     sizes = {
         SUSPECTS: sum(len(each.suspects) for each in result.findings),

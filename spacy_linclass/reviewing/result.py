@@ -61,7 +61,7 @@ class Review:
 
     def to_csv(self, which: str | None = None) -> str:
         """The whole of one list: `suspects`, `conflicts` or `next`. By default, `main_list`."""
-        if (which := self._checked(which)) == NEXT and self.sheet:
+        if (which := self.checked_list(which)) == NEXT and self.sheet:
             return "".join(self.sheet.csv(self.to_label))
         columns, rows = self._table(which)
         return csv_line(columns) + "".join(csv_line(map(_cell, row.values())) for row in rows)
@@ -72,7 +72,7 @@ class Review:
 
     def to_records(self, which: str | None = None) -> list[dict[str, Any]]:
         """The rows of `to_jsonl`, as `pandas.DataFrame` takes them."""
-        if (which := self._checked(which)) == NEXT and self.sheet:
+        if (which := self.checked_list(which)) == NEXT and self.sheet:
             return list(self.sheet.rows(self.to_label))
         return list(self._table(which)[1])
 
@@ -84,7 +84,7 @@ class Review:
         n_unlabelled = len(self.to_label) + self.n_near_duplicates
         return NEXT if self.sheet and n_unlabelled >= n_new else SUSPECTS
 
-    def _checked(self, which: str | None) -> str:
+    def checked_list(self, which: str | None) -> str:
         which = which or self.main_list
         check_list(which)
         if which == NEXT and not self.sheet:

@@ -171,7 +171,7 @@ def _with_candidates(
     to_label, notes = candidates(nlp, new, labelled) if new else [], list(result.notes)
     if n_seen := len(documents) - len(new):
         notes.append(
-            f"Not worth labelling, being the model's training data or dev: {n_seen:,} texts."
+            f"Not worth labelling, being in the model's dev or training data: {n_seen:,} texts."
         )
     if len(new) > MOST_CANDIDATES:
         notes.append(

@@ -175,3 +175,20 @@ def test_ids_come_from_the_column_that_is_named(linclass, spoiled):
     write_csv("new.csv", [{"id": "T-1", "key": "k1", "text": "golf or opera"}])
     linclass("review new.csv --model model --id-column key -o next.csv")
     assert [row["id"] for row in read_csv("next.csv")] == ["k1"]
+
+
+def test_tasks_for_label_studio_come_with_their_config(linclass, spoiled):
+    linclass("review spoiled.csv --to label-studio -o tasks.json")
+    first = json.loads(Path("tasks.json").read_text("utf-8"))[0]
+    assert (first["data"]["id"], first["data"]["present_gold"]) == ("@9", "arts")
+    assert first["predictions"][0]["result"][0]["value"] == {"choices": ["science"]}
+    assert '<Choice value="science"' in Path("tasks.xml").read_text("utf-8")
+
+
+def test_a_bare_number_is_no_conflict_and_a_missed_tag_comes_first(linclass):
+    texts = ["at <time>5</time> sharp", *["room 5 is open now"] * 9, "the <place>room</place> x"]
+    for number, text in enumerate([*texts, "A talk in Oak Hall at <time>4 pm</time>"]):
+        Path(f"mails/new{number}.txt").write_text(f"{text} {'z' * number}")
+    linclass("review mails --list conflicts -o out.csv")
+    phrases = list(dict.fromkeys(row["text"] for row in read_csv("out.csv")))
+    assert phrases == ["Oak Hall", "room"]

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from spacy_linclass import read_docs, review
-from spacy_linclass.display.review import conclusions
+from spacy_linclass.display.review import cards, conclusions
 from spacy_linclass.display.review.plots import plots_of
 from spacy_linclass.evaluation.confidences import ReliabilityBin, cutoff_for, cutoffs
 from spacy_linclass.evaluation.cross_validation import CurvePoint
@@ -78,7 +78,8 @@ def test_what_the_learning_curve_says(last, margin, words):
 
 
 @pytest.mark.slow
-def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs):
+def test_the_page_stays_small_and_says_what_it_left_out(nlp, docs, monkeypatch):
+    monkeypatch.setattr(cards, "BYTES_OF_WHOLE_TEXTS", 50_000)
     for factory in ("linclass_ner", "linclass_textcat"):
         nlp.add_pipe(factory).fit(docs)
     line = "A talk on <time>opera</time> at 4 pm\nin Oak Hall " + "字&" * 40 + "\n"

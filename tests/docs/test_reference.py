@@ -40,7 +40,7 @@ RESULTS = {"Explanation", "Review", "Scores", "TrainingResult"}
 """Classes that a user gets but never makes, so their constructors are not listed."""
 EVERYWHERE = {"nlp", "docs", "doc", "seed", "progress"}
 """Parameters that mean the same wherever they occur, and need no explanation of their own."""
-INTERNAL_OF_CLASS = {"Mention": {"edges", "of", "overlaps"}, "Review": {"sheet"}}
+INTERNAL_OF_CLASS = {"Mention": {"edges", "of", "overlaps"}, "Review": {"sheet", "checked_list"}}
 INTERNAL_OF_COMPONENTS = {
     *(
         "annotate",

@@ -28,7 +28,7 @@ def review_tasks(review: Review, which: str | None, nlp: Language) -> tuple[Iter
     The pipeline is the one that was reviewed. Only it knows all the labels for `next`.
     """
     tasks: Iterator[Task]
-    if (which := review._checked(which)) == NEXT:
+    if (which := review.checked_list(which)) == NEXT:
         interface = interface_of(nlp)
         tasks = (_to_label(interface, candidate) for candidate in review.to_label)
     else:
@@ -51,8 +51,7 @@ def _interface(findings: Sequence[Findings], notes: Sequence[str]) -> Interface:
         if each.has_spans:
             entity_labels = labels
         else:
-            is_multilabel = each.scores and each.scores.measure == "micro-F1"
-            categorizers.append(Choices(each.name, labels, is_exclusive=not is_multilabel))
+            categorizers.append(Choices(each.name, labels, is_exclusive=not each.is_multilabel))
     return Interface(categorizers, entity_labels, [(key, HEADINGS[key]) for key in notes])
 
 
