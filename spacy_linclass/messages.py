@@ -4,13 +4,32 @@ import logging
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 from tqdm import tqdm
 
 logger = logging.getLogger("spacy_linclass")
 """Tells what was read, chosen and saved, at the level INFO. The command prints that."""
+
+NEW_EMOJI = "\U0001f000-\U0001faff"
+EMOJI = f"\xa9\xae\u203c\u2049\u2122\u2139\u2190-\u2bff\u3030\u303d\u3297\u3299{NEW_EMOJI}"
+JOINING_SCRIPTS = (
+    "\u0620-\u06dc\u06de-\u06ff\u0710-\u088f\u08a0-\u08e1\u08e3-\u109f\u1780-\u180a\u1820-\u18aa"
+)
+"""From Arabic over the scripts of India to Myanmar; Khmer and Mongolian."""
+IDEOGRAPHS = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+
+PART_OF_A_SIGN = re.compile(
+    f"(?<=[{EMOJI}])(?:[\ufe0e\ufe0f]\u200d?|\u200d)"
+    "|(?<=[0-9#*])\ufe0f(?=\u20e3)"  # a keycap
+    "|(?<=\U0001f3f4)[\U000e0030-\U000e007a]{3,7}\U000e007f"  # the flag of a region
+    f"|(?<=[{JOINING_SCRIPTS}])[\u200c\u200d\u180b-\u180f]|[\u200c\u200d](?=[{JOINING_SCRIPTS}])"
+    f"|(?<=[{IDEOGRAPHS}])[\ufe00-\ufe0f\U000e0100-\U000e01ef]"
+    f"|[{NEW_EMOJI}]"  # which Python's tables may not have yet
+)
+"""Characters that are invisible alone, but here change how their neighbours are drawn."""
 
 
 def warn_ignored(option: str, reason: str) -> None:
@@ -26,7 +45,17 @@ def visible(text: str) -> str:
     """The text with line breaks and other invisible characters escaped, as Python writes them."""
     if text.isascii() and text.isprintable():
         return text
-    return "".join(ascii(sign)[1:-1] if _is_invisible(sign) else sign for sign in text)
+    return visible_pieces([text])[0]
+
+
+def visible_pieces(pieces: Sequence[str]) -> list[str]:
+    """`visible` for a text in pieces, such as tokens, which may part an emoji."""
+    text = "".join(pieces)
+    signs = [ascii(sign)[1:-1] if _is_invisible(sign) else sign for sign in text]
+    for match in PART_OF_A_SIGN.finditer(text):
+        signs[match.start() : match.end()] = match[0]
+    edges = pairwise(accumulate(map(len, pieces), initial=0))
+    return ["".join(signs[start:end]) for start, end in edges]
 
 
 def _is_invisible(sign: str) -> bool:
@@ -65,6 +94,8 @@ def shortened(text: str, length: int = 60) -> str:
 
 
 def quoted(text: str) -> str:
+    if text.isspace():  # which a page would show as empty marks
+        return "white space"
     return f"“{shortened(text)}”" if '"' in text else f'"{shortened(text)}"'
 
 

@@ -1,6 +1,6 @@
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -11,16 +11,21 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import InputFlags, Model, text_option
+from spacy_linclass.data.explanation import TopFeatures
 from spacy_linclass.data.keys import USER_ID
 from spacy_linclass.display.explanations import (
-    NO_ENTITY,
+    explained_text,
     explanation_page,
     top_features_page,
-    top_features_table,
 )
 from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.pipeline.components import our_components
-from spacy_linclass.recipes.explain import check_question, explain_texts, strongest_features
+from spacy_linclass.recipes.explain import (
+    StrongestFeatures,
+    check_question,
+    explain_texts,
+    strongest_features,
+)
 from spacy_linclass.recipes.reading import new_docs
 from spacy_linclass.storage.files import write
 from spacy_linclass.storage.pipelines import load_pipeline
@@ -51,19 +56,21 @@ def explain(
     if text is None:
         return write([_top_features(nlp, top, label, html)], None)
     texts = explain_texts(nlp, _docs(nlp, text, reading.read_options()), label, at)
-    if not (explanations := [why for each in texts for why in each.explanations]):
-        say(NO_ENTITY)
-    if html:
-        return write([explanation_page(texts, top)], None)
-    write(["\n".join(f"{why.to_text(top)}\n" for why in explanations)], None)
+    write([(explanation_page if html else explained_text)(texts, top)], None)
+    if len(texts) == 1 and texts[0].note:
+        say(texts[0].note)
 
 
 def _top_features(nlp: Language, top: int, label: str | None, html: bool) -> str:
     by_pipe = [strongest_features(pipe, top, label) for pipe in our_components(nlp).values()]
     if html:
         return top_features_page(list(chain.from_iterable(by_pipe)))
-    tables = ({x.output: [each[:2] for each in x.features] for x in own} for own in by_pipe if own)
-    return "\n".join(f"{top_features_table(table).to_text()}\n" for table in tables)
+    return "\n".join(f"{_as_table(outputs)}\n" for outputs in by_pipe if outputs)
+
+
+def _as_table(outputs: Sequence[StrongestFeatures]) -> TopFeatures:
+    descriptions = {name: words for x in outputs for name, _, words in x.features}
+    return TopFeatures({x.output: [each[:2] for each in x.features] for x in outputs}, descriptions)
 
 
 def _docs(nlp: Language, text: str, options: ReadOptions) -> Iterable[Doc]:

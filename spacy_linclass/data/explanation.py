@@ -4,10 +4,14 @@
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from spacy.tokens import Doc, Span
+
+COMMON = "What nearly every token has"
+"""The family of a tagger's features that do not set a case apart, such as the bias."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Explanation:
     """The answer, how sure it is, and what came second, as a person would say it."""
     sides: tuple[str, str] = ("the answer", "the runner-up")
     """What the amounts above zero speak for, and those below."""
+    edges: "Explanation | None" = None
+    """For an entity that was found, why it starts and ends where it does."""
 
     def __post_init__(self) -> None:
         self.contributions.sort(key=lambda each: -each.amount)
@@ -67,12 +73,25 @@ class Explanation:
 
         return fragment([self], top)
 
+    def to_records(self) -> list[dict[str, Any]]:
+        """A plain dict for each contribution. A tagger's say which span they are about."""
+        about: dict[str, Any] = {"for": self.sides[0], "against": self.sides[1]}
+        if (span := self.span) is not None:
+            about = {"text": span.text, "start": span.start_char, "end": span.end_char} | about
+        return [
+            about
+            | {"amount": float(x.amount), "description": x.description, "family": x.family}
+            | {"feature": x.feature, "words": [self.doc[word].text for word in x.words]}
+            for x in self.contributions
+        ]
+
 
 def word_shares(contributions: Iterable[Contribution]) -> dict[int, float]:
-    """Each amount is shared equally among the tokens that its feature was read from."""
+    """Each amount is shared equally among the tokens that its feature was read from, unless
+    nearly every token has it."""
     shares: dict[int, float] = defaultdict(float)
     for contribution in contributions:
-        for word in contribution.words:
+        for word in contribution.words if contribution.family != COMMON else ():
             shares[word] += contribution.amount / len(contribution.words)
     return shares
 
@@ -84,13 +103,32 @@ class Explanations(list[Explanation]):
         return "\n\n".join(map(repr, self)) or "No entities."
 
     def _repr_html_(self) -> str:
-        from spacy_linclass.display.explanations import fragment
+        from spacy_linclass.display.explanations import overview_html
 
-        return fragment(self, top=10) if self else "<p>No entities.</p>"
+        return overview_html(self)
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [record for why in self for record in why.to_records()]
 
 
-class TopFeatures(dict[str, list[tuple[str, float]]]):
+class TopFeatures(dict[Any, list[tuple[str, float]]]):
     """For each output, the names and the strengths of the features that speak most for it."""
+
+    def __init__(
+        self,
+        outputs: Mapping[Any, list[tuple[str, float]]],
+        descriptions: Mapping[str, str] | None = None,
+    ) -> None:
+        super().__init__(outputs)
+        self.descriptions = dict(descriptions or {})
+
+    def to_records(self) -> list[dict[str, Any]]:
+        return [
+            {"for": output, "strength": strength}
+            | {"description": self.descriptions.get(name, ""), "feature": name}
+            for output, features in self.items()
+            for name, strength in features
+        ]
 
     def __repr__(self) -> str:
         from spacy_linclass.display.explanations import top_features_table

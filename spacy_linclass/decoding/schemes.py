@@ -41,12 +41,12 @@ class TagSet:
         self._letter_at_place = np.array([letters.index(letter) for letter in scheme.letters])
 
         letter_of = np.array(["O"] + letters * len(labels))
-        self._types = np.repeat(np.arange(-1, len(labels), dtype=np.int32), len(letters))
-        self._types = self._types[len(letters) - 1 :]
+        self.types = np.repeat(np.arange(-1, len(labels), dtype=np.int32), len(letters))
+        self.types = self.types[len(letters) - 1 :]
         self._begins = np.isin(letter_of, [first, whole])
-        self._may_end = np.isin(letter_of, [last, whole, "O"])
-        self._may_go_on = np.isin(letter_of, [first, middle])
-        self._continues = np.isin(letter_of, [middle, last])
+        self.may_end = np.isin(letter_of, [last, whole, "O"])
+        self.may_go_on = np.isin(letter_of, [first, middle])
+        self.continues = np.isin(letter_of, [middle, last])
         self._penalties = _penalty(self._allowed_by_situation())
 
     def encode(self, spans: Spans, is_known: Flags) -> Ids:
@@ -65,7 +65,7 @@ class TagSet:
 
     def spans(self, tags: Ids, is_space: Flags, shares: Floats, multiplies: bool) -> Spans:
         """Without white space at their ends, and with confidences from their tokens' shares."""
-        return Spans(*spans_of(tags, self._begins, self._types, is_space, shares, multiplies))
+        return Spans(*spans_of(tags, self._begins, self.types, is_space, shares, multiplies))
 
     def start_probabilities(self, probabilities: Floats) -> Floats:
         """From each token's probability of each tag, that of a tag which begins an entity."""
@@ -73,9 +73,9 @@ class TagSet:
 
     def transition_mask(self) -> Floats:
         """0 where a tag (column) may follow another (row), else -inf. The last row is the start."""
-        same_type = self._types[:, None] == self._types
+        same_type = self.types[:, None] == self.types
         allowed = np.where(
-            self._continues, self._may_go_on[:, None] & same_type, self._may_end[:, None]
+            self.continues, self.may_go_on[:, None] & same_type, self.may_end[:, None]
         )
         return _penalty(np.vstack([allowed, allowed[0]]))
 
@@ -91,10 +91,10 @@ class TagSet:
         return scores
 
     def _allowed_by_situation(self) -> Flags:
-        outside = self._types == OUTSIDE
-        in_the_middle = self._continues & self._may_go_on
+        outside = self.types == OUTSIDE
+        in_the_middle = self.continues & self.may_go_on
         anything = np.ones_like(outside)
-        return np.array([self._may_end, anything, outside, outside | in_the_middle, *[outside] * 4])
+        return np.array([self.may_end, anything, outside, outside | in_the_middle, *[outside] * 4])
 
 
 def _penalty(allowed: Flags) -> Floats:

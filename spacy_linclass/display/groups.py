@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from spacy_linclass.data.explanation import Contribution, word_shares
+from spacy_linclass.data.explanation import COMMON, Contribution, Explanation, word_shares
 from spacy_linclass.messages import quoted
 
 MOST_WORDS = 10
@@ -41,10 +41,33 @@ class Group(NamedTuple):
     def is_a_word(self) -> bool:
         return self.name != self.parts[0].of.family
 
+    @property
+    def telling(self) -> list[Part]:
+        """The parts that may stand in a short list."""
+        return [] if self.name == COMMON else self.parts
+
     def headlines(self, n: int) -> list[Part]:
         """The strongest parts that speak for the same side as the whole."""
         amount = self.amount
-        return [part for part in self.parts if part.amount * amount > 0][:n]
+        return [part for part in self.telling if part.amount * amount > 0][:n]
+
+
+def groups_of(why: Explanation) -> list[Group]:
+    """Those that speak most for the side that won come first, and the common features last."""
+    parts = why.contributions
+    groups = by_word(parts, why.doc) if why.span is None else by_family(parts)
+    return sorted(groups if why.lead >= 0 else groups[::-1], key=lambda x: x.name == COMMON)
+
+
+def main_reasons(why: Explanation) -> list[str]:
+    """A text's words, or a span's features, that speak for the side that won: strongest first."""
+    read = [each for each in why.contributions if each.words and each.family != COMMON]
+    if why.span is None:
+        named = [(x.name, x.amount) for x in by_word(read, why.doc) if x.is_a_word]
+    else:
+        named = [(each.description, each.amount) for each in read]
+    ranked = named if why.lead >= 0 else named[::-1]
+    return list(dict.fromkeys(name for name, amount in ranked if amount * why.lead > 0))
 
 
 def by_family(contributions: Iterable[Contribution]) -> list[Group]:
@@ -70,11 +93,11 @@ def by_word(contributions: Sequence[Contribution], doc: Doc) -> list[Group]:
     return _groups(parts)
 
 
-def strongest(groups: Sequence[Group], n: int) -> list[list[Part]]:
+def strongest(groups: Sequence[list[Part]], n: int) -> list[list[Part]]:
     """Of each group, those parts that are among the `n` strongest of all."""
-    ranked = [(abs(x.amount), -i) for i, group in enumerate(groups) for x in group.parts]
+    ranked = [(abs(x.amount), -i) for i, group in enumerate(groups) for x in group]
     owners = [-i for _, i in nlargest(n, ranked)]
-    return [group.parts[: owners.count(i)] for i, group in enumerate(groups)]
+    return [group[: owners.count(i)] for i, group in enumerate(groups)]
 
 
 def _groups(parts: Iterable[tuple[str, Part]]) -> list[Group]:

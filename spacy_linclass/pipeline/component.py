@@ -413,7 +413,9 @@ class Component(Pipe):
     def top_features(self, n: int = 10) -> TopFeatures:
         """For each output, the `n` features that speak most for it."""
         self._require_training()
-        return TopFeatures(self.estimator.top_features(n))
+        outputs = self.estimator.top_features(n)
+        names = {name for features in outputs.values() for name, _ in features}
+        return TopFeatures(outputs, {name: self.describe(name) for name in names})
 
     def compact(self: C, drop: float = DROPPED_SHARE) -> C:
         """Drop the training state, and the smallest weights: this share of their sum of squares."""

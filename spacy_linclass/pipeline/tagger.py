@@ -2,13 +2,13 @@
 
 import json
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.training import Example
 from spacy.util import registry
 
@@ -33,6 +33,8 @@ from spacy_linclass.tagger.layers import LayeredTagger
 from spacy_linclass.tagger.search import search_templates
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.tagger.tagger import Tagger
+
+Place = Span | Token | int
 
 
 class TaggerComponent(Component):
@@ -224,37 +226,48 @@ class TaggerComponent(Component):
     def explain(self, doc: Doc) -> Explanations: ...
 
     @overload
-    def explain(self, doc: Doc, at: Span | Token | int) -> Explanation: ...
+    def explain(self, doc: Doc, at: Place) -> Explanation: ...  # type: ignore[overload-overlap]
 
-    def explain(self, doc: Doc, at: Span | Token | int | None = None) -> Explanation | Explanations:
+    @overload
+    def explain(self, doc: Doc, at: Iterable[Place]) -> Explanations: ...
+
+    def explain(
+        self, doc: Doc, at: Place | Iterable[Place] | None = None
+    ) -> Explanation | Explanations:
         """Why a span or a token got its tags. Without `at`, why each entity was found.
 
-        A span with a label that it did not get is compared with that label.
+        A span with a label that it did not get is compared with that label. For a list of spans,
+        the Doc is read only once.
         """
         arrived = self._as_it_arrives(doc)
-        span = None if at is None else _as_span(doc, at)
+        is_several = isinstance(at, Iterable | SpanGroup) and not isinstance(at, Span | str)
+        places: Any = at if is_several else [] if at is None else [at]
+        spans = [_as_span(doc, place) for place in places]
         if not len(doc):
             return Explanations()
         own, threshold = self._as_read(arrived), self.given_threshold
         is_blocked, shown = self._destination.blocked(arrived, own), doc if own is arrived else own
-        if span is None:
+        if at is None:
             return self.estimator.explain_entities(own, is_blocked, threshold, shown)
-        asked = labelled = span
-        if shown is own:
-            start, end = map(int, covering(own, span.start_char, span.end_char))
-            start = min(start, end - 1)  # a no-break space goes with the token before it
-            labelled = Span(own, start, end, span.label)
+        asked = self._moved(spans, doc, own) if shown is own else ((x, x.label_) for x in spans)
+        found = self.estimator.explain_spans(own, is_blocked, threshold, asked)
+        return found if is_several else found[0]
+
+    def _moved(self, spans: Sequence[Span], doc: Doc, own: Doc) -> Iterator[tuple[Span, str]]:
+        """Each of the Doc's spans on the component's own tokens, and its label."""
+        starts, ends = covering(own, [x.start_char for x in spans], [x.end_char for x in spans])
+        entities = set(spans_in(doc, self.spans_key))
+        for span, start, end in zip(spans, starts.tolist(), ends.tolist(), strict=True):
+            first = min(start, end - 1)  # a no-break space goes with the token before it
             # An entity that was widened to the Doc's tokens is no miss, though its edges differ.
-            is_found = span in spans_in(doc, self.spans_key) and confidence_of(span) is not None
-            asked = own[start:end] if is_found else labelled
-        layer = self.estimator.layer_for(labelled, own, is_blocked)
-        return layer.explainer(own, is_blocked, threshold).explain(asked)
+            is_found = span in entities and confidence_of(span) is not None
+            yield Span(own, first, end, 0 if is_found else span.label), span.label_
 
     def describe(self, feature: str) -> str:
         return describe(feature)[0]
 
 
-def _as_span(doc: Doc, at: Span | Token | int) -> Span:
+def _as_span(doc: Doc, at: Place) -> Span:
     if not isinstance(at, Span | Token | int | np.integer):
         raise TypeError(f"Give a Span, a Token or a token's index to explain, not {at!r}.")
     place = at if isinstance(at, Span | Token) else doc[at]

@@ -1,6 +1,6 @@
 """`TextClassifier`: scikit-learn's estimator interface on a pipeline with one categorizer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
@@ -45,6 +45,7 @@ class TextClassifier(WeightRouting, TextEstimator):
     )
     _estimator_type = "classifier"
     _kind = "categorizer", CategorizerComponent
+    _component: CategorizerComponent
 
     def _learner_defaults(self, block: dict[str, Any]) -> dict[str, Any]:
         return learner_defaults(block)
@@ -100,6 +101,9 @@ class TextClassifier(WeightRouting, TextEstimator):
         self._columns = None if is_in_order else [column_of[name] for name in targets.names]
         self.classes_: NDArray[Any] = np.array(targets.classes)
         return self
+
+    def _outputs(self) -> Iterable[tuple[Any, str]]:
+        return zip(self._targets.classes, self._targets.names, strict=True)
 
     # Prediction
 

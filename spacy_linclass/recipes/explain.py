@@ -11,6 +11,7 @@ from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.origin import origin_of
 from spacy_linclass.data.prediction import Prediction
+from spacy_linclass.messages import first_few
 from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.components import our_components, our_taggers
@@ -24,6 +25,8 @@ class Explained(NamedTuple):
     name: str
     prediction: Prediction
     explanations: Sequence[Explanation]
+    note: str = ""
+    """That no entity was found, if a tagger was asked and has nothing to explain."""
 
 
 class StrongestFeatures(NamedTuple):
@@ -50,7 +53,12 @@ def explain_texts(
     """`at` holds the words whose tags to explain, in place of the answers."""
     named = ((doc, origin_of(doc, number).id) for number, doc in enumerate(docs, start=1))
     found = [
-        Explained(name, prediction, list(_reasons(nlp, prediction, label, at)))
+        Explained(
+            name,
+            prediction,
+            list(_reasons(nlp, prediction, label, at)),
+            "" if at else _nothing_found(nlp, prediction, label),
+        )
         for prediction, name in predictions(nlp, named)
     ]
     if at and not (found := [each for each in found if each.explanations]):
@@ -77,10 +85,24 @@ def _reasons(
             asked = [x for x in prediction.mentions if x.label in pipe.labels]
             asked = _occurrences(doc.text, at, label) if at else asked
             spans = (doc.char_span(*x.edges, x.label) for x in asked if label in (None, x.label))
-            yield from (pipe.explain(doc, span) for span in spans if span)
+            if places := [span for span in spans if span]:
+                yield from pipe.explain(doc, places)
         elif isinstance(pipe, CategorizerComponent) and not at and label in (None, *pipe.labels):
             labels = [label] if label else prediction.answers[name].labels
             yield from [pipe.explain(doc, each) for each in labels] or [pipe.explain(doc)]
+
+
+def _nothing_found(nlp: Language, prediction: Prediction, label: str | None) -> str:
+    labels = {each for pipe in our_taggers(nlp).values() for each in pipe.labels}
+    asked = labels & {label} if label else labels
+    found = {mention.label for mention in prediction.mentions}
+    if not asked or asked & found:
+        return ""
+    if not found:
+        opening = f"No {label or 'entity'} was found."
+    else:
+        opening = f"No {label or 'entity of this tagger'} was found, only {first_few(found)}."
+    return f"{opening} To see why some words were not tagged, give them with --at."
 
 
 def _occurrences(text: str, words: str, label: str | None) -> list[Mention]:

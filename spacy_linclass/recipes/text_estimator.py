@@ -1,12 +1,13 @@
 """What the estimators for plain strings share: a pipeline inside, and saving it."""
 
 from abc import abstractmethod
-from collections.abc import Sized
+from collections.abc import Iterable, Sized
 from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from spacy.language import Language
 
+from spacy_linclass.data.explanation import TopFeatures
 from spacy_linclass.learners.checks import checked_count
 from spacy_linclass.pipeline.component import Component
 from spacy_linclass.pipeline.components import components_of
@@ -23,6 +24,7 @@ class TextEstimator(ScikitEstimator):
 
     _kind: ClassVar[tuple[str, type[Component]]]
     """The word for such components, and their class."""
+    _component: Component
 
     def _blank(self) -> Language:
         settings = self.get_params(deep=False)
@@ -43,6 +45,16 @@ class TextEstimator(ScikitEstimator):
     @abstractmethod
     def _take(self: E, nlp: Language, pipe: Any) -> E:
         """Become this trained component of the pipeline."""
+
+    def top_features(self, n: int = 10) -> TopFeatures:
+        """For each class, or each tag of a tagger, the `n` features that speak most for it."""
+        self._check_fitted()
+        top = self._component.top_features(n)
+        return TopFeatures({key: top[name] for key, name in self._outputs()}, top.descriptions)
+
+    def _outputs(self) -> Iterable[tuple[Any, str]]:
+        """What the user calls each output, and what the component does."""
+        return [(name, name) for name in self._component.outputs]
 
     def to_disk(self, path: str | Path) -> None:
         """As a pipeline that `spacy.load` and the `linclass` command open too."""

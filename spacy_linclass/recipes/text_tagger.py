@@ -29,6 +29,7 @@ class TextTagger(TextEstimator):
 
     _defaults: ClassVar = {"lang": "en"} | default_settings(TAGGER)
     _kind = "tagger", TaggerComponent
+    _component: TaggerComponent
 
     def _learner_defaults(self, block: dict[str, Any]) -> dict[str, Any]:
         return learner_defaults(block, vars(self)["objective"])

@@ -1,11 +1,11 @@
 """Binary classifiers for the start and the end of each type, at the gaps between tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from spacy_linclass.decoding.boundaries import (
-    END,
+    COST_PER_TOKEN,
     START,
     boundary_types,
     gaps_before,
@@ -21,13 +21,12 @@ from spacy_linclass.learners.problem import Problem
 from spacy_linclass.linear.arrays import Doubles, Flags, Floats
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.weights import Weights
-from spacy_linclass.tagger.comparison import Compare, Comparison, Decision, RunnerUp, TargetSpan
+from spacy_linclass.tagger.boundary_comparer import EDGES, BoundaryComparer
+from spacy_linclass.tagger.comparison import Comparer
 from spacy_linclass.tagger.confidence import Decoded
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.method import Decoder, Method
 from spacy_linclass.tagger.settings import TaggerSettings
-
-EDGES = ("start", "end")
 
 ALWAYS_ALLOWED = 8
 """A span may have so many tokens even if training saw none as long."""
@@ -105,60 +104,19 @@ class BoundaryDecoder(Decoder):
         shares = np.asarray(sigmoid(best) * ~(tokens.is_space | is_blocked), dtype=np.float32)
         return Decoded(self.spans(tokens, is_blocked), shares)
 
-    def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:
-        found = set() if self._scans else self.spans(tokens, is_blocked).as_set()
-        type_of = {range(start, end): label + self._no_tag for start, end, label in found}
-
-        def decision(token: int, edge: int, chosen: int | None) -> Decision:
-            """The two best among the tags for this edge, and firing none. A span that was found
-            has its own tag first, even where only its other edge is strong."""
-            gap = token + edge
-            options = [None] * (not self._no_tag) + [*range(edge, len(self._outputs), 2)]
-            options.sort(key=lambda output: 0 if output is None else -scores[gap, output])
-            options.sort(key=lambda output: chosen is not None and output != 2 * chosen + edge)
-            return Decision(token, gap, *options[:2])
-
-        def name(output: int | None, edge: int) -> str:
-            return f"no-{EDGES[edge]}" if output is None else self._outputs[output]
-
-        def edges(spans: Iterable[tuple[int, int, int]]) -> dict[tuple[int, int], int]:
-            """The output that each of the spans needs, by its token and its edge."""
-            return {
-                (token, edge): 2 * (label + self._no_tag) + edge
-                for start, end, label in spans
-                for edge, token in ((START, start), (END, end - 1))
-            }
-
-        def compare(at: range, target: TargetSpan | None) -> Comparison:
-            ends = [(at[0], START), (at[-1], END)]
-            if target:
-                ours, theirs = edges(target.overlapping), edges([(at.start, at.stop, target.label)])
-                nothing = (START, END) if self._no_tag else (None, None)
-                decisions = [
-                    Decision(
-                        t, t + edge, *(x.get((t, edge), nothing[edge]) for x in (ours, theirs))
-                    )
-                    for t, edge in dict.fromkeys([*ends, *ours])
-                ]
-                second: RunnerUp | None = RunnerUp(at.start, at.stop, target.label)
-            else:
-                decisions = [decision(token, edge, type_of.get(at)) for token, edge in ends]
-                closest = min(decisions, key=lambda each: each.lead(scores[each.row]))
-                second = self._runner_up(closest)
-            return Comparison(
-                [name(each.answer, edge) for edge, each in enumerate(decisions[:2])],
-                [name(each.runner_up, edge) for edge, each in enumerate(decisions[:2])],
-                sum(each.lead(scores[each.row]) for each in decisions),
-                decisions,
-                second=second,
-            )
-
-        return compare
-
-    def _runner_up(self, decision: Decision) -> RunnerUp | None:
-        if decision.runner_up is None or (label := decision.runner_up // 2 - self._no_tag) < 0:
-            return None
-        is_start = decision.row == decision.token
-        return (
-            RunnerUp(decision.row, None, label) if is_start else RunnerUp(None, decision.row, label)
+    def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Comparer:
+        return BoundaryComparer(
+            self._outputs,
+            self._no_tag,
+            scores,
+            self.spans(tokens, is_blocked),
+            tokens.is_space,
+            is_blocked,
+            self._longest,
+            self._pairing,
         )
+
+    def _pairing(self, length: int) -> float:
+        """What `spans` adds to the scores of a span's two edges, on the scale of those."""
+        added = 0 if self._scans else 2 * self._bonus - COST_PER_TOKEN * length
+        return added / self._inverse_temperature

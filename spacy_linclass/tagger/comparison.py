@@ -1,10 +1,13 @@
 """A decoder's answer at some tokens, set against its runner-up."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spacy_linclass.linear.arrays import Doubles, Floats
+
+TokenSpan = tuple[int, int, int]
+"""A start, an end and the number of a label."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,12 @@ class Comparison:
     runner_up: list[str]
     lead: float
     decisions: list[Decision]
-    transitions: list[tuple[int, str, float]] = field(default_factory=list)
-    """What ties a tag to its neighbours adds to the lead too: a token, a name and an amount."""
-    note: str = ""
+    decoder_terms: list[tuple[int, str, float]] = field(default_factory=list)
+    """What the decoder adds to the lead, such as transitions: a token, a name and an amount."""
     second: "RunnerUp | None" = None
     """The runner-up as an entity, where it first differs or comes closest. None if it has none."""
+    is_summed: bool = False
+    """Whether each token is set against a runner-up of its own."""
 
 
 class RunnerUp(NamedTuple):
@@ -48,8 +52,24 @@ class TargetSpan(NamedTuple):
     """The entity that the answer is to be compared with: its type, and those found in its place."""
 
     label: int
-    overlapping: list[tuple[int, int, int]]
+    overlapping: list[TokenSpan]
 
 
-Compare = Callable[[range, TargetSpan | None], Comparison]
-"""Makes the comparison at some tokens of one document."""
+class Comparer(ABC):
+    """Makes the comparisons in one document. The cost of one does not grow with the document."""
+
+    @abstractmethod
+    def with_second_best(self, at: range) -> Comparison:
+        """Whatever the answer at these tokens is."""
+
+    @abstractmethod
+    def with_target(self, at: range, target: TargetSpan) -> Comparison:
+        """With an entity at these tokens that was not found."""
+
+    @abstractmethod
+    def with_other_labels(self, at: range, label: int) -> Comparison:
+        """An entity that was found, with the best of no entity and the other labels."""
+
+    @abstractmethod
+    def with_other_edges(self, at: range, label: int) -> Comparison:
+        """An entity that was found, with the best of its label that starts or ends elsewhere."""

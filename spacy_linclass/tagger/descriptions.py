@@ -5,15 +5,17 @@ from functools import cache
 
 from spacy.tokens import Span
 
-from spacy_linclass.data.explanation import Contribution
+from spacy_linclass.data.explanation import COMMON, Contribution
 from spacy_linclass.features.attributes.descriptions import (
     Anchor,
     Family,
     describe_terms,
     family_of,
+    is_usual,
 )
 from spacy_linclass.features.attributes.descriptions import quoted as quoted_values
 from spacy_linclass.features.templates.parsing import PREVIOUS_LABEL, parse_template
+from spacy_linclass.features.tokens.lexicon import START
 from spacy_linclass.features.tokens.words import plain
 from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.feature_table import BIAS
@@ -22,6 +24,9 @@ from spacy_linclass.tagger.comparison import RunnerUp
 
 NORMALISER = "normaliser"
 """Minus the log of the sum over the next token's tags, which is no feature's doing."""
+PAIRING = "pairing"
+"""What a boundary decoder adds to the scores of a start and an end when it joins them."""
+OF_ANY_TOKEN = (BIAS, PAIRING, f"{PREVIOUS_LABEL}=O", f"{PREVIOUS_LABEL}={START}")
 
 ANY_TOKEN = Anchor()
 MOST_ENTITIES = 3
@@ -31,13 +36,22 @@ PLACES = {"B": "begins", "I": "is inside", "E": "ends", "W": "is a whole"}
 
 
 def contribution(
-    feature: str, amount: float, span: Span, token: int, row: int, words: Sequence[int] = ()
+    feature: str,
+    amount: float,
+    span: Span,
+    token: int,
+    row: int,
+    words: Sequence[int] = (),
+    *,
+    is_common: bool = False,
 ) -> Contribution:
     """With its description and its family. Offsets count from the row, which may be a gap's."""
     name = quoted_values([shortened(plain(span.doc[token].text))])
     anchor = Anchor(name, token == span.start, token == span.end - 1)
     description, family = describe(feature, anchor, row - token)
-    if family == Family.WORDS.value:
+    if is_common or _is_usual(feature):
+        family = COMMON
+    elif family == Family.WORDS.value:
         family = _side(span, words, is_left="[-" in feature)
     return Contribution(feature, amount, token, tuple(words), description, family)
 
@@ -47,6 +61,8 @@ def describe(feature: str, anchor: Anchor = ANY_TOKEN, shift: int = 0) -> tuple[
     template, _, value = feature.partition("=")
     if feature == BIAS:
         return f"how common each tag is, before {anchor.name} is read", "The starting score"
+    if feature == PAIRING:
+        return "what any entity gets for its two edges, less a cost for its length", COMMON
     if feature == NORMALISER:
         return f"how well any tag fits after {anchor.name}", TAG_ORDER
     if template == PREVIOUS_LABEL:
@@ -84,6 +100,8 @@ def describe_runner_up(
     assert start is not None
     if any(entity.start == start and entity.label_ == label for entity in entities):
         return f"a longer {label}"
+    if any(start < entity.start and entity.label_ == label for entity in entities):
+        return f"{label} from {quoted(span.doc[start].text)} on"
     return f"a new {label} from {quoted(span.doc[start].text)} on"
 
 
@@ -93,6 +111,15 @@ def _terms(template: str, shift: int) -> list[tuple[str, range]]:
         (term.attribute, range(term.offsets.start + shift, term.offsets.stop + shift))
         for term in parse_template(template).terms
     ]
+
+
+def _is_usual(feature: str) -> bool:
+    """Whether nearly every token of any text has it."""
+    template, _, text = feature.partition("=")
+    if feature in OF_ANY_TOKEN or not text or template.startswith((PREVIOUS_LABEL, f"{VECTOR}[")):
+        return feature in OF_ANY_TOKEN
+    attributes, values = [attribute for attribute, _ in _terms(template, 0)], text.split(" ")
+    return len(attributes) == len(values) and all(map(is_usual, attributes, values))
 
 
 def _side(span: Span, words: Sequence[int], *, is_left: bool) -> str:
@@ -108,6 +135,11 @@ def _after_tag(tag: str, anchor: Anchor) -> str:
     if label:
         return f"{word} {PLACES[letter]} {label}"
     return f"{word} is in no entity" if letter == "O" else f"{anchor.name} opens the text"
+
+
+def edges_verdict(second: str, lead: float) -> str:
+    side = "behind" if lead >= 0 else "ahead"
+    return f"With other edges, the best answer is {second}, {abs(lead):.3f} {side}."
 
 
 def entity_verdict(span: Span, found: Sequence[tuple[Span, float]], threshold: float) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from spacy.tokens import Doc, Span
@@ -14,17 +15,22 @@ from spacy_linclass.features.attributes.vectors import words_of
 from spacy_linclass.features.templates.parsing import LABEL
 from spacy_linclass.features.templates.vector_window import OFFSETS, TEMPLATES
 from spacy_linclass.features.tokens.tokens import Tokens
-from spacy_linclass.linear.arrays import Flags
-from spacy_linclass.tagger.comparison import Decision, TargetSpan
+from spacy_linclass.linear.arrays import Flags, Ids
+from spacy_linclass.tagger.comparison import Comparison, Decision, TargetSpan
 from spacy_linclass.tagger.descriptions import (
     contribution,
     describe_answer,
     describe_runner_up,
+    edges_verdict,
     entity_verdict,
 )
 from spacy_linclass.tagger.method import Decoder, Method
 
 OTHERS = "the runners-up"
+ONE_BY_ONE = "Each token is set against its own runner-up."
+
+COMMON_SHARE, FEWEST_ROWS = 0.8, 50
+"""A feature is common if this share of a text's tokens has it, in a text of at least so many."""
 
 
 class Explainer:
@@ -45,6 +51,7 @@ class Explainer:
         keyed = method.templates.rows(positions)
         ids = table.index.find(keyed.keys)
         self._features = ids.reshape(-1, len(self._slots))
+        self._common = _common(self._features)
         self._origins = {
             column: origins(get_attribute(name), tokens)
             for column, name in enumerate(method.templates.attributes)
@@ -56,39 +63,65 @@ class Explainer:
             [tokens.lexicon.values[i] for i in words_of(tokens)] if rows.embeddings else []
         )
         scores = self._weights.score(rows, np.float64)
-        self._compare = decoder.comparer(tokens, is_blocked, scores)
-        self._found, self._labels = found, method.labels
+        self._comparer = decoder.comparer(tokens, is_blocked, scores)
+        self._found, self.labels = found, method.labels
 
     def explain_entities(self, doc: Doc) -> Explanations:
         kept = self._found[self._found.reach(self._threshold)]
         return Explanations(self.explain(doc[start:end]) for start, end, _ in sorted(kept.as_set()))
 
+    def found_at(self, span: Span) -> Spans:
+        """The entities that overlap it, whatever their confidence."""
+        first = np.searchsorted(self._found.ends, span.start, side="right")
+        return self._found[np.arange(first, np.searchsorted(self._found.starts, span.end))]
+
     def explain(self, span: Span) -> Explanation:
         """A span with a label that it did not get is compared with that label."""
-        found = self._found
-        found = found[(found.starts < span.end) & (span.start < found.ends)]
-        places, target = sorted(found.as_set()), None
-        if span.label_ in self._labels:
-            label = self._labels.index(span.label_)
-            target = None if (span.start, span.end, label) in places else TargetSpan(label, places)
-        comparison = self._compare(range(span.start, span.end), target)
+        found = self.found_at(span)
+        places, at = sorted(found.as_set()), range(span.start, span.end)
+        entities = [Span(span.doc, start, end, self.labels[k]) for start, end, k in places]
+        answers = list(zip(entities, found.confidences.tolist(), strict=True))
+        label = self.labels.index(span.label_) if span.label_ in self.labels else None
+        edges, remark = None, "Second comes {}."
+        if places and places[0][:2] == (span.start, span.end) and label in (None, places[0][2]):
+            comparison = self._comparer.with_other_labels(at, places[0][2])
+            edges = self._edges(entities[0], places[0][2])
+            remark = "It is compared with {}, the best answer without that label."
+        elif label is None:
+            comparison = self._comparer.with_second_best(at)
+        else:
+            comparison = self._comparer.with_target(at, TargetSpan(label, places))
+            if comparison.second == (span.start, span.end, label):
+                remark = "It is compared with {}."
+        second = describe_runner_up(comparison.second, self.labels, span, entities)
+        remark = remark.format(second) if comparison.decisions else "Nothing else is allowed there."
+        return replace(
+            self._explanation(comparison, span),
+            note=self._note(span, found) or ONE_BY_ONE * comparison.is_summed,
+            verdict=f"{entity_verdict(span, answers, self._threshold)} {remark}",
+            sides=(describe_answer(span, entities), OTHERS if comparison.is_summed else second),
+            edges=edges,
+        )
+
+    def _edges(self, entity: Span, label: int) -> Explanation | None:
+        comparison = self._comparer.with_other_edges(range(entity.start, entity.end), label)
+        if not comparison.decisions:
+            return None
+        second = describe_runner_up(comparison.second, self.labels, entity, [entity])
+        return replace(
+            self._explanation(comparison, entity),
+            verdict=edges_verdict(second, comparison.lead),
+            sides=("these edges", second),
+        )
+
+    def _explanation(self, comparison: Comparison, span: Span) -> Explanation:
         decisions = comparison.decisions
         amounts = [each for decision in decisions for each in self._split(decision, span)]
         amounts += [each for decision in decisions for each in self._vectors(decision, span)]
         amounts += [
-            contribution(name, amount, span, at, at) for at, name, amount in comparison.transitions
+            contribution(name, amount, span, at, at)
+            for at, name, amount in comparison.decoder_terms
         ]
-        entities = [Span(span.doc, start, end, self._labels[k]) for start, end, k in places]
-        answers = list(zip(entities, found.confidences.tolist(), strict=True))
-        verdict = entity_verdict(span, answers, self._threshold)
-        runner_up = comparison.second
-        second = describe_runner_up(runner_up, self._labels, span, entities)
-        if not decisions:
-            verdict += " Nothing else is allowed there."
-        elif target and runner_up == (span.start, span.end, target.label):
-            verdict += f" It is compared with {second}."
-        else:
-            verdict += f" Second comes {second}."
         return Explanation(
             span.doc,
             span,
@@ -96,9 +129,6 @@ class Explainer:
             " ".join(comparison.runner_up) if decisions else None,
             comparison.lead,
             [each for each in amounts if each.amount],
-            self._note(span, found) or comparison.note,
-            verdict,
-            (describe_answer(span, entities), OTHERS if comparison.note else second),
         )
 
     def _split(self, decision: Decision, span: Span) -> list[Contribution]:
@@ -119,6 +149,7 @@ class Explainer:
                 decision.token,
                 decision.row,
                 read,
+                is_common=feature in self._common,
             )
             for feature, read in words.items()
         ]
@@ -148,3 +179,12 @@ class Explainer:
                 f"the threshold of {self._threshold:g}."
             )
         return ""
+
+
+def _common(features: Ids) -> set[int]:
+    """From a row of features for each token. A bag may hold one twice."""
+    if len(features) < FEWEST_ROWS:
+        return set()
+    ordered = np.sort(features, axis=1)
+    ids, counts = np.unique(ordered[np.diff(ordered, prepend=-1) > 0], return_counts=True)
+    return set(ids[counts >= COMMON_SHARE * len(features)].tolist())

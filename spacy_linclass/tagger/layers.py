@@ -170,15 +170,21 @@ class LayeredTagger(Estimator[TaggerSettings, TaggedDoc]):
         found = (each for explainer in explainers for each in explainer.explain_entities(shown))
         return Explanations(sorted(found, key=lambda each: cast(Span, each.span).start))
 
-    def layer_for(self, span: Span, doc: Doc, is_blocked: Flags) -> Tagger:
-        """That of the span's label, else the first that finds something there, else the first."""
-
-        def suits(layer: Tagger) -> tuple[bool, bool]:
-            found = layer.predict(layer.tokens([doc]), is_blocked, 0.0)
-            overlaps = (found.starts < span.end) & (span.start < found.ends)
-            return span.label_ in layer.labels, bool(overlaps.any())
-
-        return max(self.layers, key=suits) if self.layers[1:] else self.layers[0]
+    def explain_spans(
+        self,
+        doc: Doc,
+        is_blocked: Flags,
+        threshold: float | None,
+        spans: Iterable[tuple[Span, str]],
+    ) -> Explanations:
+        """Each span comes with the label that picks its layer. Without one it goes to the first
+        layer that finds something there, else to the first."""
+        explainers = [layer.explainer(doc, is_blocked, threshold) for layer in self.layers]
+        found = Explanations()
+        for span, label in spans:
+            suits = [(label in x.labels, len(x.found_at(span)) > 0) for x in explainers]
+            found.append(explainers[suits.index(max(suits))].explain(span))
+        return found
 
     # Weights by name
 

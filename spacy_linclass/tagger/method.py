@@ -16,7 +16,7 @@ from spacy_linclass.linear.arrays import Doubles, Flags, Floats, Ids
 from spacy_linclass.linear.feature_table import FeatureTable, Numbering
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
-from spacy_linclass.tagger.comparison import Compare
+from spacy_linclass.tagger.comparison import Comparer
 from spacy_linclass.tagger.confidence import Decoded
 from spacy_linclass.tagger.gold import GoldBatch
 from spacy_linclass.tagger.settings import TaggerSettings
@@ -92,5 +92,5 @@ class Decoder(ABC):
         """With each token's probability that an entity starts there, whether or not one does."""
 
     @abstractmethod
-    def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Compare:
+    def comparer(self, tokens: Tokens, is_blocked: Flags, scores: Doubles) -> Comparer:
         """For a single document, whose rows times the weights are `scores`."""

@@ -1,5 +1,7 @@
 """A categorizer's features in words."""
 
+from collections.abc import Sequence
+
 from spacy_linclass.features.attributes.descriptions import describe_value, quoted
 from spacy_linclass.features.documents.columns import COLUMN
 from spacy_linclass.features.documents.extras import EXTRA
@@ -12,30 +14,39 @@ AVERAGE_TEXT = f"{VECTOR}=<average text>"
 STARTING_SCORE = "The starting score"
 
 
-def describe(feature: str, attribute: str) -> tuple[str, str]:
-    """The feature in words, and its family. `attribute` is what the word n-grams are made of."""
+def describe(feature: str, attribute: str, words: Sequence[str] = ()) -> tuple[str, str]:
+    """The feature in words, and its family. `attribute` is what the word n-grams are made of, and
+    `words` are those that the feature was read from."""
     template, _, value = feature.partition("=")
     if feature == BIAS:
         return "how common each label is, whatever the text", STARTING_SCORE
     if feature == AVERAGE_TEXT:
         return "the meaning of an average text, taken away", STARTING_SCORE
     if template == VECTOR:
-        return f'the meaning of "{value}"', "Meanings of other words"
+        return f"the meaning of {quoted([value])}", "Meanings of other words"
     if template == "chars":
-        return _characters(value), "Parts of other words"
+        return _characters(value, words), "Parts of other words"
     if template.partition("/skip")[0] == attribute:
         family = "Other phrases" if " " in value else "Other words"
         return _ngram(value.split(" "), attribute, template.partition("/skip")[2]), family
     if template == EXTRA:
-        return f'your function gives "{value}"', "Your own features"
-    return f'the column {template.removeprefix(COLUMN)} holds "{value}"', "The other columns"
+        return f"your function gives {quoted([value])}", "Your own features"
+    return (
+        f"the column {template.removeprefix(COLUMN)} holds {quoted([value])}",
+        "The other columns",
+    )
 
 
-def _characters(text: str) -> str:
-    """< and > mark the edges of a word."""
+def _characters(text: str, words: Sequence[str]) -> str:
+    """< and > mark the edges of a word. The word is named if it is the only one, and longer."""
     opens, closes = text.startswith("<"), text.endswith(">")
-    verb = ("contains", "starts with", "ends in", "is spelled")[opens + 2 * closes]
-    return f'a word {verb} "{text[opens : len(text) - closes]}"'
+    if not (letters := text[opens : len(text) - closes]):
+        return f"the {'start' if opens else 'end'} of any word"
+    if opens and closes:
+        return f"the whole spelling of {quoted([letters])}"
+    word = quoted(words[:1]) if len(set(words)) == 1 and words[0] != letters else "a word"
+    verb = "starts with" if opens else "ends in" if closes else "contains"
+    return f"{word} {verb} {quoted([letters])}"
 
 
 def _ngram(values: list[str], attribute: str, n_skipped: str) -> str:

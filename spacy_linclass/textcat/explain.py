@@ -13,6 +13,7 @@ from spacy_linclass.linear.arrays import Doubles, Floats
 from spacy_linclass.linear.embeddings import VECTOR
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.linear.weights import Weights
+from spacy_linclass.messages import shortened
 from spacy_linclass.textcat.descriptions import AVERAGE_TEXT, describe
 
 WordScores = tuple[str, tuple[int, ...], Doubles]
@@ -70,8 +71,12 @@ def explain_category(
         if amount
     ]
     parts += [(name, float(own @ difference), tokens) for name, tokens, own in by_word]
+
+    def spelled(tokens: Sequence[int]) -> list[str]:
+        return [shortened(doc[token].lower_) for token in tokens]
+
     contributions = [
-        Contribution(name, amount, None, tokens, *describe(name, attribute))
+        Contribution(name, amount, None, tokens, *describe(name, attribute, spelled(tokens)))
         for name, amount, tokens in parts
     ]
     answer, lead = labels[column], float(scores @ difference)

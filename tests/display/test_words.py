@@ -26,6 +26,14 @@ def test_every_attribute_has_its_own_words():
         ("lower[-6:-1]=time", 'one of the 6 words before is "time"'),
         ("lower[1]+lower[2]=is a", 'the 2 words after read "is a"'),
         ("shape[-1]=<start>", "the word before is the start of the text"),
+        ("shape[0]=Xxxxx", "this word is a capital and 4 or more letters"),
+        ("shape[1]=d:dd", 'the word after is a digit, ":" and 2 digits'),
+        ("short_shape[0]=X-d", 'this word is capitals + "-" + digits'),
+        (
+            "short_shape[1]+short_shape[2]=Xx <newline>",
+            "the 2 words after are a capitalised word, then a line break",
+        ),
+        ("_.mood[0]=", "this word has nothing as its mood"),
         ("suffix3[0]=ing", 'this word ends in "ing"'),
         (
             "text[-2]+is_digit[0]=A False",
@@ -48,12 +56,21 @@ def test_a_taggers_features_in_words(feature, words):
         ("lower=<start> where", 'the text starts with "where"'),
         ("lower/skip1=not good", '"not", a word, then "good"'),
         ("chars=cel>", 'a word ends in "cel"'),
+        ("chars=<", "the start of any word"),
+        ("chars=>", "the end of any word"),
+        ('chars=<"', 'a word starts with “"”'),
         ("column/lower=a=b", 'the column lower holds "a=b"'),
         ("extra=long", 'your function gives "long"'),
     ],
 )
 def test_a_categorizers_features_in_words(feature, words):
     assert categorizer_words.describe(feature, "lower")[0] == words
+
+
+def test_a_part_of_a_word_names_the_word(nlp, docs):
+    why = nlp.add_pipe("linclass_textcat").fit(docs).explain(nlp(PROBE))
+    words = {each.feature: each.description for each in why.contributions}
+    assert words["chars=<ope"] == '"opera" starts with "ope"'
 
 
 def group_amounts(why):
@@ -69,7 +86,10 @@ def test_a_span_that_did_not_get_its_label_is_compared_with_it(nlp, docs, config
     tagger = nlp.add_pipe("linclass_ner", config=config).fit(docs)
     doc = nlp(PROBE)
     found = tagger.explain(doc, doc.ents[0])
-    assert re.fullmatch(r'"4 pm" is time, with .*% confidence\. Second comes .*\.', found.verdict)
+    opening = (
+        r'"4 pm" is time, with .*% confidence\. It is compared with (no entity|.*place), the .*'
+    )
+    assert re.fullmatch(opening, found.verdict)
     for start, end, label, verdict in [
         (3, 4, "place", '"opera" is not tagged. It is compared with place.'),
         (3, 4, "time", '"opera" is not tagged. It is compared with time.'),

@@ -24,7 +24,10 @@ def test_a_rule_written_by_hand(nlp, decoder, tag, learner, tmp_path):
         for words in ("by 4 pm", "at four pm", "at 4 km"):
             assert not pipeline(f"the Seminar {words} will").ents
     reasons = tagger.explain(nlp("the Seminar at 4 pm will"), 3).contributions
-    assert {each.feature: each.amount for each in reasons} == RULE
+    amounts = {each.feature: each.amount for each in reasons}
+    if decoder == "boundary":
+        assert amounts.pop("pairing") < 0  # the cost of its one token
+    assert amounts == RULE
 
 
 def test_a_categorizer_written_by_hand(nlp, learner):

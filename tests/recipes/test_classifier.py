@@ -384,3 +384,13 @@ def test_strings_are_cut_by_another_tokenizer_if_training_was(tmp_path):
 def test_the_parameters_of_one_model_serve_with_another_learner():
     changed = TextClassifier(**TextClassifier(min_count=2).get_params() | {"learner": "logistic"})
     assert repr(changed) == "TextClassifier(learner='logistic', min_count=2)"
+
+
+def test_top_features_are_keyed_by_the_classes():
+    model = TextClassifier(char_ngrams=[])
+    with pytest.raises(ValueError, match="fit"):
+        model.top_features()
+    top = model.fit(["good", "bad"] * 5, [10, 2] * 5).top_features(1)
+    assert list(top) == [2, 10] and "bad" in top[2][0][0] and "good" in top[10][0][0]
+    assert [record["for"] for record in top.to_records()] == [2, 10]
+    assert str(top).splitlines()[2].startswith("2 ") and "<table>" in top._repr_html_()

@@ -2,7 +2,10 @@ from itertools import product
 
 import numpy as np
 import pytest
+from spacy.tokens import Span
 
+from spacy_linclass.data.explanation import COMMON
+from spacy_linclass.display.groups import main_reasons
 from tests.toy import PROBE, PROBE_ENTITIES, TAGGERS, entities, reloaded, tagged, total
 
 
@@ -16,7 +19,13 @@ def test_every_tagger_explains_every_token_and_entity_after_loading(nlp, docs, c
     assert entities(doc) == PROBE_ENTITIES
     assert [each.span.text for each in found] == [entity.text for entity in doc.ents]
     assert all(each.contributions for each in found)
-    for explanation in [*found, *(tagger.explain(doc, token) for token in doc)]:
+    for why, (_, label) in zip(found, PROBE_ENTITIES, strict=True):
+        assert label not in why.runner_up and label in why.edges.sides[1]
+    for explanation in [
+        *found,
+        *(why.edges for why in found),
+        *(tagger.explain(doc, token) for token in doc),
+    ]:
         assert explanation.lead >= -1e-4
         assert total(explanation) == pytest.approx(explanation.lead, abs=1e-4)
 
@@ -39,12 +48,74 @@ def test_under_viterbi_the_runner_up_is_the_best_path_that_differs_there(nlp, do
 
     paths = {p: sum(map(step, scores, ("<start>", *p), p)) for p in product(tags, repeat=len(doc))}
     best = max(paths, key=paths.get)
-    for place in (slice(0, 1), slice(1, 2), slice(1, 3), slice(3, 4)):
-        second = max((path for path in paths if path[place] != best[place]), key=paths.get)
-        explanation = tagger.explain(doc, doc[place])
+    assert best == ("O", "B-time", "I-time", "O")
+
+    def check(explanation, place, others):
+        second = max(others, key=paths.get)
         assert explanation.answer == " ".join(best[place])
         assert explanation.runner_up == " ".join(second[place])
         assert total(explanation) == pytest.approx(paths[best] - paths[second], abs=1e-4)
+
+    for place in (slice(0, 1), slice(1, 2), slice(0, 3), slice(3, 4)):
+        check(tagger.explain(doc, doc[place]), place, (x for x in paths if x[place] != best[place]))
+    [entity], place = tagger.explain(doc), slice(1, 3)
+    with_time = {path for path in paths if "time" in str(path[place])}
+    check(entity, place, paths.keys() - with_time)
+    check(
+        entity.edges, place, (x for x in with_time if x[place] != best[place] or x[3] == "I-time")
+    )
+
+
+@pytest.mark.parametrize("decoder", ["greedy", "viterbi", "boundary"])
+def test_an_entity_is_first_compared_with_other_labels_though_an_edge_is_closer(nlp, decoder):
+    config = {"templates": ["lower[0]", "lower[-1]"], "decoder": decoder, "normalize": False}
+    tagger = nlp.add_pipe("linclass_ner", config=config)
+    tagger.add_label("who"), tagger.add_label("where")
+    weights = [("[0]=ann", "B-who", 9), ("[0]=ann", "B-where", 4), ("[0]=ann", "W-who", 8.5)]
+    if decoder == "boundary":
+        weights = [("[0]=ann", "start-who", 9), ("[0]=ann", "start-where", 4)]
+        weights += [("[-1]=lee", "end-who", 1), ("[-1]=lee", "end-where", 1)]
+        weights += [("[-1]=ann", "end-who", 0.5), ("[0]=lee", "start-who", -9)]
+        weights += [("[0]=lee", "start-where", -9)]
+    for feature, output, weight in weights:
+        tagger.set_weight(f"lower{feature}", output, weight)
+    [why] = tagger.explain(nlp("Ann Lee"))
+    assert (why.sides, why.lead) == (("who", "where"), pytest.approx(5))
+    assert [(each.feature, each.amount) for each in why.contributions] == [("lower[0]=ann", 5)]
+    assert why.edges.sides[1] == '"Ann" as who'
+    amounts = [each.amount for each in why.edges.contributions if each.feature != "pairing"]
+    assert sum(amounts) == pytest.approx(0.5) and total(why.edges) == pytest.approx(why.edges.lead)
+    for shown in why.to_text(), why.to_html():
+        assert shown.index("compared with where") < shown.index("With other edges")
+
+
+def test_what_nearly_every_token_has_is_one_last_line(nlp):
+    templates = ["clock[0]", "lower[0]", "line_head[0]"]
+    tagger = nlp.add_pipe("linclass_ner", config={"templates": templates})
+    tagger.add_label("who")
+    weights = {"bias": 7, "clock[0]=no": 9, "line_head[0]=so": 5, "lower[0]=ann": 1}
+    for feature, weight in weights.items():
+        tagger.set_weight(feature, "W-who", weight)
+    why = tagger.explain(nlp("so " * 60 + "Ann"), 60)
+    assert {each.feature: each.amount for each in why.contributions} == weights
+    assert [line.split(None, 1) for line in why.to_text().splitlines()[2:6]] == [
+        ["+1.000", "Its own words (1 feature)"],
+        ["+1.000", 'the word itself is "ann"  [lower[0]=ann]'],
+        ["+21.000", f"{COMMON} (3 features)"],
+        ["+22.000", "In all"],
+    ]
+    assert main_reasons(why) == ['the word itself is "ann"']
+    assert "line_head" in tagger.explain(nlp("so Ann"), 1).to_text()  # too short to tell
+
+
+@pytest.mark.parametrize("decoder", ["greedy", "viterbi", "boundary"])
+def test_a_list_of_spans_is_explained_as_each_would_be(nlp, docs, decoder):
+    tagger = nlp.add_pipe("linclass_ner", config={"decoder": decoder}).fit(docs)
+    doc = nlp(PROBE)
+    places = [*doc.ents, Span(doc, 3, 4, "place"), doc[0], 2]
+    together = tagger.explain(doc, places)
+    assert list(map(str, together)) == [str(tagger.explain(doc, each)) for each in places]
+    assert tagger.explain(doc, []) == []
 
 
 def test_a_greedy_decision_is_explained_by_its_weights_and_the_previous_tag(nlp, docs):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from spacy_linclass.features.tokens.lexicon import END, START
@@ -36,8 +36,8 @@ PHRASES: dict[Family, dict[str, str]] = {
         "last_of_name": "{word} is in a name that ends in {value}",
     },
     Family.SPELLING: {
-        "shape": "{word} has the shape {value}",
-        "short_shape": "{word} has the rough shape {value}",
+        "shape": "{word} is {shape}",
+        "short_shape": "{word} is {shape}",
         "length": "{word} has a length of {bare}",
         "prefix": "{word} starts with {value}",
         "suffix": "{word} ends in {value}",
@@ -66,7 +66,7 @@ PHRASES: dict[Family, dict[str, str]] = {
         "first_line_head": "{word} is first mentioned in a line that starts with {value}",
         "first_heading": "{word} is first mentioned under the heading {value}",
         "mentions": "{word} occurs {times}",
-        "seen_in_lower": "{word} {is} also found in lower case",
+        "seen_in_lower": "{word} {ever} occurs in lower case",
     },
     Family.TIMES: {
         "is_time_word": '{word} {is} a word like "pm"',
@@ -86,12 +86,28 @@ PHRASES: dict[Family, dict[str, str]] = {
     },
 }
 KNOWN = {name: (family, each) for family in PHRASES for name, each in PHRASES[family].items()}
-PLURALS = {
-    "lower": "read",
-    "text": "are written",
-    "shape": "have the shapes",
-    "short_shape": "have the rough shapes",
+PLURALS = {"lower": "read", "text": "are written", "shape": "are", "short_shape": "are"}
+
+SHAPES = ("shape", "short_shape")
+KINDS = {"X": "capital", "x": "letter", "d": "digit"}
+"""x is any letter but a capital, since many scripts have no case."""
+LONGEST_RUN = 4
+"""A shape cuts longer runs of one kind to this, and a short shape cuts them to 1."""
+SHORT_SHAPES = {
+    "x": "a word with no capital",
+    "X": "a word in capitals",
+    "Xx": "a capitalised word",
+    "d": "a number",
 }
+
+USUAL = {"clock": "no", "trailing_space": "True"} | dict.fromkeys(
+    (
+        *("is_digit", "has_digit", "is_upper", "is_title", "could_be_name"),
+        *("is_space", "is_line_break", "is_time_word", "timeid"),
+    ),
+    "False",
+)
+"""The value that nearly every token of any text has, for the attributes that have such a one."""
 
 NOT_WORDS = {
     START: "the start of the text",
@@ -143,6 +159,10 @@ def family_of(attribute: str) -> Family:
     return _known(attribute)[0]
 
 
+def is_usual(attribute: str, value: str) -> bool:
+    return USUAL.get(attribute) == value
+
+
 def describe_terms(terms: Sequence[tuple[str, range]], text: str, anchor: Anchor) -> str:
     """A tagger's feature, from each attribute with its offsets, and what follows the =."""
     attributes, offsets = zip(*terms, strict=True)
@@ -152,7 +172,10 @@ def describe_terms(terms: Sequence[tuple[str, range]], text: str, anchor: Anchor
     if terms[1:] and len(set(attributes)) == 1 and (verb := PLURALS.get(attributes[0])):
         is_run = all(len(a) == len(b) == 1 and a.stop == b.start for a, b in pairwise(offsets))
         words = is_run and anchor.run(offsets[0][0], offsets[-1][0])
-        return f"{words or _listed(subjects)} {verb} {quoted(values)}"
+        shown = quoted(values)
+        if attributes[0] in SHAPES:
+            shown = ", then ".join(_shape(attributes[0], value) for value in values)
+        return f"{words or _listed(subjects)} {verb} {shown}"
     return _listed(list(map(describe_value, attributes, subjects, values)))
 
 
@@ -170,9 +193,11 @@ def describe_value(attribute: str, word: str, value: str) -> str:
         {
             "word": word,
             "value": quoted([value]),
-            "bare": value,
+            "bare": value or "none",
+            "shape": attribute in SHAPES and _shape(attribute, value),
             "is": "is" if value == "True" else "is not",
             "has": "has a" if value == "True" else "has no",
+            "ever": "also" if value == "True" else "never",
             "times": TIMES.get(value),
             "role": ROLES.get(value),
             "place": "begins" if value == "begin" else "is inside",
@@ -183,9 +208,27 @@ def describe_value(attribute: str, word: str, value: str) -> str:
 
 def quoted(values: Sequence[str]) -> str:
     if NOT_WORDS.keys().isdisjoint(values):
-        text = " ".join(values)
+        if not (text := " ".join(values)).strip():
+            return "white space" if text else "nothing"
         return f"“{text}”" if '"' in text else f'"{text}"'
     return ", then ".join(NOT_WORDS.get(value) or quoted([value]) for value in values)
+
+
+def _shape(attribute: str, value: str) -> str:
+    """`Xxxxx` is a capital and 4 or more letters."""
+    if value in NOT_WORDS or not value:
+        return quoted([value])
+    if attribute == "shape":
+        return _listed([_run(sign, len(list(run))) for sign, run in groupby(value)])
+    parts = [f"{KINDS[sign]}s" if sign in KINDS else quoted([sign]) for sign in value]
+    return SHORT_SHAPES.get(value) or " + ".join(parts)
+
+
+def _run(sign: str, length: int) -> str:
+    if sign not in KINDS:
+        return quoted([sign * length])
+    count = f"{length} or more" if length >= LONGEST_RUN else length
+    return f"{count} {KINDS[sign]}s" if length > 1 else f"a {KINDS[sign]}"
 
 
 def _known(attribute: str) -> tuple[Family, str]:
