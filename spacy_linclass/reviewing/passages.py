@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
@@ -53,18 +54,14 @@ def find_passage(
     places = [at for at, sign in enumerate(text) if not sign.isspace()]
     squeezed = "".join(text.split())
     first, last = (bisect_left(places, edge) for edge in span or (0, len(text)))
-    found = []
+    found = defaultdict(list)
     for start in range(max(first - len(tagged), 0), last if span else 1):
         end, spans = _aligned(pieces, squeezed, start)
         if end > first if span else end == last > 0:
             mentions = [Mention(places[a], places[b - 1] + 1, label) for a, b, label in spans]
-            found.append(
-                (
-                    start <= first and last <= end,
-                    Passage(places[start], places[end - 1] + 1, mentions),
-                )
-            )
-    best = [passage for holds_all, passage in found if holds_all] or [x for _, x in found]
+            fit = start <= first and last <= end, end - start
+            found[fit].append(Passage(places[start], places[end - 1] + 1, mentions))
+    best = found[max(found)] if found else []
     return best[0] if len(best) == 1 else None
 
 

@@ -210,9 +210,7 @@ def tagged_mail(row):
             "<time>4 pm</time>\nin Oak <place>Hall today</place>",
         ),
         (
-            {
-                "correction": "at 4 pm in <place>Oak Hall</place> <time>today</time>"
-            },
+            {"correction": "at 4 pm in <place>Oak Hall</place> <time>today</time>"},
             "4 pm\nin <place>Oak Hall</place> <time>today</time>",
         ),
     ],

@@ -7,7 +7,7 @@ from dataclasses import replace
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from spacy_linclass.display.groups import by_word
+from spacy_linclass.display.groups import main_reasons
 from spacy_linclass.display.html import macro
 from spacy_linclass.display.marked_text import Highlight
 from spacy_linclass.display.review.choices import Choices
@@ -127,13 +127,7 @@ class Cards:
         """The side that won, and the words or the features that speak most for it."""
         if not (why := self.panels.explanation(case)):
             return None
-        read = [each for each in why.contributions if each.words]
-        if why.span is None:
-            named = [(x.name, x.amount) for x in by_word(read, why.doc) if x.is_a_word]
-        else:
-            named = [(each.description, each.amount) for each in read]
-        ranked = named if why.lead >= 0 else named[::-1]
-        main = [name for name, amount in ranked if amount * why.lead > 0]
+        main = main_reasons(why)
         return (why.sides[why.lead < 0], main[:MAIN_REASONS]) if main else None
 
     def keys_of(self, cases: Iterable[Case]) -> str:
