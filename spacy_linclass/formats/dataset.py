@@ -48,7 +48,7 @@ def as_docs(
     _check_fields(readings)
     readings = list(map(_with_fields_only, readings))
     check(readings)
-    key = next(filter(None, map(_spans_key, readings)), None)
+    key = next(filter(None, map(spans_key_of, readings)), None)
     records = [record for reading in readings for record in reading.records]
     has_one_field = len({x.label for r in records for x in (*(r.mentions or ()), *r.rejected)}) == 1
     needs_tokens, docs = needs_tokens or any(x.mentions is not None for x in records), []
@@ -89,7 +89,7 @@ def _is_usable(record: Record, keeps_unlabelled: bool) -> bool:
     return True
 
 
-def _spans_key(reading: Reading) -> str | None:
+def spans_key_of(reading: Reading) -> str | None:
     docs = [record.doc for record in reading.records if record.doc is not None]
     return reading.plan.request.options.spans_key or gold_key(docs, None)
 

@@ -111,16 +111,11 @@ def _readings(
     if not options.corrections:
         return readings
     result = []
-    for reading in _corrected(readings, nlp, options):
+    for reading in corrected(readings, sheets_of(options), nlp):
         if reading.name in bare and not options.keep_unlabelled:
             reading = reading._replace(records=[x for x in reading.records if x.has_gold])
         result.append(usable(reading))
     return result
-
-
-def _corrected(readings: Sequence[Reading], nlp: Language, options: ReadOptions) -> list[Reading]:
-    fields = set(fields_of(nlp))
-    return corrected(readings, sheets_of(options), known_labels(nlp) - fields, fields)
 
 
 def _checked(
@@ -184,30 +179,35 @@ def docs_with_or_without_gold(
     If labels are `expected`, a file's categories are gold only if one of them is among those.
     Otherwise a table of texts and dates would be one of texts and labels.
     """
-    options, everything = replace(options, keep_unlabelled=True), []
-    for path in paths:
-        source = Source(path, options.encoding, nlp.vocab)
-        if not (reading := _gold_if_any(source, nlp, options)):
-            plan = plan_for_texts(source, nlp, options)
-            reading = Reading(source.name, plan, list(begun(read(source, plan), source)))
-        elif _is_expected(reading, expected):
-            everything.append((reading, True))
-            continue
-        records = [x._replace(cats=None, mentions=None, rejected=()) for x in reading.records]
-        everything.append((reading._replace(records=records), False))
+    options = replace(options, keep_unlabelled=True)
+    sources = (Source(path, options.encoding, nlp.vocab) for path in paths)
+    files = [_gold_or_texts(source, nlp, options, expected) for source in sources]
+    corrected_files = corrected([reading for reading, _ in files], sheets_of(options), nlp)
     readings, bare = [], []
-    corrected_all = _corrected([reading for reading, _ in everything], nlp, options)
-    for reading, (_, has_gold) in zip(corrected_all, everything, strict=True):
+    for reading, (_, has_gold) in zip(corrected_files, files, strict=True):
         if has_gold or any(record.settled for record in reading.records):
             readings.append(reading)
         else:
             documents = counted(len(reading.records), "document")
             logger.info(f"Read {documents} from {reading.name}, as texts to label.")
             bare += [bare_doc(record, nlp) for record in reading.records]
-    if readings and nlp.pipe_names:
+    if readings:
         warn_of_unread_features(nlp, options)
     gold = _checked(as_docs(readings, nlp), readings, nlp, may_be_partial) if readings else []
     return [*gold, *bare]
+
+
+def _gold_or_texts(
+    source: Source, nlp: Language, options: ReadOptions, expected: Set[str]
+) -> tuple[Reading, bool]:
+    """The file, and whether it has gold."""
+    if not (reading := _gold_if_any(source, nlp, options)):
+        plan = plan_for_texts(source, nlp, options)
+        reading = Reading(source.name, plan, list(begun(read(source, plan), source)))
+    elif _is_expected(reading, expected):
+        return reading, True
+    records = [x._replace(cats=None, mentions=None, rejected=()) for x in reading.records]
+    return reading._replace(records=records), False
 
 
 def _gold_if_any(source: Source, nlp: Language, options: ReadOptions) -> Reading | None:
@@ -247,6 +247,8 @@ def warn_of_unknown_labels(nlp: Language, docs: Sequence[Doc]) -> None:
 
 
 def warn_of_unread_features(nlp: Language, options: ReadOptions) -> None:
+    if not nlp.pipe_names:  # its categorizer is yet to be made
+        return
     own = columns_of(nlp).features
     for column in map(str, as_list(options.feature_column)):
         if not own or not (named(own, column) or column.isdecimal()):

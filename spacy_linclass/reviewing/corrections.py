@@ -1,29 +1,40 @@
 """Applying the sheets of reviews to data as it is read: each correction finds its record."""
 
 import warnings
-from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections import defaultdict, deque
+from collections.abc import Sequence
 from pathlib import Path
+
+from spacy.language import Language
 
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.faults import UNFIT, DataWarning, left_out
+from spacy_linclass.data.keys import READING
 from spacy_linclass.data.record import Record
-from spacy_linclass.formats.plan import Reading
+from spacy_linclass.formats.columns import as_list
+from spacy_linclass.formats.dataset import spans_key_of
+from spacy_linclass.formats.plan import Reading, Role
 from spacy_linclass.formats.rows.cells import feature_value, joined_text
+from spacy_linclass.formats.spreadsheet import KEY
 from spacy_linclass.messages import counted, first_few, logger, quoted
-from spacy_linclass.reviewing.decisions import Decisions, Unfit
-from spacy_linclass.reviewing.sheet import Correction, key_of, read_sheet
+from spacy_linclass.pipeline.components import categorizers_of, fields_of, known_labels
+from spacy_linclass.reviewing.category_decisions import CategoryDecisions
+from spacy_linclass.reviewing.decisions import Decisions
+from spacy_linclass.reviewing.entity_decisions import EntityDecisions
+from spacy_linclass.reviewing.sheet import Correction, Unfit, key_of, read_sheet
+
+Features = frozenset[tuple[str, str]]
 
 
-def corrected(
-    readings: Sequence[Reading], sheets: Sequence[Path], categories: Set[str], fields: Set[str]
-) -> list[Reading]:
-    """The labels that are given are a model's, which the data may lack."""
+def corrected(readings: Sequence[Reading], sheets: Sequence[Path], nlp: Language) -> list[Reading]:
+    """The pipeline may know labels that the data lacks."""
     if not sheets:
         return list(readings)
-    data = Data([record for reading in readings for record in reading.records])
-    by_sheet = {sheet: _corrections_in(sheet) for sheet in sheets}
-    decisions = _decisions(data.records, readings[0], categories, fields)
+    label_columns = [name for each in readings for name in each.plan.names(Role.LABEL)]
+    label_columns += map(str, as_list(READING.get(nlp).get("label_column")))
+    by_sheet = {sheet: _corrections_in(sheet, label_columns) for sheet in sheets}
+    decisions = _decisions(readings, [x for own in by_sheet.values() for x in own], nlp)
+    data = Data([_as_reviewed(record, each) for each in readings for record in each.records])
     original, waiting, n_waiting = list(data.records), dict(by_sheet), -1
     # A later review's sheet may come first, so what does not fit yet is tried again.
     while n_waiting != (n_waiting := sum(map(len, waiting.values()))):
@@ -46,7 +57,7 @@ class Data:
 
     def __init__(self, records: list[Record]) -> None:
         self.records = records
-        self._by_key: dict[str, list[int]] = defaultdict(list)
+        self._by_key: dict[str, dict[Features, list[int]]] = defaultdict(dict)
         self._by_id: dict[str, list[int]] = defaultdict(list)
         self._by_line: dict[tuple[str, str], list[int]] = defaultdict(list)
         for number, record in enumerate(records):
@@ -54,7 +65,7 @@ class Data:
 
     def _index(self, number: int, record: Record) -> None:
         key, origin = key_of(record.text), record.origin
-        self._by_key[key].append(number)
+        self._by_key[key].setdefault(frozenset(record.features.items()), []).append(number)
         self._by_line[key, str(origin.line)].append(number)
         if origin.own_id or origin.line is None:  # a line's number is no id, since rows move
             self._by_id[origin.id].append(number)
@@ -63,74 +74,95 @@ class Data:
         self, corrections: Sequence[Correction], sheet: Sequence[Correction], decisions: Decisions
     ) -> list[tuple[Correction, Unfit]]:
         """Return those that do not fit."""
-        has_moved = not all((x.key, x.cell("line")) in self._by_line for x in sheet if x.key)
-        unfit, taken = [], dict[int, str]()
+        has_moved = not all((x.key, x.number("line")) in self._by_line for x in sheet if x.key)
+        unfit, copies = [], dict[int, Copies]()
         for each in corrections:
             try:
-                if numbers := self._candidates(each, has_moved):
-                    self._apply_to_one(each, numbers, taken, decisions)
-                else:
+                numbers = self._candidates(each, has_moved)
+                if not numbers:
                     record = decisions.applied(each, self._new_record(each))
-                    taken[len(self.records)] = each.cell("id")
                     self._index(len(self.records), record)
                     self.records.append(record)
+                elif numbers[1:] and (each.cell("id") or each.cell(KEY)):
+                    if numbers[0] not in copies:
+                        copies[numbers[0]] = Copies(self.records, numbers)
+                    copies[numbers[0]].apply(each, decisions)
+                else:  # a row that names only a text is about all its copies
+                    results = [decisions.applied(each, self.records[x]) for x in numbers]
+                    for number, record in zip(numbers, results, strict=True):
+                        self.records[number] = record
             except Unfit as reason:
                 unfit.append((each, reason))
         return unfit
 
-    def _candidates(self, each: Correction, has_moved: bool) -> list[int]:
-        with_id = self._by_id.get(each.cell("id"), [])
+    def _candidates(self, each: Correction, has_moved: bool) -> Sequence[int]:
+        with_id = self._by_id.get(each.cell("id")) or self._by_id.get(each.number("id"), [])
         if not each.key:
             return with_id if len(with_id) == 1 else []
         if named := [x for x in with_id if key_of(self.records[x].text) == each.key]:
             return named
         if with_id and not each.was_unlabelled:
             raise Unfit(f"the text of {each.cell('id')} has changed")
-        at_line = None if has_moved else self._by_line.get((each.key, each.cell("line")))
-        copies = at_line or self._by_key.get(each.key, [])
-        if copies[1:] and len({tuple(self.records[x].features.items()) for x in copies}) > 1:
+        if not has_moved and (at_line := self._by_line.get((each.key, each.number("line")))):
+            return at_line
+        by_features = self._by_key.get(each.key, {})
+        if each.was_unlabelled and (features := self._features(each)):
+            return by_features.get(frozenset(features.items()), [])
+        if len(by_features) > 1:
             raise Unfit("several rows have that text, and they differ in their other columns")
-        return copies
+        return next(iter(by_features.values()), [])
 
-    def _apply_to_one(
-        self, each: Correction, numbers: list[int], taken: dict[int, str], decisions: Decisions
-    ) -> None:
-        """Copies of a text are alike, so any will do that no other row of the sheet was about. One
-        that the correction changes comes first."""
-        results, reason = [], Unfit("each row with that text has another correction")
-        for number in numbers:
-            if numbers[1:] and taken.get(number, each.cell("id")) != each.cell("id"):
-                continue
-            try:
-                results.append((number, decisions.applied(each, self.records[number])))
-            except Unfit as error:
-                reason = error
-                continue
-            if _gold(results[-1][1]) != _gold(self.records[number]):
-                results = results[-1:]
-                break
-        if not results:
-            raise reason
-        number, self.records[number] = results[0]
-        taken[number] = each.cell("id")
+    def _features(self, each: Correction) -> dict[str, str] | None:
+        """None if the sheet lacks one of the data's."""
+        names = self.records[0].features
+        if all(name.lower() in each.cells for name in names):
+            return {name: feature_value(each.cell(name.lower())) for name in names}
+        return None
 
     def _new_record(self, each: Correction) -> Record:
         """A text that was labelled in the sheet brings all that training needs."""
         like = self.records[0]
         texts = (each.cell("text"), joined_text(each.cell(x.lower()) for x in like.text_columns))
         text = next((x for x in texts if key_of(x) == each.key), None)
-        has_features = all(name.lower() in each.cells for name in like.features)
-        if not (each.was_unlabelled and text and has_features):
+        features = self._features(each)
+        if not (each.was_unlabelled and text) or features is None:
             raise Unfit("the data has no such text")
-        features = {name: feature_value(each.cell(name.lower())) for name in like.features}
         origin = each.origin._replace(own_id=each.cell("id") or None)
         cells = {name: each.cell(name.lower()) for name in like.text_columns}
         return Record(origin, text, cells=cells, text_columns=like.text_columns, features=features)
 
 
-def _corrections_in(sheet: Path) -> list[Correction]:
+class Copies:
+    """Records with one text, of which any will do that no other row of the sheet was about."""
+
+    def __init__(self, records: list[Record], numbers: Sequence[int]) -> None:
+        self._records = records
+        self._taken: dict[tuple[str, str], int] = {}
+        self._free: dict[object, deque[int]] = defaultdict(deque)
+        for number in sorted(numbers, key=lambda x: bool(records[x].settled)):
+            self._free[_gold(records[number])].append(number)
+
+    def apply(self, each: Correction, decisions: Decisions) -> None:
+        """Of those with the same gold, one is tried. One that the correction changes goes first."""
+        records, row = self._records, (each.cell("id"), each.cell("line"))
+        is_taken = any(row) and row in self._taken
+        results, reason = {}, Unfit("each row with that text has another correction")
+        for number in [self._taken[row]] if is_taken else [x[0] for x in self._free.values() if x]:
+            try:
+                results[number] = decisions.applied(each, records[number])
+            except Unfit as error:
+                reason = error
+        if not results:
+            raise reason
+        number = max(results, key=lambda x: _gold(results[x]) != _gold(records[x]))
+        if not is_taken:
+            self._free[_gold(records[number])].popleft()
+        self._taken[row], records[number] = number, results[number]
+
+
+def _corrections_in(sheet: Path, label_columns: Sequence[str]) -> list[Correction]:
     result = []
-    for each in read_sheet(sheet):
+    for each in read_sheet(sheet, label_columns):
         if isinstance(each, DataWarning):
             warnings.warn(each, stacklevel=2)
         else:
@@ -140,23 +172,43 @@ def _corrections_in(sheet: Path) -> list[Correction]:
     return result
 
 
+def _as_reviewed(record: Record, reading: Reading) -> Record:
+    """An entity that --fields leaves out stands in no correction's way."""
+    fields = reading.plan.request.options.fields
+    if fields is None or not record.mentions:
+        return record
+    return record._replace(mentions=tuple(x for x in record.mentions if x.label in fields))
+
+
 def _decisions(
-    records: Sequence[Record], first: Reading, categories: Set[str], fields: Set[str]
+    readings: Sequence[Reading], corrections: Sequence[Correction], nlp: Language
 ) -> Decisions:
+    records = [record for reading in readings for record in reading.records]
     given = [record.cats for record in records if record.cats is not None]
     sizes = [len(true_labels(cats)) for cats in given]
-    return Decisions(
-        {label for cats in given for label in cats}.union(categories),
-        {x.label for record in records for x in record.mentions or ()}.union(fields),
-        is_exclusive=set(sizes) == {1},
+    categories = CategoryDecisions(
+        {label for cats in given for label in cats} | (known_labels(nlp) - set(fields_of(nlp))),
+        is_exclusive=set(sizes) == {1} if given else _gives_one_label(nlp, corrections),
         names_false_labels=sum(sizes) < sum(map(len, given)),
-        may_overlap=bool(first.plan.request.options.spans_key),
     )
+    entities = EntityDecisions(
+        {x.label for record in records for x in record.mentions or ()}.union(fields_of(nlp)),
+        may_overlap=any(map(spans_key_of, readings)),
+    )
+    return Decisions(categories, entities)
+
+
+def _gives_one_label(nlp: Language, corrections: Sequence[Correction]) -> bool:
+    """Where the data has no categories to tell it, the model does, or else the sheets."""
+    if categorizers := categorizers_of(nlp):
+        return len(categorizers) == 1 and categorizers[0].is_exclusive
+    cells = (cell for each in corrections for cell in (each.decision, *each.answers))
+    return not any(isinstance(x, list) or x.startswith("[") or "|" in x for x in cells)
 
 
 def _gold(record: Record) -> tuple[object, ...]:
-    mentions = record.mentions and {(*each.edges, each.label) for each in record.mentions}
-    return record.cats and set(true_labels(record.cats)), mentions
+    mentions = record.mentions and frozenset((*x.edges, x.label) for x in record.mentions)
+    return None if record.cats is None else frozenset(true_labels(record.cats)), mentions
 
 
 def _tell(
@@ -173,5 +225,5 @@ def _tell(
     )
     labels = {x for y in (*changed, *added) for x in true_labels(y.cats or {})}
     labels |= {x.label for y in (*changed, *added) for x in y.mentions or ()}
-    if (old := known.categories | known.fields) and (new := labels - old):
+    if (old := known.labels) and (new := labels - old):
         warnings.warn(f"The corrections bring new labels: {first_few(new)}.", stacklevel=2)

@@ -1,6 +1,6 @@
 """Reading the decisions in a review's sheet, and the key by which each finds its text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from pathlib import Path
@@ -15,6 +15,7 @@ from spacy_linclass.formats.catalog import detect
 from spacy_linclass.formats.options import ReadOptions, Request
 from spacy_linclass.formats.rows.cells import cell_text
 from spacy_linclass.formats.rows.reading import RowPlan
+from spacy_linclass.formats.rows.table import NamedRow
 from spacy_linclass.formats.source import Source
 from spacy_linclass.formats.spreadsheet import CORRECTION, GUESS, KEY, TAGGED, unescaped
 
@@ -22,6 +23,10 @@ NOT_LABELLED = "#N/A"
 """Where a cell lists labels, an empty one may mean that none is true."""
 
 Cell = str | list[Any]
+
+
+class Unfit(Exception):
+    """Why a correction is not applied."""
 
 
 def key_of(text: str, tagged: str | None = None) -> str:
@@ -60,49 +65,78 @@ class Correction:
     def labels_cell(self, name: str) -> Cell:
         return value if isinstance(value := self.cells.get(name), list) else self.cell(name).strip()
 
+    def number(self, name: str) -> str:
+        """pandas writes 3.0 for 3 in a column that has an empty cell."""
+        return self.cell(name).strip().removesuffix(".0")
+
+    @property
+    def is_about_span(self) -> bool:
+        return bool(self.number("start") and self.number("end")) and not self.was_unlabelled
+
     def stretch(self, prefix: str = "") -> Stretch | None:
-        start, end = (self.cell(prefix + name).strip() for name in ("start", "end"))
-        return (int(start), int(end)) if start.isdecimal() and end.isdecimal() else None
+        start, end = self.number(f"{prefix}start"), self.number(f"{prefix}end")
+        if not (self.is_about_span and (start or end)):
+            return None
+        if not (start.isdecimal() and end.isdecimal()):
+            raise Unfit(f"{start!r} and {end!r} are not the offsets of a span")
+        return int(start), int(end)
 
     @property
     def key(self) -> str:
         """Of the text. A sheet of someone's own may have only the text, or only an id."""
         if given := self.cell(KEY).strip():
             return given.partition("-")[0]
-        return key_of(self.cell("text")) if self.cell("text") and not self.stretch() else ""
+        return key_of(self.cell("text")) if self.cell("text") and not self.is_about_span else ""
 
     @property
-    def guesses(self) -> list[Cell]:
-        """The model's answer, in a sheet of texts to label."""
-        return [self.labels_cell(name) for name in self.cells if name.startswith(GUESS)]
+    def answers(self) -> list[Cell]:
+        """The model's, if the sheet has them. In a sheet of texts to label, each categorizer's."""
+        if not (guesses := [self.labels_cell(name) for name in self._guess_columns]):
+            return [self.labels_cell("answer")] if "answer" in self.cells else []
+        ends_with_entities = TAGGED in self.cells and _are_spans(guesses[-1])
+        return guesses[:-1] if ends_with_entities else guesses
 
     @property
     def was_unlabelled(self) -> bool:
-        return bool(self.guesses) or self.cell("kind") == "unlabelled"
+        return bool(self._guess_columns) or self.cell("kind") == "unlabelled"
+
+    @property
+    def _guess_columns(self) -> list[str]:
+        return [name for name in self.cells if name.startswith(GUESS)]
 
 
-def read_sheet(path: Path) -> Iterator[Correction | DataWarning]:
-    """From CSV, a workbook or JSONL. Rows without a decision are passed over."""
-    try:
-        source = Source(path, "utf-8", Vocab())
-        options = ReadOptions(text_column=CORRECTION, header=True)
-        plan = detect(source, Request(options, needs_labels=False))
-        rows = list(plan.rows(source)) if isinstance(plan, RowPlan) else None
-    except ValueError as error:
-        if isinstance(error.__cause__, UnicodeError):
-            raise ValueError(f'--corrections: save {path} as "CSV UTF-8".') from error
-        raise ValueError(f"--corrections takes a sheet of a review. {error}") from error
-    if rows is None:
-        raise ValueError(f"--corrections takes a table with the column {CORRECTION!r}, not {path}.")
-    for row in rows:
+def _are_spans(guess: Cell) -> bool:
+    return guess in ("", "[]", []) or str(guess).startswith("[{")
+
+
+def read_sheet(path: Path, label_columns: Collection[str]) -> Iterator[Correction | DataWarning]:
+    """From CSV, a workbook or JSONL. Rows without a decision are passed over. A text that had no
+    label may have got it in a column that is named as the data's `label_columns`."""
+    for row in _rows(path):
         if isinstance(row, DataWarning):
             yield row
             continue
         each = Correction(row.origin, {k.strip().lower(): x for k, x in row.cells.items()}, "")
-        names = [CORRECTION, *["label"] * bool(each.guesses)]
-        given = (x for x in map(each.labels_cell, names) if x not in ("", NOT_LABELLED))
-        decision, is_edited = next(given, None), has_edited_tags(each.cells)
+        names = [CORRECTION, "label", *label_columns] if each.was_unlabelled else [CORRECTION]
+        cells = (each.labels_cell(name.lower()) for name in names)
+        decision = next((x for x in cells if x not in ("", NOT_LABELLED)), None)
         if decision is not None:
             yield replace(each, decision=decision)
-        if is_edited and (decision is None or not each.stretch()):
+        if has_edited_tags(each.cells) and (decision is None or not each.is_about_span):
             yield replace(each, decision=each.cell(TAGGED))
+
+
+def _rows(path: Path) -> list[NamedRow | DataWarning]:
+    try:
+        source = Source(path, "utf-8", Vocab())
+        # With both names, the header is known by itself, however irregular the rows below it look.
+        options = ReadOptions(text_column=CORRECTION, label_column=CORRECTION, header=True)
+        plan = detect(source, Request(options, needs_labels=False))
+        if isinstance(plan, RowPlan):
+            return list(plan.rows(source))
+    except ValueError as error:
+        if isinstance(error.__cause__, UnicodeError):
+            raise ValueError(f'--corrections: save {path} as "CSV UTF-8".') from error
+        cause = str(error).partition(" Give --")[0]  # the flags for DATA do not apply to a sheet
+        raise ValueError(f"--corrections takes a sheet of a review. {cause}") from error
+    raise ValueError(f"--corrections takes a table with the column {CORRECTION!r}, not {path}.")

@@ -185,3 +185,18 @@ def test_the_filter_finds_a_rare_labels_mistakes_and_counts_each_once(
             assert page.inner_text("[name=shown]") == expected
         page.select_option(".precision", label="97%")
         assert "No threshold gives 97%" in page.inner_text("figure output")
+
+
+def test_a_decision_is_not_carried_over_to_another_passage(browser, linclass, monkeypatch):
+    Path("mails/07.txt").write_text(
+        "A talk on golf at <time>4 pm</time>\nin <place>Oak</place> Hall"
+    )
+    linclass("review mails -o page.html")
+    with visit(browser, Path("page.html").resolve(), DESKTOP, n_loads=2) as page:
+        card = page.locator("article:has(.decide)", has_text="07.txt").first
+        card.get_by_text("Keep the gold").click()
+        assert card.locator(".decide output").inner_text() == "Settled: place “Oak”"
+        monkeypatch.setattr("spacy_linclass.reviewing.passages.CONTEXT", 1)
+        linclass("review mails -o page.html")
+        page.reload()
+        assert card.locator(".decide output").inner_text() == ""

@@ -11,7 +11,10 @@ from spacy.tokens import DocBin
 from spacy_linclass import Mention, ReadOptions, read_docs, review, write_inline
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.faults import DataWarning
+from spacy_linclass.data.gold import all_spans
+from spacy_linclass.reviewing.decisions import Decisions
 from spacy_linclass.reviewing.passages import Passage, find_passage
+from spacy_linclass.reviewing.sheet import key_of
 from tests.cli.test_review import read_csv, read_jsonl, write_csv, write_jsonl
 from tests.toy import blank
 
@@ -46,7 +49,7 @@ def spoiled_label(*sheets):
 
 @pytest.mark.parametrize(
     ("decision", "expected"),
-    [("science", "science"), (" Sport ", "sport"), ("model", "science"), ("KEEP", "arts")],
+    [("science", "science"), (" Sport ", "sport"), ("model", "science"), ("KEEP.", "arts")],
 )
 def test_a_correction_finds_its_row_in_a_sorted_and_grown_file(sheet, decision, expected):
     rows = [*read_csv("spoiled.csv"), {"text": "new golf", "label": "sport"}]
@@ -61,6 +64,7 @@ def test_a_correction_finds_its_row_in_a_sorted_and_grown_file(sheet, decision, 
     ("decision", "cells", "reason"),
     [
         ("sciense", {}, "slip for 'science'"),
+        ("modle", {}, "slip for 'model'"),
         ("ok", {}, "'ok' is no label"),
         ("science|sport", {}, "one label a text"),
         ("science", {"gold": "sport"}, "is now 'arts', and no longer 'sport'"),
@@ -157,7 +161,8 @@ def test_every_command_applies_it_and_a_settled_row_is_not_offered_again(linclas
     again = "review spoiled.csv --corrections done.csv -o done.csv"
     assert "is the input" in linclass(again, fails=True).err
     wrong = "train spoiled.csv model --corrections tickets.csv"
-    assert "takes a sheet of a review" in linclass(wrong, fails=True).err
+    told = linclass(wrong, fails=True).err
+    assert "takes a sheet of a review" in told and "--text-column" not in told
 
 
 @pytest.mark.parametrize("data", ["tickets.csv", "tickets.csv new.txt", "both.csv"])
@@ -198,6 +203,10 @@ def tagged_mail(row):
     ("cells", "expected"),
     [
         ({"correction": "model"}, "<time>4 pm</time>\nin <place>Oak Hall</place> today"),
+        (
+            {"correction": "model", "gold": "place ", "answer": " place"},
+            "<time>4 pm</time>\nin <place>Oak Hall</place> today",
+        ),
         ({"correction": "keep"}, "<time>4 pm</time>\nin <place>Oak</place> Hall today"),
         ({"correction": "no entity"}, "<time>4 pm</time>\nin Oak Hall today"),
         ({"correction": "time"}, "<time>4 pm</time>\nin <time>Oak</time> Hall today"),
@@ -292,3 +301,126 @@ def test_the_lists_are_records_and_show_as_tables(nlp, docs):
     result = review(nlp, docs)
     assert "<b>" in list(pandas.DataFrame(result.to_records("suspects"))["id"])
     assert "<table" in result._repr_html_() and "&lt;b&gt;" in result._repr_html_()
+
+
+def spans(path, rows, **options):
+    write_csv("s.csv", rows)
+    [doc, *_] = read_docs(path, blank(), ReadOptions(corrections="s.csv", **options))
+    return {(span.text, span.label_) for span in all_spans(doc)}
+
+
+def span_row(text, words, gold, correction, **cells):
+    start = text.index(words)
+    place = {"key": key_of(text), "text": words, "start": start, "end": start + len(words)}
+    return place | {"gold": gold, "correction": correction} | cells
+
+
+def write_spans(text, *triples):
+    entities = [dict(zip(["start", "end", "label"], x, strict=True)) for x in triples]
+    write_jsonl("data.jsonl", [{"text": text, "spans": entities}])
+
+
+def test_whole_numbers_as_pandas_saves_them(linclass, mail):
+    cells = {name: f"{mail[name]}.0" for name in ("start", "end", "answer start", "answer end")}
+    assert "<place>Oak Hall</place>" in tagged_mail(mail | cells | {"correction": "model"})
+    write_csv("data.csv", [{"text": x, "label": i % 2} for i, x in enumerate("abcdef")])
+    write_csv("s.csv", [{"text": "a", "gold": "0.0", "correction": "1.0"}])
+    assert labels("data.csv", "s.csv")[0] == ("a", "1")
+
+
+@pytest.mark.parametrize(
+    ("cells", "reason"),
+    [
+        ({"answer start": "1,040"}, "not the offsets"),
+        ({"answer start": "", "answer end": ""}, "no answer of the model"),
+        ({"tagged": "in Oak <place>Hall</place> today"}, "tags are edited too"),
+    ],
+)
+def test_the_models_span_is_not_guessed(mail, cells, reason):
+    with pytest.warns(DataWarning, match=reason):
+        assert "<place>Oak</place>" in tagged_mail(mail | cells | {"correction": "model"})
+
+
+def test_the_list_of_conflicts_has_no_answer_to_take(linclass):
+    write_spans(text := "in Oak Hall", (3, 11, "place"))
+    with pytest.warns(DataWarning, match="no answer of the model"):
+        assert spans("data.jsonl", [span_row(text, "Oak Hall", "place", "model")])
+    write_jsonl("data.jsonl", [{"text": x, "labels": ["x", "y"]} for x in "ab"])
+    write_csv("s.csv", [{"text": "a", "gold": "x|y", "correction": "model"}])
+    with pytest.warns(DataWarning, match="no answer of the model"):
+        assert labels("data.jsonl", "s.csv")[0] == ("a", "x", "y")
+
+
+@pytest.mark.parametrize("data", ["data.jsonl", "data.spacy"])
+@pytest.mark.parametrize("decision", ["keep", "place"])
+def test_a_nested_span_leaves_the_others_as_they_are(linclass, data, decision):
+    text = "Bank of Oak Hall"
+    write_spans(text, (0, 16, "org"), (8, 16, "org"), (8, 11, "place"))
+    linclass("convert data.jsonl data.spacy --spans-key sc")
+    options = {"spans_key": "sc"} if data == "data.jsonl" else {}
+    found = spans(data, [span_row(text, "Oak Hall", "org", decision)], **options)
+    assert found == {(text, "org"), ("Oak Hall", decision.replace("keep", "org")), ("Oak", "place")}
+
+
+def test_an_entity_outside_the_fields_is_in_no_corrections_way(linclass):
+    write_spans(text := "Ann in Oak Hall", (0, 3, "person"), (7, 10, "tree"))
+    row = span_row(text, "Oak Hall", "", "person")
+    found = spans("data.jsonl", [row], fields=["person"])
+    assert found == {("Ann", "person"), ("Oak Hall", "person")}
+
+
+def test_a_span_whose_text_has_lost_its_indent(linclass):
+    write_spans("Ann met Bob", (8, 11, "person"))
+    with pytest.warns(DataWarning, match="does not stand at characters 4 to 7"):
+        found = spans("data.jsonl", [span_row("    Ann met Bob", "Ann", "", "person")])
+    assert found == {("Bob", "person")}
+
+
+def test_a_sheet_whose_cells_have_many_lines(linclass):
+    texts = ["\n".join([name] * 150) for name in "abcd"]
+    write_csv("data.csv", [{"text": x, "label": "xy"[i % 2]} for i, x in enumerate(texts)])
+    write_csv("s.csv", [{"text": x, "correction": "y"} for x in texts[:2]])
+    assert [label for _, label in labels("data.csv", "s.csv")] == ["y", "y", "x", "y"]
+
+
+def test_a_row_with_only_a_text_is_about_all_its_copies(linclass):
+    write_csv("data.csv", [{"text": x, "label": y} for x, y in ["ax", "ax", "by", "cx"]])
+    write_csv("s.csv", [{"text": "a", "correction": "y"}])
+    assert labels("data.csv", "s.csv")[:2] == [("a", "y")] * 2
+
+
+def test_copies_that_have_moved_take_linear_work(linclass, monkeypatch):
+    write_csv("data.csv", [{"text": "a", "label": x} for x in "y" * 200 + "x" * 200])
+    row = {"key": key_of("a"), "gold": "x", "correction": "y"}
+    write_csv("s.csv", [row | {"id": f"old.csv:{i}", "line": i} for i in range(500, 600)])
+    calls, applied = [], Decisions.applied
+    monkeypatch.setattr(Decisions, "applied", lambda *given: calls.append(1) or applied(*given))
+    assert labels("data.csv", "s.csv").count(("a", "y")) == 300
+    assert len(calls) <= 200
+
+
+def test_a_label_in_the_sheets_own_column_counts(linclass):
+    rows = [{"text": x["text"], "topic": x["label"]} for x in read_csv("tickets.csv")]
+    write_csv("data.csv", rows)
+    write_csv("new.csv", [{"text": "golf now"}])
+    linclass("train data.csv model --label-column topic")
+    linclass("review new.csv --model model -o next.csv")
+    write_csv("next.csv", [x | {"topic": "sport"} for x in read_csv("next.csv")])
+    assert labels("data.csv", "next.csv", label_column="topic")[-1] == ("golf now", "sport")
+
+
+def test_none_leaves_a_text_out_where_the_sheet_has_all_the_labels(linclass):
+    write_csv("new.csv", [{"text": x} for x in "abc"])
+    decisions = zip("abc", ["p", "q", "none"], strict=True)
+    write_csv("s.csv", [{"text": x, "correction": y} for x, y in decisions])
+    assert labels("new.csv", "s.csv") == [("a", "p"), ("b", "q")]
+
+
+def test_a_new_text_with_other_features_is_another_row(linclass):
+    write_csv("data.csv", [x | {"via": "web"} for x in read_csv("tickets.csv")])
+    row = {"text": read_csv("tickets.csv")[0]["text"], "via": "app"}
+    write_csv("new.csv", [row])
+    write_csv("s.csv", [row | {"kind": "unlabelled", "correction": "sport"}])
+    for data in ("data.csv", "data.csv new.csv"):
+        told = linclass(f"train {data} model --feature-column via --corrections s.csv").err
+        assert "on 61 documents" in told and "is ignored" not in told

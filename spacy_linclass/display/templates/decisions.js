@@ -36,7 +36,8 @@ function makeChoice(group, _, all) {
   const choice = JSON.parse(group.dataset.choice), { cells, gold, answer } = choice;
   const labels = data.labelLists[choice.labels], text = choice.whole ? cells.text : choice.passage;
   const hasSpans = text !== undefined;
-  const id = JSON.stringify([cells.id, cells.key, cells.component, cells.start, cells.end, labels[0], hasSpans]);
+  // Another model's review of the same data may show another passage, where the offsets would be wrong.
+  const id = JSON.stringify([cells.id, cells.key, cells.component, cells.start, cells.end, labels[0], hasSpans, choice.passage]);
   const current = () => decisions[id] ?? (gold?.length || (gold && !hasSpans) ? gold : answer);
   const status = element("output"), select = element("select");
   const keys = {};
