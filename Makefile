@@ -13,15 +13,27 @@ unexport VECTORS
 ifneq ($(value VECTORS),)
 export LINCLASS_VECTORS := $(call absolute,VECTORS)
 endif
+# Many shells set MAIL to the user's own mailbox, so it counts only on the command line.
+unexport MAIL
+ifeq ($(origin MAIL),command line)
+export LINCLASS_MAIL := $(if $(value MAIL),$(call absolute,MAIL))
+endif
 ifneq ($(value LINCLASS_DATA),)
 override LINCLASS_DATA := $(call absolute,LINCLASS_DATA)
 export LINCLASS_DATA
 endif
 
-.PHONY: demo corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale benchmark-teach test test-teach test-quick fuzz
+.PHONY: demo calendar corpus cross-validate benchmark-ner benchmark-textcat benchmark-vectors benchmark-review benchmark-speed benchmark-scale benchmark-teach test test-teach test-quick fuzz
 
 demo: .venv/has-project
 	$(BIN)/python -m spacy project run all project
+
+# A model that is there is kept, unless CORPUS or VECTORS may ask for another.
+calendar: .venv/has-project
+	$(BIN)/python -m spacy project run check-mail project
+	if [ -n "$$LINCLASS_CORPUS$$LINCLASS_VECTORS" ] || [ ! -d project/training/model-best/details ]; \
+		then $(BIN)/python -m spacy project run model project; fi
+	$(BIN)/python -m spacy project run calendar project
 
 corpus: .venv/has-project
 	$(BIN)/python -m spacy project assets project

@@ -1,7 +1,8 @@
 title: "Tagging seminar announcements"
 description: >-
   Trains one pipeline on the CMU seminar announcements: a tagger for the speaker, the location
-  and the start and end times, and a categorizer for the bulletin board.
+  and the start and end times, another for the date and the title, and a categorizer for the
+  bulletin board. With it, turns an inbox into a calendar.
 
 vars:
   # A folder or .tar.gz of announcements. If this is empty, the scripts take the environment
@@ -9,6 +10,8 @@ vars:
   corpus: ""
   # The name or folder of a pipeline with word vectors; else LINCLASS_VECTORS, else none.
   vectors: ""
+  # An mbox, or a folder of .eml, .html, .md or .txt files; else LINCLASS_MAIL, else the bundled inbox.
+  mail: ""
   url: "https://people.cs.umass.edu/~mccallum/data/sa-tagged.tar.gz"
 
 directories: ["assets", "corpus", "metrics", "packages", "report", "training"]
@@ -20,6 +23,7 @@ assets:
 
 workflows:
   all: [convert, train, evaluate, visualize]
+  model: [convert, train]
 
 commands:
   - name: check-download
@@ -43,12 +47,12 @@ commands:
       - corpus/config.cfg
 
   - name: train
-    help: "Train the tagger and the categorizer"
+    help: "Train the taggers and the categorizer"
     script:
       - >-
-        python -m spacy train corpus/config.cfg --output training
+        python -m spacy train corpus/config.cfg --output training --code scripts/word_classes.py
         --paths.train corpus/train.spacy --paths.dev corpus/dev.spacy
-    deps: [corpus/config.cfg, corpus/train.spacy, corpus/dev.spacy]
+    deps: [corpus/config.cfg, configs/word_classes.txt, corpus/train.spacy, corpus/dev.spacy]
     outputs: [training/model-best]
 
   - name: evaluate
@@ -56,8 +60,9 @@ commands:
     script:
       - "python -m spacy evaluate training/model-best corpus/test.spacy --output metrics/test.json"
       - "python -m scripts.other_styles training/model-best corpus/other-styles.spacy metrics/other-styles.json"
+      - "python -m events.score training/model-best metrics/untidy.json"
     deps: [training/model-best, corpus/test.spacy, corpus/other-styles.spacy]
-    outputs: [metrics/test.json, metrics/other-styles.json]
+    outputs: [metrics/test.json, metrics/other-styles.json, metrics/untidy.json]
 
   - name: visualize
     help: "Show the tagged test announcements in one HTML page"
@@ -66,6 +71,19 @@ commands:
     no_skip: true
     deps: [training/model-best, corpus/test.spacy, corpus/source.json]
     outputs: [report/index.html]
+
+  - name: check-mail
+    help: "Stop before any training if the mail is not there"
+    script:
+      - 'python -m events training/model-best calendar --check --mail "${vars.mail}"'
+
+  - name: calendar
+    help: "Turn an inbox into events.ics, events.jsonl and a page to check them on"
+    script:
+      - 'python -m events training/model-best calendar --mail "${vars.mail}"'
+    no_skip: true
+    deps: [training/model-best]
+    outputs: [calendar/events.ics, calendar/events.jsonl, calendar/index.html]
 
   - name: package
     help: "Build a wheel of the trained pipeline"

@@ -6,14 +6,30 @@ from dataclasses import replace
 from pathlib import Path
 
 import srsly
-from spacy.tokens import DocBin
+from spacy.language import Language
+from spacy.tokens import Doc, DocBin, Span
 from wasabi import msg
 
+from scripts.rename import renamed
 from scripts.restyle import restyled
 from scripts.seminars import MODEL_WRITTEN, in_folds, load_corpus
-from spacy_linclass import blank_pipeline, read_docs
+from spacy_linclass import TaggedText, blank_pipeline, read_docs, read_inline
 
 SPLITS = {"train": (2, 3, 4), "dev": (1,), "test": (0,)}
+DETAILS = "date", "title"
+"""The corpus marks neither. So they stand in a span group, with a tagger of their own, and a Doc
+without that group teaches nothing about them."""
+
+
+def with_details_apart(text: TaggedText, nlp: Language) -> Doc:
+    four, two = (
+        replace(text, mentions=tuple(x for x in text.mentions if (x.label in DETAILS) is apart))
+        for apart in (False, True)
+    )
+    doc = four.to_doc(nlp)
+    details = two.to_doc(nlp).ents
+    doc.spans["details"] = [Span(doc, x.start, x.end, x.label) for x in details]
+    return doc
 
 
 def convert(output: Path, corpus_path: str) -> None:
@@ -26,7 +42,7 @@ def convert(output: Path, corpus_path: str) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # each was given for the originals
         parts["train"] = in_folds(in_other_styles.docs_with_boards(nlp), *SPLITS["train"])
-    invented = read_docs(MODEL_WRITTEN / "train", nlp)
+    invented = [with_details_apart(x, nlp) for x in renamed(read_inline(MODEL_WRITTEN / "train"))]
     msg.info(f"Training also takes {len(invented)} model-written announcements.")
     parts["train"] += invented
     parts["other-styles"] = read_docs(MODEL_WRITTEN / "dev", nlp)

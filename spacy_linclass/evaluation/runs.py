@@ -12,6 +12,7 @@ from spacy_linclass.data.gold import (
     gold_key,
     gold_mentions,
     is_annotated,
+    labels_of,
     lost_mentions,
     spans_in,
     unknown_stretches,
@@ -114,6 +115,16 @@ def compared(
     The labels that count are the `fields`; else those of our taggers; else those of any component.
     """
     taggers = [x for name, x in our_taggers(nlp).items() if names is None or name in names]
+    if taggers[1:]:  # data that has neither a tagger's group nor its labels says nothing of them
+        marked = labels_of(*corpus)
+        known_of = (
+            x
+            for x in taggers
+            if not x.spans_key
+            or marked.intersection(x.labels)
+            or any(x.spans_key in doc.spans for doc in corpus)
+        )
+        taggers = list(known_of) or taggers
     keys = {tagger.spans_key for tagger in taggers} or {None}
     gold_keys, known = {gold_key(corpus, key) for key in keys}, fields_of(nlp)
     ours = sorted({label for tagger in taggers for label in tagger.labels})

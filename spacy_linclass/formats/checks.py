@@ -158,7 +158,7 @@ def _check_rivals(records: Sequence[Record], origin: Origin) -> None:
     for record in (record for record in records if record.has_gold):
         spans = frozenset((x.start, x.end, x.label) for x in record.mentions or ())
         gold = frozenset(true_labels(record.cats or {})), spans
-        golds[record.text, *record.features.values()].add(gold)
+        golds[record.text, tuple(record.features.values())].add(gold)
     if (n_rivals := sum(len(each) > 1 for each in golds.values())) > max(1, len(golds) / 10):
         problem = f"{n_rivals:,} of {len(golds):,} texts stand in several rows with different gold"
         advice = "If each row gives just one label or entity of its text, join those rows"

@@ -44,7 +44,7 @@ def tagged_spans(pair: Pair, key: str | None, *, may_overlap: bool) -> TaggedDoc
 def _moved(stretches: Sequence[tuple[int, int]], old: Doc, new: Doc) -> tuple[Positions, Positions]:
     """Starts and ends in another Doc. The two sides of an Example may differ in white space."""
     starts, ends = np.array(stretches, dtype=np.int64).reshape(-1, 2).T
-    if old is new or old.text == new.text:
+    if old is new or are_alike(old, new) or old.text == new.text:
         return starts, ends
     before, after = (np.flatnonzero([not c.isspace() for c in doc.text]) for doc in (old, new))
     first, stop = np.searchsorted(before, [starts, ends])

@@ -21,7 +21,7 @@ def conflicting_texts(
     copies, wanted = defaultdict(list), set(labels)
     labelled = [doc for doc in documents if doc.cats]
     for doc, key in zip(labelled, text_keys(labelled), strict=True):
-        copies[key, *sorted(cells_of(doc).items())].append(doc)
+        copies[key, frozenset(cells_of(doc).items())].append(doc)
     conflicts = []
     for docs in (docs for docs in copies.values() if docs[1:]):
         golds = [wanted.intersection(true_labels(doc.cats)) for doc in docs]

@@ -230,6 +230,6 @@ def _confusions(mistakes: Sequence[Case]) -> list[Confusion]:
             sides = (case.label, NOTHING) if case.kind == Kind.MISS else (NOTHING, case.label)
         else:
             sides = case.label, "".join(case.answer)
-        examples[case.kind, *sides].append(case)
+        examples[case.kind, sides[0], sides[1]].append(case)
     confusions = [Confusion(*key, own) for key, own in examples.items()]
     return sorted(confusions, key=lambda each: (-len(each.examples), each.gold, each.answer))

@@ -67,10 +67,11 @@ def _damping(rows: Rows, n_features: int, n_tokens: int) -> Floats:
     (1 + 1000 · share of the other tokens that have the feature) ^ -0.3, with a mean of 1
     """
     counts = np.bincount(rows.features, minlength=n_features)
+    n_others = np.maximum(counts - 1, 0)
     if rows.embeddings:
-        counts[rows.embeddings.features] = n_tokens  # every token has each dimension
-    scales = (1 + np.maximum(counts - 1, 0) * (1000 / n_tokens)) ** -0.3
-    return np.asarray(scales[:, None] / scales[rows.features].mean(), dtype=np.float32)
+        n_others[rows.embeddings.features] = n_tokens - 1  # every token has each dimension
+    scales = (1 + n_others * (1000 / n_tokens)) ** -0.3
+    return np.asarray(scales[:, None] / np.average(scales, weights=counts), dtype=np.float32)
 
 
 def _run_starts(tags: Ids, is_first: Flags) -> Positions:

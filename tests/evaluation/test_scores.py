@@ -2,11 +2,12 @@
 
 import pytest
 import spacy
+from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_linclass import add_components, evaluate, fit_pipeline
 from tests.evaluation.rulers import ruler_for
-from tests.toy import noisy_docs, tagged
+from tests.toy import noisy_docs, tagged, toy_docs
 
 
 def test_the_scores_are_those_of_spacy(nlp, categorizer_factory):
@@ -43,3 +44,14 @@ def test_mistakes_that_come_together_widen_an_interval(nlp):
         "ents"
     ].interval
     assert low < 0.3 and high > 0.9
+
+
+def test_a_second_tagger_is_scored_only_on_data_that_knows_of_it(nlp):
+    plain, docs = toy_docs(nlp), toy_docs(nlp)
+    for doc in docs:
+        doc.spans["openings"] = [Span(doc, 0, 1, "opening")]
+    nlp.add_pipe("linclass_ner").fit(docs)
+    nlp.add_pipe("linclass_ner", "second", config={"spans_key": "openings"}).fit(docs)
+    assert set(evaluate(nlp, docs)["ents"].per_label) == {"opening", "place", "time"}
+    scores = evaluate(nlp, plain)["ents"]
+    assert set(scores.per_label) == {"place", "time"} and scores.overall["f"] == 1

@@ -10,6 +10,7 @@ OPEN_ALL = """marks => marks.map(mark => {
 
 
 def test_opening_an_entity_shows_its_confidence_and_its_reasons(project):
+    project.keep_few_announcements()
     project.run("all")
     report = project.folder / "report" / "index.html"
     with chromium() as browser, visit(browser, report, DESKTOP) as page:

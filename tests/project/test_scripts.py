@@ -8,6 +8,7 @@ import srsly
 from spacy.tokens import Span
 
 from spacy_linclass import read_docs
+from spacy_linclass.formats.inline import parse_inline
 from tests.toy import ROOT
 
 pytestmark = pytest.mark.usefixtures("scripts")
@@ -49,7 +50,7 @@ def test_texts_labels_and_titles_stay_text(nlp):
         nlp.add_pipe(factory).fit([doc, other] * 3)
     html = render_report(nlp, [doc], {"title": hostile, "notice": hostile, "is_cmu": False})
     assert "<img" not in html and unescape(html).count(hostile) >= 8
-    assert html.count("<script") == 1  # the page's own, which opens the reasons
+    assert html.count("<script") == 2  # the page's own program, and its data
     assert not re.search(r"<script src|<link|https?://", html)
 
 
@@ -116,7 +117,30 @@ def test_invented_text_is_only_trained_on(tmp_path, nlp, monkeypatch):
     parts = {file.stem: read_docs(file, nlp) for file in tmp_path.glob("*.spacy")}
     assert [len(parts[name]) for name in ("dev", "test", "other-styles")] == [20, 20, 100]
     assert len(parts["train"]) > 600 and sum(bool(doc.cats) for doc in parts["train"]) == 60
-    assert {doc.text for doc in parts["train"]}.isdisjoint(d.text for d in parts["other-styles"])
+    untidy = read_docs(ROOT / "project" / "announcements" / "untidy", nlp)
+    held_out = {doc.text for doc in parts["other-styles"] + untidy}
+    assert held_out.isdisjoint(doc.text for doc in parts["train"])
+    # Only the model-written texts say anything of dates and titles.
+    assert all(("details" in doc.spans) != bool(doc.cats) for doc in parts["train"])
+    assert {span.label_ for doc in parts["train"] for span in doc.ents}.isdisjoint(
+        ("date", "title")
+    )
+
+
+def test_people_get_common_names_and_nothing_else_changes():
+    from scripts.rename import renamed
+
+    markup = (
+        "Host Qwyll: <speaker>Dr Zyxta Vrunk</speaker> in <location>Blorp Hall</location>. "
+        "Meet <speaker>Vrunk</speaker>."
+    )
+    texts = renamed([parse_inline(str(n), markup, {"speaker", "location"}) for n in range(40)])
+    changed = [x for x in texts if "Zyxta" not in x.text]
+    assert 10 < len(changed) < 30
+    for each in changed:
+        full, place, surname = (each.text[x.start : x.end] for x in each.mentions)
+        assert re.fullmatch(rf"Dr \w+ {surname}", full) and place == "Blorp Hall"
+        assert each.text.startswith("Host ") and "Qwyll" not in each.text
 
 
 def test_vectors_are_switched_on_in_the_config(tmp_path, nlp):
@@ -127,6 +151,6 @@ def test_vectors_are_switched_on_in_the_config(tmp_path, nlp):
     configure(base, output, str(tmp_path / "my vectors"))
     config = spacy.util.load_config(output)
     assert config["initialize"]["vectors"] == str(tmp_path / "my vectors")
-    assert [each["vectors"] for each in config["components"].values()] == [True, True]
+    assert [each["vectors"] for each in config["components"].values()] == [True] * 3
     with pytest.raises(SystemExit, match="neither an installed pipeline nor"):
         configure(base, output, "no_such_vectors")

@@ -1,4 +1,5 @@
 import io
+import mailbox
 import os
 import shutil
 import subprocess
@@ -10,6 +11,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 import spacy
 import srsly
+import vobject
 
 from tests.toy import ROOT, entities, run_python
 
@@ -26,6 +28,45 @@ def archive_of(folder, path):
     return path
 
 
+def check_the_calendar(project, tmp_path):
+    output = project.folder / "calendar"
+    assert "bundled inbox" in project.run("calendar").output
+    rows = list(srsly.read_jsonl(output / "events.jsonl"))
+    assert [(row["start"], *row["speakers"]) for row in rows] == [
+        ("2027-03-11T15:00:00", "Dr. Ifeoma Nwachukwu"),
+        ("2027-03-19T13:30:00", "Hana Vesela"),
+        ("2027-03-19T14:15:00", "Tomasz Oleksy"),
+        ("2027-03-19T15:30:00", "Aiko Brennan"),
+        ("2027-03-24T19:00:00", "Ravi Thornquist"),
+        ("2027-04-06T11:00:00-04:00", "Caleb Oyelaran"),
+    ]
+    assert (rows[0]["location"], rows[0]["updated_by"]) == (
+        "Room 105, Bohr Building",
+        ["04-reminder.eml"],
+    )
+    assert "03-lift.eml" in (output / "index.html").read_text("utf-8").partition('id="left-out"')[2]
+    uids = uids_in(output)
+    assert len(uids) == 6
+
+    box = mailbox.mbox(tmp_path / "my talks.mbox")
+    for file in sorted(project.folder.glob("inbox/*.eml"), reverse=True):
+        box.add(file.read_bytes())
+    box.close()
+    assert "bundled" not in project.run("calendar", mail=tmp_path / "my talks.mbox").output
+    assert len(uids_in(output)) == 4 and uids_in(output) < uids
+
+
+def uids_in(folder):
+    return {
+        x.uid.value for x in vobject.readOne((folder / "events.ics").read_text("utf-8")).vevent_list
+    }
+
+
+def test_missing_mail_is_an_error_before_any_training(project, tmp_path):
+    result = project.run("check-mail", mail=tmp_path / "typo", check=False)
+    assert result.returncode and "does not exist" in result.output
+
+
 def test_the_workflow_on_the_sample_then_on_another_corpus(project, tmp_path):
     assert "bundled sample" in project.run("all").output
     report = project.folder / "report" / "index.html"
@@ -36,8 +77,13 @@ def test_the_workflow_on_the_sample_then_on_another_corpus(project, tmp_path):
 
     assert srsly.read_json(project.folder / "metrics" / "other-styles.json")["overall"]["f"] > 0.75
 
+    untidy = srsly.read_json(project.folder / "metrics" / "untidy.json")
+    assert all(row["four"] > 80 for row in untidy["mentions"]) and untidy["events"][0]["start"] > 85
+    check_the_calendar(project, tmp_path)
+
     assert "Skipping 'train'" in project.run("all").output
 
+    project.keep_few_announcements()
     other = shutil.copytree(
         SAMPLE, tmp_path / "it's my $corpus", ignore=lambda _, names: sorted(names)[:10]
     )

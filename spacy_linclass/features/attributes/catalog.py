@@ -4,7 +4,15 @@ from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any
 
-from spacy_linclass.features.attributes import document, layout, past_markup, times
+from spacy_linclass.features.attributes import (
+    document,
+    layout,
+    name_parts,
+    outline,
+    past_markup,
+    regions,
+    times,
+)
 from spacy_linclass.features.attributes.annotations import ANNOTATIONS, EXTENSION_PREFIX, extension
 from spacy_linclass.features.attributes.attribute import Attribute, Family, Values
 from spacy_linclass.features.attributes.lists import is_resource, resource
@@ -42,6 +50,15 @@ def _members(module: Any, *, is_another_word: bool) -> dict[str, Attribute]:
 COMPUTED = (
     ANNOTATIONS
     | {"trailing_space": Attribute(partial(Tokens.of_stored_flag, name="SPACY"), Values.FLAG)}
+    | {"region": Attribute(regions.region), "brackets": Attribute(regions.brackets)}
+    | {
+        "section": Attribute(outline.section, Values.LOWER_CASE),
+        "nth_time": Attribute(outline.nth_time),
+    }
+    | {
+        "name_part": Attribute(name_parts.name_part),
+        "other_name_part": Attribute(name_parts.other_name_part),
+    }
     | _members(layout, is_another_word=True)
     | _members(past_markup, is_another_word=True)
     | _members(document, is_another_word=False)

@@ -59,8 +59,13 @@ PHRASES: dict[Family, dict[str, str]] = {
         "next_line_head": "the line below {word} starts with {value}",
         "line_word": "{word} is in a line whose first word is {value}",
         "heading": "{word} stands under the heading {value}",
+        "section": "{word} is in a paragraph under the heading {value}",
+        "region": "{word} is in {region}",
+        "brackets": "{word} is in {bare} brackets",
     },
     Family.MENTIONS: {
+        "name_part": "{word} is {part}",
+        "other_name_part": "elsewhere, {word} is {part}",
         "first_previous_word": "{word} is first mentioned after {value}",
         "first_next_word": "{word} is first mentioned before {value}",
         "first_line_head": "{word} is first mentioned in a line that starts with {value}",
@@ -72,6 +77,7 @@ PHRASES: dict[Family, dict[str, str]] = {
         "is_time_word": '{word} {is} a word like "pm"',
         "timeid": '{word} {is} a word like "pm"',
         "clock": "{word} is {role}",
+        "nth_time": "{word} is in {rank} time of the text",
     },
     Family.GRAMMAR: {
         "pos": "{word} has the part of speech {bare}",
@@ -100,7 +106,12 @@ SHORT_SHAPES = {
     "d": "a number",
 }
 
-USUAL = {"clock": "no", "trailing_space": "True"} | dict.fromkeys(
+USUAL = {
+    "clock": "no",
+    "trailing_space": "True",
+    "region": "body",
+    "brackets": "no",
+} | dict.fromkeys(
     (
         *("is_digit", "has_digit", "is_upper", "is_title", "could_be_name"),
         *("is_space", "is_line_break", "is_time_word", "timeid"),
@@ -123,6 +134,12 @@ ROLES = {
     "to": "in the second time of a range",
     "alone": "in a clock time that stands alone",
 }
+REGIONS = {
+    "body": "the body of the text",
+    "subject": "a forwarded subject",
+    "code": "a block of code",
+}
+PARTS = {"whole": "a name of one word", "none": "no other part of a name"}
 
 
 class Anchor(NamedTuple):
@@ -200,6 +217,9 @@ def describe_value(attribute: str, word: str, value: str) -> str:
             "ever": "also" if value == "True" else "never",
             "times": TIMES.get(value),
             "role": ROLES.get(value),
+            "region": REGIONS.get(value, f"a {value}"),
+            "part": PARTS.get(value, f"the {value} word of a name"),
+            "rank": "a later" if value == "later" else f"the {value}",
             "place": "begins" if value == "begin" else "is inside",
             "name": attribute.partition(".")[2] or attribute,
         }

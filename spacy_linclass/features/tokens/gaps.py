@@ -17,5 +17,5 @@ class Gaps(Tokens):
         self.starts = tokens.starts + np.arange(len(tokens.starts))
         self._tokens = tokens
 
-    def shared(self, column: Callable[[Tokens], Ids]) -> Ids:
+    def shared(self, column: Callable[[Tokens], Ids]) -> Ids:  # type: ignore[override]
         return np.insert(self._tokens.shared(column), self._tokens.starts[1:], AFTER_END, axis=-1)

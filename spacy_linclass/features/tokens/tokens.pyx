@@ -84,6 +84,27 @@ cdef class Tokens:
         types = self.types()
         return take_rows(self.lexicon.several(names), types)
 
+    def texts(self):
+        """As `Doc.text`, which would make an object of each token."""
+        words, blanks = self.stored("ORTH").tolist(), self.stored("SPACY").tolist()
+        cdef list texts = [], pieces
+        cdef dict known = {}
+        cdef Py_ssize_t i, t
+        for i, doc in enumerate(self.docs):
+            pieces = []
+            for t in range(self.starts[i], self.starts[i + 1]):
+                if words[t] not in known:
+                    known[words[t]] = doc.vocab.strings[words[t]]
+                pieces.append(known[words[t]])
+                if blanks[t]:
+                    pieces.append(" ")
+            texts.append("".join(pieces))
+        return texts
+
+    def offsets(self):
+        """Each token's first character, in its document."""
+        return self.stored("IDX").astype(np.int64)
+
     def of_stored_flag(self, name):
         """The id of True or False, for a stored column such as SPACY."""
         column = self.stored(name)
@@ -144,7 +165,7 @@ cdef class Tokens:
 
 cdef class TextTokens(Tokens):
     """Those that our tokenizer would give some strings. Of the stored columns, they have only the
-    words and SPACY."""
+    words, SPACY and IDX."""
 
     cdef readonly object first_characters, end_characters
 
@@ -152,6 +173,10 @@ cdef class TextTokens(Tokens):
         super().__init__(texts, lexicon, resources)
         words, self.starts, self.first_characters, self.end_characters, blanks = cut(texts, True)
         self.computed = {("ORTH", None): lexicon.type_ids(words), "SPACY": blanks}
+        self.computed["IDX"] = self.first_characters
+
+    def texts(self):
+        return self.docs
 
 
 class TokenReader:

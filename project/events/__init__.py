@@ -1,0 +1,1 @@
+"""From an inbox to a calendar. `__main__.py` has the steps in order."""
