@@ -1,4 +1,4 @@
-"""Dates and times by their form, for a text in which the tagger has found none.
+"""Dates and times by their form, where the tagger has missed them.
 
 One counts only near the talk's other fields, since a deadline or a time stamp has the same form.
 """
@@ -6,10 +6,11 @@ One counts only near the talk's other fields, since a deadline or a time stamp h
 import re
 from dataclasses import replace
 
+from events.dates import NAMES
 from events.inbox import Announcement, Span
 
-CONFIDENCE = 0.2
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t?ember|ober)?"
+CONFIDENCE = 0.3
+MONTH = f"(?:{'|'.join(name for names in NAMES.MONTHS for name in names)})"
 DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 DATE = re.compile(
     rf"(?i)(?<![\w/.:-])(?:(?:{DAY} (?:of )?{MONTH}|{MONTH}\.? {DAY})(?:,? \d{{4}})?"
@@ -21,20 +22,31 @@ NEAR_A_FIELD, NEAR_THE_DATE = 80, 30
 
 
 def completed(announcement: Announcement) -> Announcement:
-    announcement = _with("date", DATE, announcement.spans, NEAR_A_FIELD, announcement)
-    return _with("stime", TIME, announcement.spans_of("date"), NEAR_THE_DATE, announcement)
+    for label, pattern, belongs in (("date", DATE, _is_the_date), ("stime", TIME, _is_a_start)):
+        # What the tagger takes for an end may be a start, as in "May 5 - 1:30".
+        taken = [x for x in announcement.spans if x.label != "etime"]
+        found = (
+            Span(*x.span(), label, x[0], CONFIDENCE) for x in pattern.finditer(announcement.text)
+        )
+        new = [
+            x for x in found if all(x.gap_to(y) >= 0 for y in taken) and belongs(x, announcement)
+        ]
+        announcement = replace(announcement, spans=sorted(announcement.spans + new))
+    return announcement
 
 
-def _with(
-    label: str, pattern: re.Pattern[str], others: list[Span], reach: int, announcement: Announcement
-) -> Announcement:
-    if announcement.spans_of(label):
-        return announcement
-    found = (Span(*x.span(), label, x[0], CONFIDENCE) for x in pattern.finditer(announcement.text))
-    new = [
-        span
-        for span in found
-        if any(span.gap_to(x) < reach for x in others)
-        and all(span.gap_to(x) >= 0 for x in announcement.spans)
-    ]
-    return replace(announcement, spans=sorted(announcement.spans + new))
+def _is_the_date(span: Span, announcement: Announcement) -> bool:
+    is_near = any(span.gap_to(x) < NEAR_A_FIELD for x in announcement.spans)
+    return is_near and not announcement.spans_of("date")
+
+
+def _is_a_start(span: Span, announcement: Announcement) -> bool:
+    """If it opens a talk's line in a programme, or stands by the date and there is no other."""
+    first = announcement.text.rfind("\n", 0, span.start) + 1
+    line = announcement.text[first : span.end + NEAR_A_FIELD].partition("\n")[0]
+    labels = {x.label for x in announcement.spans if first <= x.start < first + len(line)}
+    opens_line = not any(map(str.isalnum, line[: span.start - first]))
+    if opens_line and "stime" not in labels and labels & {"title", "speaker"}:
+        return True
+    is_near = any(span.gap_to(x) < NEAR_THE_DATE for x in announcement.spans_of("date"))
+    return is_near and not announcement.spans_of("stime")

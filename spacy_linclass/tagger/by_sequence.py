@@ -66,7 +66,8 @@ def _damping(rows: Rows, n_features: int, n_tokens: int) -> Floats:
 
     (1 + 1000 · share of the other tokens that have the feature) ^ -0.3, with a mean of 1
     """
-    counts = np.bincount(rows.features, minlength=n_features)
+    counts = np.zeros(n_features, np.int64)
+    np.add.at(counts, rows.features, 1)  # `bincount` would copy them all to 64 bits
     n_others = np.maximum(counts - 1, 0)
     if rows.embeddings:
         n_others[rows.embeddings.features] = n_tokens - 1  # every token has each dimension

@@ -162,6 +162,14 @@ def test_a_programme_gives_an_event_for_each_talk(layout):
     assert {x["location"] for x in found} == {"Oak Hall"}
 
 
+def test_a_line_of_a_programme_keeps_a_time_that_the_tagger_missed():
+    text = (
+        "<date>March 11</date>\n<stime>14:00</stime> <title>Old Maps</title>\n"
+        "<stime>15:00</stime> Coffee\n15:30-16:00 <title>Ink</title>"
+    )
+    assert [x["start"][11:16] for x in rows(mail(text))] == ["14:00", "15:30"]
+
+
 def test_a_terms_programme_gives_an_event_for_each_day():
     text = (
         "All at <stime>4 pm</stime>\n\n<date>March 11</date> <speaker>Ann Lee</speaker>\n"
