@@ -36,7 +36,7 @@ def check_the_calendar(project, tmp_path):
         ("2027-03-11T15:00:00", "Dr. Ifeoma Nwachukwu"),
         ("2027-03-19T13:30:00", "Hana Vesela"),
         ("2027-03-19T14:15:00", "Tomasz Oleksy"),
-        ("2027-03-19T15:30:00", "Aiko Brennan"),
+        ("2027-03-19T15:30:00", "Dr Aiko Brennan"),
         ("2027-03-24T19:00:00", "Ravi Thornquist"),
         ("2027-04-06T11:00:00-04:00", "Caleb Oyelaran"),
     ]
