@@ -28,8 +28,15 @@ def all_spans(doc: Doc) -> list[Span]:
 
 def labels_of(*docs: Doc) -> set[str]:
     """The labels of the true categories and of the spans."""
-    categories = {label for doc in docs for label in true_labels(doc.cats)}
-    return categories | {span.label_ for doc in docs for span in all_spans(doc)}
+    return category_labels(docs) | span_labels(docs)
+
+
+def category_labels(docs: Iterable[Doc]) -> set[str]:
+    return {label for doc in docs for label in true_labels(doc.cats)}
+
+
+def span_labels(docs: Iterable[Doc]) -> set[str]:
+    return {span.label_ for doc in docs for span in all_spans(doc)}
 
 
 def is_annotated(doc: Doc, key: str | None) -> bool:

@@ -9,8 +9,8 @@ from statistics import fmean
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.copies import copies_note
+from spacy_linclass.data.gold import category_labels
 from spacy_linclass.data.prediction import Answer
 from spacy_linclass.data.splits import FOLDS, Split, hold_out, in_folds
 from spacy_linclass.evaluation.runs import Run, compared, pooled_scores, predictions_for
@@ -111,7 +111,7 @@ class Trial:
                 )
             predicted = predictions_for(nlp, fold, active)
         for name in set(idle).difference(our_taggers(nlp)):
-            left = sorted({label for doc in rest for label in true_labels(doc.cats)})
+            left = sorted(category_labels(rest))
             for prediction, _ in predicted:
                 prediction.answers[name] = Answer(left, 1.0, {})
         return compared(nlp, predicted, corpus, names=self.names)

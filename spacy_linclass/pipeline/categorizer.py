@@ -10,8 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.data.categories import TRUE_FROM, true_labels
+from spacy_linclass.data.categories import TRUE_FROM
 from spacy_linclass.data.explanation import Explanation
+from spacy_linclass.data.gold import category_labels
 from spacy_linclass.data.keys import SAMPLE_WEIGHT
 from spacy_linclass.features.tokens.batches import DOCS_PER_BATCH, batches
 from spacy_linclass.features.tokens.word_keys import WordKeys, of_texts
@@ -58,7 +59,7 @@ class CategorizerComponent(Component):
         return [LabelledDoc(doc, gold.cats, SAMPLE_WEIGHT.get(gold)) for doc, gold in examples]
 
     def can_learn(self, docs: Sequence[Doc]) -> bool:
-        return len({label for doc in docs for label in true_labels(doc.cats)}) > 1
+        return len(category_labels(docs)) > 1
 
     def _annotated(self, examples: Sequence[Pair], *, is_corpus: bool = True) -> list[Pair]:
         return [example for example in examples if example.reference.cats]

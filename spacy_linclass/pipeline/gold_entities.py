@@ -13,7 +13,7 @@ from spacy_linclass.linear.arrays import Positions
 from spacy_linclass.pipeline.entities import IOB_OUTSIDE
 from spacy_linclass.pipeline.examples import Pair
 from spacy_linclass.pipeline.host.own_tokens import are_alike, character_edges, covering
-from spacy_linclass.tagger.gold import TaggedDoc
+from spacy_linclass.tagger.gold import TaggedDoc, outermost
 
 
 def tagged_spans(pair: Pair, key: str | None, *, may_overlap: bool) -> TaggedDoc:
@@ -39,6 +39,12 @@ def tagged_spans(pair: Pair, key: str | None, *, may_overlap: bool) -> TaggedDoc
         else:
             misaligned.append(label)
     return TaggedDoc(doc, entities, is_known, misaligned)
+
+
+def outermost_spans(doc: Doc, key: str | None) -> TaggedDoc:
+    """A Doc's gold on its own tokens, without the spans that overlap a longer one."""
+    gold = tagged_spans(Pair(doc, doc), key, may_overlap=False)
+    return gold._replace(entities=outermost(gold.entities))
 
 
 def _moved(stretches: Sequence[tuple[int, int]], old: Doc, new: Doc) -> tuple[Positions, Positions]:

@@ -13,7 +13,7 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from spacy_linclass.data.categories import true_labels
-from spacy_linclass.data.gold import all_spans
+from spacy_linclass.data.gold import span_labels
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.formats.catalog import detect
 from spacy_linclass.formats.dataset import read_all, usable
@@ -62,7 +62,7 @@ class NamesTeacher(Teacher):
 
     def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[Doc]:
         """Beside the user's entities it gives only their labels, or the two would disagree."""
-        wanted = {span.label_ for doc in lesson.labelled for span in all_spans(doc)}
+        wanted = span_labels(lesson.labelled)
         return completed(self._marked(docs, wanted), None, lesson.seed, lesson.labelled).docs
 
     def _marked(self, docs: Sequence[Doc], wanted: set[str]) -> list[Doc]:

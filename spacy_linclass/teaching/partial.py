@@ -37,12 +37,11 @@ from spacy_linclass.features.tokens.tokens import TokenReader
 from spacy_linclass.learners.logistic import Logistic
 from spacy_linclass.linear.arrays import Flags, Floats, Positions
 from spacy_linclass.linear.limits import check_rows
-from spacy_linclass.pipeline.examples import Pair
-from spacy_linclass.pipeline.gold_entities import tagged_spans
+from spacy_linclass.pipeline.gold_entities import outermost_spans
 from spacy_linclass.pipeline.host.own_tokens import covering
 from spacy_linclass.tagger.by_token import ByToken
 from spacy_linclass.tagger.checks import checked
-from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in, outermost
+from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in
 from spacy_linclass.tagger.settings import DEFAULT_TEMPLATES, TaggerSettings
 from spacy_linclass.training.holdout import N_FOLDS, scores_of_fold
 from spacy_linclass.training.model import Model
@@ -82,7 +81,7 @@ def completed(
     Docs that are `fully_marked` only help to find those.
     """
     full_key = gold_key(fully_marked, key)
-    gold = [*(_marks(x, key) for x in docs), *(_gold(x, full_key) for x in fully_marked)]
+    gold = [*(_marks(x, key) for x in docs), *(outermost_spans(x, full_key) for x in fully_marked)]
     finder = SpanFinder(gold, len(docs), seed)
     # Words that are never marked in one place may be names that are marked nowhere. So one tagger
     # meets each word as a new one. Another knows it from other texts, and can spread its marks.
@@ -115,17 +114,12 @@ def overlaps_any(mention: Mention, others: Iterable[Mention]) -> bool:
     return any(mention.overlaps(*other.edges) for other in others)
 
 
-def _gold(doc: Doc, key: str | None) -> TaggedDoc:
-    gold = tagged_spans(Pair(doc, doc), key, may_overlap=False)
-    return gold._replace(entities=outermost(gold.entities))
-
-
 def _marks(doc: Doc, key: str | None) -> TaggedDoc:
     """All other tokens count as outside, but for those of a mark that misses their edges."""
     is_known = np.ones(len(doc), bool)
     for each in lost_mentions(doc):
         is_known[slice(*covering(doc, *each.edges))] = False
-    gold = _gold(doc, key)
+    gold = outermost_spans(doc, key)
     return gold._replace(is_known=gold.is_known | is_known)
 
 

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from spacy_linclass.data.categories import Cats
 from spacy_linclass.data.faults import DataWarning
-from spacy_linclass.data.gold import all_spans, set_mentions
+from spacy_linclass.data.gold import all_spans, set_mentions, span_labels
 from spacy_linclass.data.mention import Mention, trimmed
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.messages import counted, first_few, logger, progress_bar
@@ -59,8 +59,7 @@ class PipelineTeacher(Teacher):
 
     def tag(self, lesson: Lesson, docs: Sequence[Doc]) -> list[Doc]:
         """Beside the user's entities it gives only their labels, or the two would disagree."""
-        marked = {span.label_ for doc in lesson.labelled for span in all_spans(doc)}
-        fields, result = self._fields or marked, []
+        fields, result = self._fields or span_labels(lesson.labelled), []
         for doc, (_, found) in zip(docs, self._asked(docs, lesson.labelled), strict=True):
             kept = [each for each in found if not fields or each.label in fields]
             with warnings.catch_warnings():  # of a span that misses the edges, and is left unknown

@@ -27,11 +27,10 @@ from spacy_linclass.linear.embeddings import VECTOR, Embeddings
 from spacy_linclass.linear.feature_table import Numbering
 from spacy_linclass.linear.rows import Rows
 from spacy_linclass.pipeline.entities import write_entities
-from spacy_linclass.pipeline.examples import Pair
-from spacy_linclass.pipeline.gold_entities import tagged_spans
+from spacy_linclass.pipeline.gold_entities import outermost_spans
 from spacy_linclass.tagger.by_sequence import BySequence
 from spacy_linclass.tagger.checks import checked
-from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in, outermost
+from spacy_linclass.tagger.gold import GoldBatch, TaggedDoc, labels_in
 from spacy_linclass.tagger.settings import TaggerSettings
 from spacy_linclass.teaching.encoder import Encoder
 from spacy_linclass.teaching.teacher import Lesson
@@ -58,9 +57,7 @@ def tagged(lesson: Lesson, docs: Sequence[Doc], encoder: Encoder) -> list[Doc]:
     """Copies of the Docs, with the entities of a head fitted on the lesson, which has some."""
     encoder.words([*lesson.labelled, *docs])  # what is new to its cache is encoded in one go
     key = gold_key(lesson.labelled, lesson.spans_key)
-    gold = [tagged_spans(Pair(doc, doc), key, may_overlap=False) for doc in lesson.labelled]
-    gold = [each._replace(entities=outermost(each.entities)) for each in gold]
-    head = SpanHead(encoder, gold, lesson.seed)
+    head = SpanHead(encoder, [outermost_spans(doc, key) for doc in lesson.labelled], lesson.seed)
     copies, reader = [doc.copy() for doc in docs], TokenReader()
     for tokens in map(reader, batches(copies)):
         write_entities(tokens, np.zeros(len(tokens), bool), head.spans(tokens), head.labels)

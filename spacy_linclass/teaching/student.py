@@ -10,17 +10,16 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
-import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.data.categories import TRUE_FROM, as_cats, true_labels
+from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.copies import copy_groups, without_copies_of
 from spacy_linclass.data.gold import (
-    all_spans,
     gold_mentions,
     labels_of,
     set_mentions,
+    span_labels,
     unknown_stretches,
 )
 from spacy_linclass.data.keys import IS_TAUGHT
@@ -165,14 +164,10 @@ class Student:
         self, lesson: Lesson, docs: list[Doc], n_pool: int
     ) -> tuple[list[Doc], list[Doc]]:
         shares = self._teacher.categorize(lesson, docs)
-        for doc, row in zip(docs[n_pool:], shares[n_pool:], strict=True):
-            is_true = (
-                np.arange(len(row)) == row.argmax() if lesson.is_exclusive else row >= TRUE_FROM
-            )
-            doc.cats = as_cats(list(compress(lesson.categories, is_true)))
         is_answered = (shares[:n_pool].sum(axis=1) > 0) | (not lesson.is_exclusive)
         pool = list(compress(docs, is_answered))
-        return categorized(lesson, pool, shares[:n_pool][is_answered]), docs[n_pool:]
+        taught = categorized(lesson, pool, shares[:n_pool][is_answered])
+        return taught, categorized(lesson, docs[n_pool:], shares[n_pool:])
 
     def _tagged(self, lesson: Lesson, docs: list[Doc], n_pool: int) -> tuple[list[Doc], list[Doc]]:
         """The teacher's spans go where the student's do."""
@@ -182,8 +177,7 @@ class Student:
         return tagged[:n_pool], tagged[n_pool:]
 
     def _check_labels(self, taught: Sequence[Doc]) -> None:
-        marked = {span.label_ for doc in self._labelled for span in all_spans(doc)}
-        wanted = marked if self._is_tagger else set(self._lesson.categories)
+        wanted = span_labels(self._labelled) if self._is_tagger else set(self._lesson.categories)
         given = labels_of(*taught)
         missing = first_few(wanted - given) or "a label"
         problem = f"The teacher {self._teacher.name} gives no text {missing}"

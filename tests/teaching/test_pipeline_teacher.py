@@ -57,3 +57,12 @@ def test_a_teacher_that_has_seen_the_labels_is_said_to_flatter(teach):
     teach("train all.csv wise --dev-share 0")
     with pytest.warns(UserWarning, match="optimistic"):
         linclass.train("few.csv", teacher="wise")
+
+
+def test_it_is_scored_on_labels_as_they_are_spelled():
+    texts, labels = zip(*((text, f"{label}  box") for text, label in tickets(60)), strict=True)
+    teacher = linclass.TextClassifier().fit(texts, labels).nlp_
+    with pytest.warns(UserWarning, match="was trained on some of the labelled texts"):
+        student = linclass.TextClassifier(teacher=teacher).fit(texts, [*labels[:30], *[None] * 30])
+    [taught] = student.nlp_.meta["linclass_teachers"].values()
+    assert taught["teacher_score"] == 1
