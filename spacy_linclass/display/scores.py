@@ -6,9 +6,9 @@ from spacy_linclass.display.tables import Report, Table, report_html, report_tex
 from spacy_linclass.evaluation.confidences import Cutoff, EntityCutoff
 from spacy_linclass.evaluation.scores import NOTHING, Scores, gold_counts, tested
 from spacy_linclass.messages import counted, visible
-from spacy_linclass.recipes.partial import Marks
 from spacy_linclass.recipes.train import TrainingResult
-from spacy_linclass.teaching.student import Teaching
+from spacy_linclass.teaching.partial_student import Marks
+from spacy_linclass.teaching.result import Teaching
 
 WIDEST_MATRIX = 30
 """With more labels than this, the commonest confusions are listed instead."""

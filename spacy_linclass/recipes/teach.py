@@ -3,17 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_linclass.data.cells import columns_read
 from spacy_linclass.data.gold import labels_of
-from spacy_linclass.data.keys import PERFORMANCE, TEACHERS
-from spacy_linclass.data.splits import FEWEST_TO_SPLIT
 from spacy_linclass.evaluation.runs import ENTITIES
-from spacy_linclass.evaluation.scores import Scores
 from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.messages import counted, logger
 from spacy_linclass.pipeline.components import our_taggers
@@ -21,11 +17,9 @@ from spacy_linclass.pipeline.setup import EXCLUSIVE, add_components
 from spacy_linclass.recipes.reading import docs_with_or_without_gold, new_docs
 from spacy_linclass.recipes.start import ModelChoice, Start
 from spacy_linclass.teaching.categories import categories_for
-from spacy_linclass.teaching.student import Student, Teaching
+from spacy_linclass.teaching.result import Teaching, record, verdict
+from spacy_linclass.teaching.student import Student
 from spacy_linclass.teaching.teacher import Teacher
-
-WIDE_GAP = 0.1
-"""Between the scores of a teacher and its student."""
 
 
 def started_with_teacher(
@@ -86,36 +80,6 @@ def teach(
     return result
 
 
-def record(nlp: Language, name: str, teaching: Teaching) -> None:
-    """Note a component's teacher and its scores in the meta."""
-    TEACHERS.set(nlp, {**TEACHERS.get(nlp), name: teaching.to_dict()})
-    if scores := teaching.scores:
-        named = _as_spacy_names_them(scores, name in our_taggers(nlp))
-        PERFORMANCE.set(nlp, {**PERFORMANCE.get(nlp), **named})
-
-
-def verdict(teaching: Teaching) -> str:
-    student, alone = teaching.student_scores, teaching.alone_scores
-    if student is None:
-        return (
-            f"With {teaching.n_labelled or 'no'} labelled texts there is no accuracy, and "
-            f"confidences are rough. Label {FEWEST_TO_SPLIT} or more to score the model: `linclass "
-            "review DATA --model MODEL --output next.csv` lists the first to label."
-        )
-    if alone is None or student.overall["f"] > alone.overall["f"]:
-        teacher = teaching.teacher_scores or student
-        lags = teacher.overall["f"] - student.overall["f"] > WIDE_GAP
-        return (
-            f"{teaching.teacher} has labelled {counted(teaching.n_taught, 'text')} for its student."
-            + " More texts, labelled or not, would bring the student nearer to it." * lags
-        )
-    if teaching.keeps_student:
-        return (
-            "Teaching did not help on these few labels. The student is kept, as the gap is chance."
-        )
-    return "Teaching did not help, so the model without a teacher is kept."
-
-
 def _pool_in(path: Path, nlp: Language, options: ReadOptions, docs: Sequence[Doc]) -> list[Doc]:
     """It is read by the columns of the labelled Docs, if those have several."""
     text, features = columns_read(docs)
@@ -126,13 +90,3 @@ def _pool_in(path: Path, nlp: Language, options: ReadOptions, docs: Sequence[Doc
         pool = list(new_docs(path, nlp, options))
     logger.info(f"Read {counted(len(pool), 'document')} from {path}, as texts to label.")
     return pool
-
-
-def _as_spacy_names_them(scores: Scores, is_tagger: bool) -> dict[str, Any]:
-    if is_tagger:
-        return {f"ents_{k}": x for k, x in scores.overall.items()} | {
-            "ents_per_type": scores.per_label
-        }
-    means = {"micro": scores.overall, "macro": scores.macro}
-    named = {f"cats_{mean}_{k}": x for mean, each in means.items() for k, x in each.items()}
-    return named | {"cats_f_per_type": scores.per_label}

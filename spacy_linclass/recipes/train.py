@@ -31,14 +31,14 @@ from spacy_linclass.messages import counted, logger, warn_ignored
 from spacy_linclass.pipeline.categorizer import CategorizerComponent
 from spacy_linclass.pipeline.components import our_components
 from spacy_linclass.pipeline.fitting import Tuning, fit_pipeline, tune_and_fit
-from spacy_linclass.recipes.partial import Marks, PartialStudent
 from spacy_linclass.recipes.reading import gold_docs, warn_of_unknown_labels
 from spacy_linclass.recipes.start import ModelChoice, Start, new_pipeline, resumed, started
-from spacy_linclass.recipes.teach import record, started_with_teacher, teach, verdict
+from spacy_linclass.recipes.teach import started_with_teacher, teach
 from spacy_linclass.storage.pipelines import check_destination, save_and_tell
 from spacy_linclass.teaching.catalog import get_teacher
 from spacy_linclass.teaching.categories import Labels, read_categories
-from spacy_linclass.teaching.student import Teaching
+from spacy_linclass.teaching.partial_student import Marks, PartialStudent
+from spacy_linclass.teaching.result import Teaching, record, verdict
 from spacy_linclass.teaching.teacher import Teacher
 
 Paths = str | Path | Sequence[str | Path]
@@ -260,7 +260,7 @@ def _partly_marked(
     seed: int,
     progress: bool,
 ) -> TrainingResult:
-    student = PartialStudent(start, teacher, seed, progress)
+    student = PartialStudent(*start, teacher, seed, progress)
     _announce(start, "partly marked" + (f", with the teacher {teacher.name}" if teacher else ""))
     marks, teaching = student.learn(dev, dev_share)
     if teaching:

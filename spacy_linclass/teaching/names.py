@@ -21,7 +21,7 @@ from spacy_linclass.formats.options import ReadOptions, Request
 from spacy_linclass.formats.plan import Reading
 from spacy_linclass.formats.source import Source
 from spacy_linclass.messages import counted, first_few, logger
-from spacy_linclass.teaching.partial import completed, taught_copy
+from spacy_linclass.teaching.completion import completed, taught_copy
 from spacy_linclass.teaching.teacher import Lesson, Teacher
 
 LONGEST_ACRONYM = 3

@@ -6,9 +6,8 @@ seen neither it nor a near copy of its text.
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
-from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -26,7 +25,7 @@ from spacy_linclass.data.keys import IS_TAUGHT
 from spacy_linclass.data.prediction import Answer, Prediction
 from spacy_linclass.data.splits import FEWEST_TO_SPLIT, FOLDS, Split, in_folds
 from spacy_linclass.evaluation.cross_validation import Trial
-from spacy_linclass.evaluation.runs import compared, pooled_scores, run_on
+from spacy_linclass.evaluation.runs import Run, compared, pooled_scores, run_on
 from spacy_linclass.evaluation.scores import Scores
 from spacy_linclass.messages import first_few
 from spacy_linclass.pipeline.categorizer import MultilabelComponent
@@ -40,42 +39,8 @@ from spacy_linclass.pipeline.fitting import (
 from spacy_linclass.pipeline.predictions import without_gold
 from spacy_linclass.pipeline.tagger import TaggerComponent
 from spacy_linclass.teaching.categorized import categorized
+from spacy_linclass.teaching.result import Teaching
 from spacy_linclass.teaching.teacher import Lesson, Teacher
-
-CHANCE_LEAD = 2
-"""In documents. The model without a teacher is kept if it leads by more."""
-
-
-@dataclass(frozen=True)
-class Teaching:
-    """What came of teaching one component. There are no scores without labels to hold out."""
-
-    teacher: str
-    n_labelled: int
-    n_taught: int
-    student_scores: Scores | None = None
-    teacher_scores: Scores | None = None
-    alone_scores: Scores | None = None
-    """Of our model, trained on the user's labels only."""
-
-    @property
-    def keeps_student(self) -> bool:
-        student, alone = self.student_scores, self.alone_scores
-        if not (student and alone):
-            return True
-        return round((alone.overall["f"] - student.overall["f"]) * student.n_docs, 6) <= CHANCE_LEAD
-
-    @property
-    def scores(self) -> Scores | None:
-        """Of the model that is kept."""
-        return self.student_scores if self.keeps_student else self.alone_scores
-
-    def to_dict(self) -> dict[str, Any]:
-        """With each model's headline score."""
-        plain = {k: x.overall["f"] if isinstance(x, Scores) else x for k, x in vars(self).items()}
-        return {k.removesuffix("s"): x for k, x in plain.items()} | {
-            "keeps_student": self.keeps_student
-        }
 
 
 class Student:
@@ -200,10 +165,7 @@ class Student:
         names, by_student, by_teacher = [self._name], [], []
         for nlp, (_, held_out), docs in zip(students, splits, answers, strict=True):
             by_student.append(run_on(nlp, held_out, names=names))
-            predicted = [
-                (self._as_prediction(doc), gold) for doc, gold in zip(docs, held_out, strict=True)
-            ]
-            by_teacher.append(compared(nlp, predicted, held_out, names=names))
+            by_teacher.append(teachers_run(nlp, self._name, docs, held_out))
         runs = [by_student, by_teacher]
         if self._can_learn_alone(splits):
             alone = Trial(names, USUAL_TUNING, self._lesson.seed)
@@ -213,6 +175,8 @@ class Student:
     def _can_learn_alone(self, splits: Sequence[Split]) -> bool:
         return all(self._pipe.can_learn(labelled) for labelled, _ in splits)
 
-    def _as_prediction(self, doc: Doc) -> Prediction:
-        answers = {} if self._is_tagger else {self._name: Answer(true_labels(doc.cats), 1.0, {})}
-        return Prediction(doc, answers, {})
+
+def teachers_run(nlp: Language, name: str, answers: Sequence[Doc], gold: Sequence[Doc]) -> Run:
+    """A teacher's answers, as if the student had given them."""
+    said = (Prediction(x, {name: Answer(true_labels(x.cats), 1.0, {})}, {}) for x in answers)
+    return compared(nlp, list(zip(said, gold, strict=True)), gold, names=[name])

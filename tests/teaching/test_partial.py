@@ -8,7 +8,7 @@ from spacy_linclass import blank_pipeline, evaluate, read_docs, train
 from spacy_linclass.data.gold import gold_mentions, lost_mentions, unknown_stretches
 from spacy_linclass.data.keys import REJECTED_MENTIONS
 from spacy_linclass.data.mention import Mention
-from spacy_linclass.teaching.partial import completed
+from spacy_linclass.teaching.completion import completed
 from tests.teaching.school import meta, score
 from tests.teaching.shop import (
     PRODUCTS,

@@ -20,7 +20,6 @@ from spacy_linclass.data.gold import (
     rejected_mentions,
     unknown_stretches,
 )
-from spacy_linclass.data.prediction import Prediction
 from spacy_linclass.data.splits import (
     DEV_SHARE,
     FOLDS,
@@ -29,14 +28,14 @@ from spacy_linclass.data.splits import (
     in_folds,
     is_too_small_for_dev,
 )
-from spacy_linclass.evaluation.runs import ENTITIES, compared, pooled_scores, run_on
+from spacy_linclass.evaluation.runs import ENTITIES, pooled_scores, run_on
 from spacy_linclass.evaluation.scores import Scores
 from spacy_linclass.pipeline.components import copy_of, our_taggers
 from spacy_linclass.pipeline.fitting import fit_pipeline
 from spacy_linclass.pipeline.predictions import without_gold
-from spacy_linclass.recipes.start import Start
-from spacy_linclass.teaching.partial import completed, overlaps_any, taught_copy
-from spacy_linclass.teaching.student import Teaching
+from spacy_linclass.teaching.completion import completed, overlaps_any, taught_copy
+from spacy_linclass.teaching.result import Teaching
+from spacy_linclass.teaching.student import teachers_run
 from spacy_linclass.teaching.teacher import Lesson, Teacher
 
 
@@ -59,10 +58,17 @@ class Marks:
 class PartialStudent:
     """A pipeline's new tagger, with its partly marked texts and perhaps a teacher."""
 
-    def __init__(self, start: Start, teacher: Teacher | None, seed: int, progress: bool) -> None:
+    def __init__(
+        self,
+        nlp: Language,
+        docs: Sequence[Doc],
+        names: Sequence[str],
+        teacher: Teacher | None,
+        seed: int,
+        progress: bool,
+    ) -> None:
         """The Docs without annotation are the teacher's pool."""
-        self._nlp, docs, names = start
-        self._teacher, self._seed, self._progress = teacher, seed, progress
+        self._nlp, self._teacher, self._seed, self._progress = nlp, teacher, seed, progress
         if names[1:] or names[0] not in our_taggers(self._nlp):
             raise ValueError(
                 "--partial is for entities, and the data has categories. Drop it or, to train "
@@ -137,10 +143,9 @@ class PartialStudent:
         """Those of the student, of the teacher and of our model alone."""
         nlp, names = self._nlp, [self._name]
         self._fit(alone := copy_of(untrained), (self._marked, []), None)
-        predicted = [(Prediction(x, {}, {}), gold) for x, gold in zip(answers, dev, strict=True)]
         runs = [
             run_on(nlp, dev, names=names),
-            compared(nlp, predicted, dev, names=names),
+            teachers_run(nlp, self._name, answers, dev),
             run_on(alone, dev, names=names),
         ]
         return [pooled_scores([run], nlp)[ENTITIES] for run in runs]
