@@ -1,6 +1,7 @@
 """What the values in `cats` mean."""
 
 import unicodedata
+from collections.abc import Iterable
 
 Cats = dict[str, float]
 
@@ -12,6 +13,11 @@ TRUE_FROM = 0.5
 
 def true_labels(cats: dict[str, float]) -> list[str]:
     return [label for label, value in cats.items() if value and value >= TRUE_FROM]
+
+
+def are_exclusive(all_cats: Iterable[Cats]) -> bool:
+    """Whether each text has exactly one true label."""
+    return all(len(true_labels(cats)) == 1 for cats in all_cats)
 
 
 def clean_label(label: str) -> str:

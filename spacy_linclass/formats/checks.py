@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from spacy.tokens import Doc
 
-from spacy_linclass.data.categories import MAX_LABELS, true_labels
+from spacy_linclass.data.categories import MAX_LABELS, are_exclusive, true_labels
 from spacy_linclass.data.faults import DOUBTS, warn
 from spacy_linclass.data.gold import gold_key, is_annotated, spans_in, unknown_stretches
 from spacy_linclass.data.keys import REJECTED_MENTIONS
@@ -60,7 +60,7 @@ def check_known_false(docs: Sequence[Doc]) -> None:
     given = [doc.cats for doc in docs if doc.cats]
     true = Counter(label for cats in given for label in true_labels(cats))
     known = Counter(label for cats in given for label in cats)
-    if all(len(true_labels(cats)) == 1 for cats in given):
+    if are_exclusive(given):
         return  # one true label makes the others false
     lacking = [x for x in true if known[x] < len(given) and 20 * (known[x] - true[x]) < true[x]]
     problem = f"hardly any text is known not to have {first_few(lacking)}"

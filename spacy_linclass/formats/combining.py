@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from spacy_linclass.data.categories import Cats, true_labels
+from spacy_linclass.data.categories import Cats, are_exclusive, true_labels
 from spacy_linclass.data.faults import DOUBTS, warn
 from spacy_linclass.data.origin import Origin
 from spacy_linclass.formats.plan import Reading
@@ -20,7 +20,7 @@ def completed_cats(readings: Sequence[Reading]) -> Iterator[Cats]:
     by_file = [[x.cats for x in each.records if x.cats is not None] for each in readings]
     everything = [cats for given in by_file for cats in given]
     n_cells = len(everything) * len(_all_false(everything))
-    is_exclusive = _is_exclusive(everything)
+    is_exclusive = are_exclusive(everything)
     for reading, given in zip(readings, by_file, strict=True):
         if is_exclusive and n_cells > MAX_SINGLE_LABEL_VALUES:
             rest = {}  # one true label says it all
@@ -28,7 +28,7 @@ def completed_cats(readings: Sequence[Reading]) -> Iterator[Cats]:
             rest = _all_false(everything)
             _check_size(len(everything), len(rest))
         else:
-            rest = _all_false(given) if _is_exclusive(given) else {}
+            rest = _all_false(given) if are_exclusive(given) else {}
         yield from ({} if x.cats is None else rest | x.cats for x in reading.records)
 
 
@@ -52,10 +52,6 @@ def _check_size(n_documents: int, n_labels: int) -> None:
             f"of {MAX_MULTI_LABEL_VALUES:,} values. Merge rare labels, or split them among "
             "components."
         )
-
-
-def _is_exclusive(given: Sequence[Cats]) -> bool:
-    return all(len(true_labels(cats)) == 1 for cats in given)
 
 
 def _all_false(given: Sequence[Cats]) -> Cats:

@@ -37,6 +37,10 @@ SCORES_PER_BATCH = 1_000_000
 """Documents times labels. Each takes 70 bytes in `doc.cats`."""
 
 
+def largest_batch(labels: Sequence[str]) -> int:
+    return min(1 + SCORES_PER_BATCH // max(len(labels), 1), DOCS_PER_BATCH)
+
+
 class CategorizerComponent(Component):
     """Learns from `doc.cats`, and writes shares that sum to 1."""
 
@@ -79,11 +83,7 @@ class CategorizerComponent(Component):
         set_cats(docs, self.labels, self.estimator.predict(self._on_own_tokens(docs)))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return super().pipe(stream, batch_size=min(batch_size, self.largest_batch))
-
-    @property
-    def largest_batch(self) -> int:
-        return min(1 + SCORES_PER_BATCH // max(len(self.labels), 1), DOCS_PER_BATCH)
+        return super().pipe(stream, batch_size=min(batch_size, largest_batch(self.labels)))
 
     def _warn_of_shared_labels(self, doc: Doc) -> None:
         nlp = self._hosts.of(doc)
@@ -122,7 +122,7 @@ class CategorizerComponent(Component):
         of Docs. None if the features, the tokens or the texts need Docs."""
         if not (self._would_cut(texts) and self.estimator.vectorizer.reads_words_alone):
             return None
-        parts = [*batches(texts, self.largest_batch, CHARACTERS_PER_BATCH)] or [[]]
+        parts = [*batches(texts, largest_batch(self.labels), CHARACTERS_PER_BATCH)] or [[]]
         return list(in_threads(lambda part: function(of_texts(part)), parts, threads))
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:

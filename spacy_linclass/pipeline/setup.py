@@ -9,7 +9,7 @@ import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_linclass.data.categories import true_labels
+from spacy_linclass.data.categories import are_exclusive
 from spacy_linclass.data.cells import columns_read
 from spacy_linclass.data.gold import check_alignment, check_gold_key, gold_key, spans_in
 from spacy_linclass.messages import warn_ignored
@@ -143,7 +143,7 @@ def _called_for(docs: Sequence[Doc], spans_key: str | None) -> list[str]:
     key = gold_key(docs, spans_key)
     factories = [TAGGER] * any(spans_in(doc, key) for doc in docs)
     if labels := {label for doc in docs for label in doc.cats}:
-        is_exclusive = all(len(true_labels(doc.cats)) == 1 for doc in docs if doc.cats)
+        is_exclusive = are_exclusive(doc.cats for doc in docs if doc.cats)
         if is_exclusive and len(labels) == 1:
             raise ValueError(f"Every document has the label {labels.pop()!r}. Training needs two.")
         factories.append(EXCLUSIVE if is_exclusive else MULTILABEL)

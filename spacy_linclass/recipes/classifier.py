@@ -16,7 +16,11 @@ from spacy_linclass.data.untokenized import Untokenized
 from spacy_linclass.evaluation.confidences import Cutoff, cutoff_for
 from spacy_linclass.linear.arrays import Doubles
 from spacy_linclass.messages import warn_ignored
-from spacy_linclass.pipeline.categorizer import CategorizerComponent, MultilabelComponent
+from spacy_linclass.pipeline.categorizer import (
+    CategorizerComponent,
+    MultilabelComponent,
+    largest_batch,
+)
 from spacy_linclass.pipeline.components import components_of
 from spacy_linclass.pipeline.defaults import default_settings, learner_defaults
 from spacy_linclass.pipeline.fitting import CLASSIFIER_TUNING, tune_and_fit
@@ -172,7 +176,7 @@ class TextClassifier(WeightRouting, TextEstimator):
             lambda x: applied(pipe.estimator.raw_scores(x)), texts, self._threads
         )
         if parts is None:
-            step = pipe.largest_batch
+            step = largest_batch(pipe.labels)
             all_docs = (self._docs(texts[i : i + step]) for i in range(0, len(texts) or 1, step))
             parts = [applied(pipe.scores_of(docs)) for docs in all_docs]
         return np.concatenate(parts)

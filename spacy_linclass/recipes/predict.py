@@ -17,7 +17,7 @@ from spacy_linclass.formats.dataset import bare_doc, other_cells
 from spacy_linclass.formats.options import ReadOptions
 from spacy_linclass.formats.rows.columnwise import TextColumns, regular_batches
 from spacy_linclass.formats.source import Source
-from spacy_linclass.pipeline.categorizer import SCORES_PER_BATCH, MultilabelComponent
+from spacy_linclass.pipeline.categorizer import MultilabelComponent, largest_batch
 from spacy_linclass.pipeline.components import (
     CategorizerPipe,
     categorizers_of,
@@ -75,7 +75,7 @@ def predict(
     categorizers, taggers = categorizers_of(nlp), list(our_taggers(nlp).values())
     # Any other component, even a second tagger, may change what ours sees.
     needs_docs |= len(categorizers) + bool(taggers) < len(nlp.pipe_names)
-    most = min([TEXTS_PER_BATCH, *(1 + SCORES_PER_BATCH // len(x.labels) for x in categorizers)])
+    most = min([TEXTS_PER_BATCH, *(largest_batch(x.labels) for x in categorizers)])
 
     def attempted(rows: Rows) -> tuple[Rows, PredictedBatch, bool]:
         if isinstance(rows, TextColumns):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from spacy_linclass.data.categories import true_labels
+from spacy_linclass.data.categories import are_exclusive, true_labels
 from spacy_linclass.data.faults import UNFIT, DataWarning, left_out
 from spacy_linclass.data.keys import READING
 from spacy_linclass.data.record import Record
@@ -185,11 +185,10 @@ def _decisions(
 ) -> Decisions:
     records = [record for reading in readings for record in reading.records]
     given = [record.cats for record in records if record.cats is not None]
-    sizes = [len(true_labels(cats)) for cats in given]
     categories = CategoryDecisions(
         {label for cats in given for label in cats} | (known_labels(nlp) - set(fields_of(nlp))),
-        is_exclusive=set(sizes) == {1} if given else _gives_one_label(nlp, corrections),
-        names_false_labels=sum(sizes) < sum(map(len, given)),
+        is_exclusive=are_exclusive(given) if given else _gives_one_label(nlp, corrections),
+        names_false_labels=any(len(true_labels(cats)) < len(cats) for cats in given),
     )
     entities = EntityDecisions(
         {x.label for record in records for x in record.mentions or ()}.union(fields_of(nlp)),

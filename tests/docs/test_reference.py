@@ -55,7 +55,7 @@ INTERNAL_OF_COMPONENTS = {
         "task",
     ),
     *("can_learn", "describe", "given_threshold", "set_threshold", "scores_of", "map_words"),
-    *("reads_strings", "takes_untokenized", "largest_batch"),
+    *("reads_strings", "takes_untokenized"),
 }
 """Attributes that the package's other modules use, and that therefore have no underscore."""
 
