@@ -34,7 +34,8 @@ MAY_IMPORT = {
     "pipeline": {*ESTIMATORS_USE, "tagger", "textcat", "formats", "pipeline/host"},
     "pipeline/host": {*CORE, *SHARED, "pipeline"},
     "evaluation": {*SHARED, "pipeline", "training"},
-    "reviewing": {*CORE, *JOBS_USE, "textcat"},
+    "corrections": {*SHARED, "formats", "formats/rows", "pipeline"},
+    "reviewing": {*CORE, *JOBS_USE, "textcat", "corrections"},
     "teaching": {
         *ESTIMATORS_USE,
         *JOBS_USE,
@@ -45,9 +46,9 @@ MAY_IMPORT = {
         "storage",
     },
     "storage": {*SHARED, "linear"},
-    "recipes": {*JOBS_USE, *CORE, "pipeline/host", "storage", "teaching", "reviewing"},
+    "recipes": {*JOBS_USE, *CORE, "pipeline/host", "storage", "teaching", "corrections"},
     "display": {*JOBS_USE, "teaching", "recipes"},
-    "display/review": {*JOBS_USE, "reviewing", "display"},
+    "display/review": {*JOBS_USE, "corrections", "reviewing", "display"},
     "cli": {*JOBS_USE, "reviewing", "storage", "recipes", "display", "display/review"},
 }
 SHOWING = re.compile(r"^        from spacy_linclass\.display\..*\n\n        return ", re.M)

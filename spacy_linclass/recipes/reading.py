@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.corrections.applying import corrected
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.cells import with_cells
 from spacy_linclass.data.faults import NoLabelsError
@@ -27,7 +28,6 @@ from spacy_linclass.formats.rows.cells import check_columns, features_of, text_o
 from spacy_linclass.formats.source import Source
 from spacy_linclass.messages import counted, first_few, logger, warn_ignored
 from spacy_linclass.pipeline.components import columns_of, fields_of, known_labels
-from spacy_linclass.reviewing.corrections import corrected
 
 T = TypeVar("T")
 

@@ -7,6 +7,7 @@ from functools import partial
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.corrections.passages import Passage, stretch_round
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.evaluation.matching import Match, SpanComparison
@@ -15,7 +16,6 @@ from spacy_linclass.evaluation.scores import Scores
 from spacy_linclass.pipeline.components import our_taggers
 from spacy_linclass.reviewing.conflicts import conflicting_phrases, phrase_occurrences, phrase_of
 from spacy_linclass.reviewing.findings import Case, Document, Documents, Findings, findings_of
-from spacy_linclass.reviewing.passages import Passage, stretch_round
 from spacy_linclass.reviewing.ranking import span_suspicion
 
 Phrases = Mapping[str, Mapping[tuple[str, ...], int]]

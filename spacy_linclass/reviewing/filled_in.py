@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from spacy_linclass.corrections.sheet import NOT_LABELLED, has_edited_tags
 from spacy_linclass.formats.spreadsheet import GUESS, KEY, TAGGED
 from spacy_linclass.reviewing.lists import FILLED_BY_US
-from spacy_linclass.reviewing.sheet import NOT_LABELLED, has_edited_tags
 
 MARKS = ({"gold", "suspicion"}, {"gold", "conflict", "line"}, {"gold", "correction"})
 """Columns by which the lists of suspects and of conflicts are known."""

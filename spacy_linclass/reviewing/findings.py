@@ -12,6 +12,7 @@ from itertools import compress
 
 from spacy.tokens import Doc
 
+from spacy_linclass.corrections.passages import Passage
 from spacy_linclass.data.explanation import Explanation
 from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.data.origin import Origin
@@ -21,7 +22,6 @@ from spacy_linclass.evaluation.cross_validation import CurvePoint
 from spacy_linclass.evaluation.matching import Kind
 from spacy_linclass.evaluation.runs import ENTITIES
 from spacy_linclass.evaluation.scores import NOTHING, Scores
-from spacy_linclass.reviewing.passages import Passage
 
 LISTED_SHARE = 0.1
 """Of the cases, so many of the most suspect are listed even if the answer is right."""

@@ -11,6 +11,8 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_linclass.corrections.passages import Passage
+from spacy_linclass.corrections.sheet import NOT_LABELLED, key_of
 from spacy_linclass.data.cells import cells_of
 from spacy_linclass.data.keys import READING
 from spacy_linclass.data.origin import text_cells_of
@@ -28,8 +30,6 @@ from spacy_linclass.formats.spreadsheet import (
 )
 from spacy_linclass.pipeline.components import categorizers_of, columns_of, fields_of
 from spacy_linclass.reviewing.findings import Candidate, Document
-from spacy_linclass.reviewing.passages import Passage
-from spacy_linclass.reviewing.sheet import NOT_LABELLED, key_of
 
 
 class LabelSheet:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from heapq import merge, nlargest
 from typing import Any
 
+from spacy_linclass.corrections.passages import Passage
+from spacy_linclass.corrections.sheet import key_of
 from spacy_linclass.data.explanation import Explanation, word_shares
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.data.prediction import DIGITS
 from spacy_linclass.formats.spreadsheet import CORRECTION, KEY, TAGGED
 from spacy_linclass.reviewing.findings import Case, Document, Findings
-from spacy_linclass.reviewing.passages import Passage
-from spacy_linclass.reviewing.sheet import key_of
 
 Row = dict[str, Any]
 

@@ -196,7 +196,7 @@ def test_a_decision_is_not_carried_over_to_another_passage(browser, linclass, mo
         card = page.locator("article:has(.decide)", has_text="07.txt").first
         card.get_by_text("Keep the gold").click()
         assert card.locator(".decide output").inner_text() == "Settled: place “Oak”"
-        monkeypatch.setattr("spacy_linclass.reviewing.passages.CONTEXT", 1)
+        monkeypatch.setattr("spacy_linclass.corrections.passages.CONTEXT", 1)
         linclass("review mails -o page.html")
         page.reload()
         assert card.locator(".decide output").inner_text() == ""

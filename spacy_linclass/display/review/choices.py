@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from spacy_linclass.corrections.sheet import key_of
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.evaluation.matching import Kind
 from spacy_linclass.formats.spreadsheet import KEY
 from spacy_linclass.reviewing.findings import Candidate, Case, Document, Findings
 from spacy_linclass.reviewing.label_sheet import LabelSheet
-from spacy_linclass.reviewing.sheet import key_of
 
 LONGEST_TO_LABEL = 20_000
 """A longer text is not on the page, so its entities cannot be marked there."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from spacy_linclass.corrections.sheet import key_of
 from spacy_linclass.display.html import render
 from spacy_linclass.display.review.cards import CONFLICT, Cards
 from spacy_linclass.display.review.mistakes import NAMES_OF_KINDS
@@ -17,7 +18,6 @@ from spacy_linclass.evaluation.scores import gold_counts, tested
 from spacy_linclass.messages import counted, shortened
 from spacy_linclass.reviewing.findings import Case, Document, Findings
 from spacy_linclass.reviewing.result import Review
-from spacy_linclass.reviewing.sheet import key_of
 
 MOST_LABELS = 200
 FAULTS = (Kind.MISS, Kind.FALSE_ALARM, Kind.WRONG_EDGES, Kind.WRONG_TYPE, Kind.WRONG_LABEL)

@@ -9,12 +9,12 @@ import pytest
 from spacy.tokens import DocBin
 
 from spacy_linclass import Mention, ReadOptions, read_docs, review, write_inline
+from spacy_linclass.corrections.decisions import Decisions
+from spacy_linclass.corrections.passages import Passage, find_passage
+from spacy_linclass.corrections.sheet import key_of
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.faults import DataWarning
 from spacy_linclass.data.gold import all_spans
-from spacy_linclass.reviewing.decisions import Decisions
-from spacy_linclass.reviewing.passages import Passage, find_passage
-from spacy_linclass.reviewing.sheet import key_of
 from tests.cli.test_review import read_csv, read_jsonl, write_csv, write_jsonl
 from tests.toy import blank
 

@@ -7,6 +7,10 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from spacy_linclass.corrections.categories import CategoryDecisions
+from spacy_linclass.corrections.decisions import Decisions
+from spacy_linclass.corrections.entities import EntityDecisions
+from spacy_linclass.corrections.sheet import Correction, Unfit, key_of, read_sheet
 from spacy_linclass.data.categories import are_exclusive, true_labels
 from spacy_linclass.data.faults import UNFIT, DataWarning, left_out
 from spacy_linclass.data.keys import READING
@@ -18,10 +22,6 @@ from spacy_linclass.formats.rows.cells import feature_value, joined_text
 from spacy_linclass.formats.spreadsheet import KEY
 from spacy_linclass.messages import counted, first_few, logger, quoted
 from spacy_linclass.pipeline.components import categorizers_of, fields_of, known_labels
-from spacy_linclass.reviewing.category_decisions import CategoryDecisions
-from spacy_linclass.reviewing.decisions import Decisions
-from spacy_linclass.reviewing.entity_decisions import EntityDecisions
-from spacy_linclass.reviewing.sheet import Correction, Unfit, key_of, read_sheet
 
 Features = frozenset[tuple[str, str]]
 
@@ -34,7 +34,7 @@ def corrected(readings: Sequence[Reading], sheets: Sequence[Path], nlp: Language
     label_columns += map(str, as_list(READING.get(nlp).get("label_column")))
     by_sheet = {sheet: _corrections_in(sheet, label_columns) for sheet in sheets}
     decisions = _decisions(readings, [x for own in by_sheet.values() for x in own], nlp)
-    data = Data([_as_reviewed(record, each) for each in readings for record in each.records])
+    data = Index([_as_reviewed(record, each) for each in readings for record in each.records])
     original, waiting, n_waiting = list(data.records), dict(by_sheet), -1
     # A later review's sheet may come first, so what does not fit yet is tried again.
     while n_waiting != (n_waiting := sum(map(len, waiting.values()))):
@@ -52,8 +52,8 @@ def corrected(readings: Sequence[Reading], sheets: Sequence[Path], nlp: Language
     return [result[0]._replace(records=[*result[0].records, *rest]), *result[1:]]
 
 
-class Data:
-    """The records of all files, which corrections replace and add to."""
+class Index:
+    """The records of all files by their text, id and line. Corrections replace and add to them."""
 
     def __init__(self, records: list[Record]) -> None:
         self.records = records

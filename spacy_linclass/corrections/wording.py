@@ -4,8 +4,8 @@ from collections.abc import Set
 from difflib import get_close_matches
 from unicodedata import normalize
 
+from spacy_linclass.corrections.sheet import Cell, Unfit
 from spacy_linclass.data.categories import clean_label
-from spacy_linclass.reviewing.sheet import Cell, Unfit
 
 KEEP, MODEL, NONE = "keep", "model", "none"
 WORDS = {KEEP: KEEP, MODEL: MODEL, NONE: NONE, "no entity": NONE, "no label": NONE}

@@ -3,14 +3,14 @@
 from collections.abc import Set
 from dataclasses import dataclass, replace
 
+from spacy_linclass.corrections.passages import Passage, find_passage
+from spacy_linclass.corrections.sheet import Correction, Unfit, has_edited_tags
+from spacy_linclass.corrections.wording import KEEP, MODEL, NONE, spelled
 from spacy_linclass.data.gold import set_mentions
 from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.data.record import Record
 from spacy_linclass.formats.spreadsheet import TAGGED
 from spacy_linclass.messages import quoted
-from spacy_linclass.reviewing.passages import Passage, find_passage
-from spacy_linclass.reviewing.sheet import Correction, Unfit, has_edited_tags
-from spacy_linclass.reviewing.wording import KEEP, MODEL, NONE, spelled
 
 NOT_WHOLE = "it is not the whole text with pairs of tags in it"
 MOST_WORDS = 2

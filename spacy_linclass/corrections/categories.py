@@ -5,11 +5,11 @@ from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass
 
+from spacy_linclass.corrections.sheet import Cell, Correction, Unfit
+from spacy_linclass.corrections.wording import KEEP, MODEL, NONE, spelled
 from spacy_linclass.data.categories import clean_label, true_labels
 from spacy_linclass.data.record import CATEGORIES, Record
 from spacy_linclass.messages import first_few
-from spacy_linclass.reviewing.sheet import Cell, Correction, Unfit
-from spacy_linclass.reviewing.wording import KEEP, MODEL, NONE, spelled
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
 
+from spacy_linclass.corrections.categories import CategoryDecisions
+from spacy_linclass.corrections.entities import EntityDecisions
+from spacy_linclass.corrections.sheet import Correction
+from spacy_linclass.corrections.wording import MODEL, NONE, word_of
 from spacy_linclass.data.record import Record
 from spacy_linclass.formats.spreadsheet import TAGGED
-from spacy_linclass.reviewing.category_decisions import CategoryDecisions
-from spacy_linclass.reviewing.entity_decisions import EntityDecisions
-from spacy_linclass.reviewing.sheet import Correction
-from spacy_linclass.reviewing.wording import MODEL, NONE, word_of
 
 
 @dataclass(frozen=True)
