@@ -21,12 +21,19 @@ def form_of(to: str | None, output: Path | None) -> str:
     return OTHER_ENDINGS.get(name, name)
 
 
-def check_output(output: Path | None, data: Path, *other_inputs: str | Path | None) -> None:
-    """Before the work."""
+def check_output(
+    output: Path | None, data: Path, *other_inputs: str | Path | None, form: str | None = None
+) -> None:
+    """Before the work. Label Studio's tasks also need room for the config beside them."""
     if output and (ending := output.suffix.lower()) in (*NOT_TEXT, ".xlsx"):
         raise ValueError(f"A {ending} file cannot be written. A spreadsheet opens a .csv file.")
     files.check_output(output, data, *map(Path, filter(None, other_inputs)))
     _check_not_filled_in(output)
+    if form == LABEL_STUDIO and output and (file := _config_beside(output)):
+        if output.suffix.lower() == file.suffix or realpath(file) == realpath(output):
+            raise ValueError(f"{file} is for the labelling config. Give the tasks a .json file.")
+        check_output(file, data, *other_inputs)
+        _check_unedited(file)
 
 
 def write(pieces: Iterable[str], output: Path | None) -> None:
@@ -35,16 +42,6 @@ def write(pieces: Iterable[str], output: Path | None) -> None:
         _check_not_filled_in(output)  # someone may have saved it during the work
 
     files.write(checked_at_the_end(), output)
-
-
-def check_task_output(output: Path | None, data: Path, *other_inputs: str | Path | None) -> None:
-    """`check_output` for Label Studio's tasks, and for the config that goes beside them."""
-    check_output(output, data, *other_inputs)
-    if output and (file := _config_beside(output)):
-        if output.suffix.lower() == file.suffix or realpath(file) == realpath(output):
-            raise ValueError(f"{file} is for the labelling config. Give the tasks a .json file.")
-        check_output(file, data, *other_inputs)
-        _check_unedited(file)
 
 
 def write_tasks(tasks: Iterable[str], config: str, output: Path | None) -> None:

@@ -7,14 +7,7 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import IdColumn, InputFlags, Model, text_option
-from spacy_linclass.cli.outputs import (
-    LABEL_STUDIO,
-    check_output,
-    check_task_output,
-    form_of,
-    write,
-    write_tasks,
-)
+from spacy_linclass.cli.outputs import LABEL_STUDIO, check_output, form_of, write, write_tasks
 from spacy_linclass.data.origin import STANDARD_STREAM
 from spacy_linclass.display.prediction_tables import as_csv, as_entities
 from spacy_linclass.display.predictions import (
@@ -88,7 +81,7 @@ def predict(
     form = form_of(to, output)
     if to and form not in WRITERS:
         raise ValueError(f"Unknown --to {to!r}. Use one of: {', '.join(WRITERS)}.")
-    (check_task_output if form == LABEL_STUDIO else check_output)(output, input, model)
+    check_output(output, input, model, form=form)
     if form and form not in WRITERS:
         warnings.warn(
             f"The ending .{form} names no form of output, so {output} gets JSONL. "

@@ -6,14 +6,7 @@ from typer import Argument, Option
 
 from spacy_linclass.cli.messages import say
 from spacy_linclass.cli.options import DataFlags, IdColumn, ModelFlags, text_option
-from spacy_linclass.cli.outputs import (
-    LABEL_STUDIO,
-    check_output,
-    check_task_output,
-    form_of,
-    write,
-    write_tasks,
-)
+from spacy_linclass.cli.outputs import LABEL_STUDIO, check_output, form_of, write, write_tasks
 from spacy_linclass.data.faults import NoLabelsError
 from spacy_linclass.data.origin import STANDARD_STREAM
 from spacy_linclass.display.review.label_studio import review_tasks
@@ -89,7 +82,7 @@ def review(
     lists = choice.config.get("word_lists")
     files = map(str, lists.values()) if isinstance(lists, dict) else ()
     inputs = model, settings.vectors, settings.templates, *files, *(reading.corrections or ())
-    (check_task_output if form == LABEL_STUDIO else check_output)(output, data, *inputs)
+    check_output(output, data, *inputs, form=form)
     if model:
         nlp = load_pipeline(model)
         docs = docs_with_or_without_gold([data], nlp, options, known_labels(nlp))

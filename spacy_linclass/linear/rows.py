@@ -29,10 +29,10 @@ class Rows:
         return float(np.square(self.values).sum(dtype=np.float64)) / len(self)
 
 
-def dense_rows(values: Floats, features: Ids | None = None) -> Rows:
-    """Rows that all have the same features: these, or else the first ones."""
+def dense_rows(values: Floats) -> Rows:
+    """Rows that all have the same features: the first ones."""
     n_rows, width = values.shape
-    features = np.arange(width, dtype=np.int32) if features is None else features
+    features = np.arange(width, dtype=np.int32)
     return Rows(np.arange(n_rows + 1) * width, np.tile(features, n_rows), values.ravel())
 
 

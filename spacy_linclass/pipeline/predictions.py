@@ -28,14 +28,13 @@ def predictions(
     *,
     categorizers: Sequence[CategorizerPipe] | None = None,
     disable: Sequence[str] = (),
-    batch_size: int | None = None,
 ) -> Iterator[tuple[Prediction, T]]:
     """Each Doc comes with a context, which is handed back, as by `nlp.pipe(as_tuples=True)`."""
     asked = categorizers_of(nlp) if categorizers is None else categorizers
     keys = dict.fromkeys([None, *(tagger.spans_key for tagger in our_taggers(nlp).values())])
     taggers = [tagger for name, tagger in our_taggers(nlp).items() if name not in disable]
-    stream = nlp.pipe(docs, as_tuples=True, disable=disable, batch_size=batch_size)
-    for batch in minibatch(stream, batch_size or BATCH_SIZE):  # type: ignore[no-untyped-call]
+    stream = nlp.pipe(docs, as_tuples=True, disable=disable)
+    for batch in minibatch(stream, BATCH_SIZE):  # type: ignore[no-untyped-call]
         done = [doc for doc, _ in batch]
         answers = {each.name: each.answers(done) for each in asked}
         chances = [tagger.confidence(done) for tagger in taggers]

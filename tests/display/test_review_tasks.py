@@ -3,7 +3,7 @@ import json
 import pytest
 
 from spacy_linclass import read_docs, review
-from spacy_linclass.cli.outputs import check_task_output, write_tasks
+from spacy_linclass.cli.outputs import LABEL_STUDIO, check_output, write_tasks
 from spacy_linclass.display.review.label_studio import review_tasks
 from tests.label_studio import submit, validated, values
 from tests.toy import PROBE, PROBE_ENTITIES, ROOT, entities, winner
@@ -39,7 +39,7 @@ def test_the_planted_slips_come_first_and_their_gold_is_not_read_back(nlp, tmp_p
     [task] = (task for task in tasks if task["data"]["id"] == "74")
     assert (task["data"]["present_gold"], values(task)) == ("billing", [{"choices": ["account"]}])
     for _ in range(2):  # our own files may be replaced
-        check_task_output(output := tmp_path / "tasks.json", data)
+        check_output(output := tmp_path / "tasks.json", data, form=LABEL_STUDIO)
         write_tasks(*review_tasks(result, "suspects", nlp), output)
     with pytest.raises(ValueError, match="label"):
         list(read_docs(output, nlp))
