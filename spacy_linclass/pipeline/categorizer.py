@@ -10,8 +10,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_linclass.data.categories import TRUE_FROM, true_labels
+from spacy_linclass.data.categories import TRUE_FROM
 from spacy_linclass.data.explanation import Explanation
+from spacy_linclass.data.gold import category_labels
 from spacy_linclass.data.keys import SAMPLE_WEIGHT
 from spacy_linclass.features.tokens.batches import DOCS_PER_BATCH, batches
 from spacy_linclass.features.tokens.word_keys import WordKeys, of_texts
@@ -36,6 +37,10 @@ SCORES_PER_BATCH = 1_000_000
 """Documents times labels. Each takes 70 bytes in `doc.cats`."""
 
 
+def largest_batch(labels: Sequence[str]) -> int:
+    return min(1 + SCORES_PER_BATCH // max(len(labels), 1), DOCS_PER_BATCH)
+
+
 class CategorizerComponent(Component):
     """Learns from `doc.cats`, and writes shares that sum to 1."""
 
@@ -58,7 +63,7 @@ class CategorizerComponent(Component):
         return [LabelledDoc(doc, gold.cats, SAMPLE_WEIGHT.get(gold)) for doc, gold in examples]
 
     def can_learn(self, docs: Sequence[Doc]) -> bool:
-        return len({label for doc in docs for label in true_labels(doc.cats)}) > 1
+        return len(category_labels(docs)) > 1
 
     def _annotated(self, examples: Sequence[Pair], *, is_corpus: bool = True) -> list[Pair]:
         return [example for example in examples if example.reference.cats]
@@ -78,11 +83,7 @@ class CategorizerComponent(Component):
         set_cats(docs, self.labels, self.estimator.predict(self._on_own_tokens(docs)))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return super().pipe(stream, batch_size=min(batch_size, self.largest_batch))
-
-    @property
-    def largest_batch(self) -> int:
-        return min(1 + SCORES_PER_BATCH // max(len(self.labels), 1), DOCS_PER_BATCH)
+        return super().pipe(stream, batch_size=min(batch_size, largest_batch(self.labels)))
 
     def _warn_of_shared_labels(self, doc: Doc) -> None:
         nlp = self._hosts.of(doc)
@@ -121,7 +122,7 @@ class CategorizerComponent(Component):
         of Docs. None if the features, the tokens or the texts need Docs."""
         if not (self._would_cut(texts) and self.estimator.vectorizer.reads_words_alone):
             return None
-        parts = [*batches(texts, self.largest_batch, CHARACTERS_PER_BATCH)] or [[]]
+        parts = [*batches(texts, largest_batch(self.labels), CHARACTERS_PER_BATCH)] or [[]]
         return list(in_threads(lambda part: function(of_texts(part)), parts, threads))
 
     def scores_of(self, docs: Sequence[Doc]) -> Doubles:
