@@ -46,6 +46,7 @@ def make_calendar(model: Path, mail: Path, output: Path) -> None:
     msg.good(
         f"Texts: {len(announcements)}. Events: {len(coming)}, of which doubtful: {n_doubtful}."
     )
+    msg.text(f"Cancelled: {len(events) - len(coming)}. Texts that gave no event: {len(left_out)}.")
     msg.text("Check them on this page, and then import events.ics:")
     print((output / "index.html").resolve().as_uri())
 

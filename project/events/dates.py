@@ -15,16 +15,24 @@ from typing import NamedTuple
 from dateutil import parser
 
 from events.inbox import Announcement, Span
+from events.sending import DAY, MONTH, NAMES, YEARS
 
-NAMES = parser.parserinfo()
 DAYS_AHEAD = {"today": 0, "tonight": 0, "tonite": 0, "tomorrow": 1}
 TODAY = re.compile(r"(?i)this (morning|afternoon|evening|lunchtime)")
 SPELLINGS = {"tues": "tue", "weds": "wed", "thur": "thu", "thurs": "thu"}
 PIECE = re.compile(r"(\d{4}-\d\d?-\d\d?|\d+(?:[/.-]\d+)+|\d+)(?:st|nd|rd|th)?|([^\W\d_]+)", re.I)
 """A number or a date in figures; or a word."""
+TIME = re.compile(r"(?i)\b\d\d?(?::\d\d|(?:\.\d\d)? ?[ap]\.?m\b)(?: ?[ap]\.?m\b)?")
+SHORT_YEAR = re.compile(
+    rf"(?i)(?:^(?!.*{MONTH}.*{MONTH}).*{DAY}[ /-]?{MONTH}[ /-]?|['’]|\b(?=[4-9]))\d\d$"
+)
+NO_CERTAIN_DAY = {"last", "past", "first", "second", "third", "fourth", "after", "before"}
+"""As in "last Friday", "every second Tuesday" or "the Monday after Easter"."""
 
-PAST = 4
+PAST = 10
 """A day before the mail counts as so many times as far as one after it."""
+WITHOUT_YEAR, WITHOUT_MONTH = range(-120, 335), range(-6, 62)
+"""How many days after the mail such a date may lie."""
 FULL, DAY_ONLY, RELATIVE = 1.0, 0.6, 0.4
 """A vote's weight. A word such as "tomorrow" may be quoted from an older mail."""
 
@@ -47,12 +55,14 @@ class Meanings(NamedTuple):
 
 def day_of(spans: Sequence[Span], announcement: Announcement) -> Day | None:
     sent = announcement.sent.date()
-    mentions = [(span, meanings(span.words, sent)) for span in spans]
+    mentions = [(span, meanings(span, announcement)) for span in spans]
     votes: dict[date, float] = defaultdict(float)
     for number, (span, each) in enumerate(mentions):
+        written = announcement.day_of_writing(span)
         for rank, day in enumerate(each.days):
             # The day of sending, written out, is mostly that of a byline.
-            is_likely = day > sent or (day == sent and each.weight < FULL)
+            is_likely = day > written or (day == written and each.weight < FULL)
+            is_likely |= not announcement.is_dated and each.has_year
             is_in_subject = span.end <= len(announcement.subject)
             prior = 0.8**rank * 0.9**number * (1 if is_likely else 0.3) * (1 + is_in_subject)
             votes[day] += span.confidence * each.weight * prior
@@ -64,7 +74,7 @@ def day_of(spans: Sequence[Span], announcement: Announcement) -> Day | None:
     if not (announcement.is_dated or any(each.has_year for each in agreeing)):
         if max(each.weight for each in agreeing) < FULL:
             return None  # "on Tuesday" says nothing without the day on which it was said
-        doubts.append("The text has no year, so it is taken from the date of the file.")
+        doubts.append("The year is a guess, since the text does not say when it was sent.")
     elif announcement.is_dated and best < sent:
         doubts.append("The day lies before that on which the text was sent.")
     if any(each.weight == FULL and each.days and best not in each.days for _, each in mentions):
@@ -72,19 +82,23 @@ def day_of(spans: Sequence[Span], announcement: Announcement) -> Day | None:
     return Day(best, tuple(doubts))
 
 
-def meanings(text: str, sent: date) -> Meanings:
+def meanings(span: Span, announcement: Announcement) -> Meanings:
+    text, sent = TIME.sub("", span.words).strip(), announcement.day_of_writing(span)
     pieces = [(number, SPELLINGS.get(x.lower(), x.lower())) for number, x in PIECE.findall(text)]
-    words = [word for _, word in pieces if word]
+    numbers, words = [x for x, _ in pieces if x], [x for _, x in pieces if x]
     weekday = next((x for x in map(NAMES.weekday, words) if x is not None), None)
-    calendar = " ".join(number or word for number, word in pieces if number or NAMES.month(word))
-    if any(number for number, _ in pieces):
-        return _of_the_calendar(calendar, weekday, sent)
-    ahead = [DAYS_AHEAD[word] for word in words if word in DAYS_AHEAD] + [0] * bool(
-        TODAY.search(text)
-    )
+    month = next(filter(NAMES.month, words), None)
+    if month:
+        return _of_a_named_month(text, month, weekday, sent)
+    if numbers:
+        return _of_the_calendar(" ".join(numbers), weekday, sent)
+    if "day after tomorrow" in text.lower():
+        return Meanings([sent + timedelta(2)], RELATIVE)
+    ahead = [DAYS_AHEAD[word] for word in words if word in DAYS_AHEAD]
+    ahead += [0] * bool(TODAY.search(text))
     if ahead:
         return Meanings([sent + timedelta(ahead[0])], RELATIVE)
-    if weekday is None or calendar:
+    if weekday is None or NO_CERTAIN_DAY.intersection(words):
         return Meanings([], 0)
     n_days = (weekday - sent.weekday()) % 7
     if "next" not in words:
@@ -95,12 +109,23 @@ def meanings(text: str, sent: date) -> Meanings:
     return Meanings([sent + timedelta((n_days or 7) + x) for x in weeks], RELATIVE, doubt=doubt)
 
 
+def _of_a_named_month(text: str, month: str, weekday: int | None, sent: date) -> Meanings:
+    """dateutil would take the 12 of "March 11-12" for a year, so it is given only the first day."""
+    days = re.findall(r"(?<!\d)\d\d?(?!\d)", text)
+    years = re.findall(r"\d{4}", text) or ([days.pop()] if SHORT_YEAR.search(text) else [])
+    if not days:
+        return Meanings([], 0)
+    each = _of_the_calendar(" ".join([days[0], month, *years[:1]]), weekday, sent)
+    return each._replace(doubt=f'Of "{text}", only the first day is taken.') if days[1:] else each
+
+
 def _of_the_calendar(text: str, weekday: int | None, sent: date) -> Meanings:
     found = dict(_days_in(text, sent))
     fitting = [day for day in found if weekday in (None, day.weekday())]
     days = sorted(
         fitting or found, key=lambda day: max((day - sent).days, PAST * (sent - day).days)
     )
+    days = [x for n, x in enumerate(days) if all(f"{x:%m%d}" != f"{y:%m%d}" for y in days[:n])]
     if not days:
         return Meanings([], 0)
     has_year, has_month = found[days[0]]
@@ -132,5 +157,6 @@ def _days_in(text: str, sent: date) -> Iterator[tuple[date, tuple[bool, bool]]]:
             for year, month in product(years, months) if one.day == other.day else ():
                 with suppress(ValueError):  # such as the 30th of February
                     day = date(year, month, one.day)
-                    if has_month or -7 < (day - sent).days < 62:
+                    reach = WITHOUT_YEAR if has_month else WITHOUT_MONTH
+                    if year in YEARS and (has_year or (day - sent).days in reach):
                         yield day, (has_year, has_month)

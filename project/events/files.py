@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, timezone
 
@@ -36,10 +37,11 @@ def as_icalendar(events: Sequence[Event]) -> str:
     calendar = icalendar.Calendar()
     calendar.add("prodid", "-//spacy-linclass//events//EN")
     calendar.add("version", "2.0")
-    uids = [event.uid for event in events]
-    for number, event in enumerate(events):
+    seen = Counter[str]()
+    for event in events:
         entry, last = icalendar.Event(), event.talks[-1].source
-        n_alike = uids[:number].count(event.uid)
+        n_alike = seen[event.uid]
+        seen[event.uid] += 1
         entry.add("uid", f"{n_alike}-" * bool(n_alike) + event.uid)
         entry.add("sequence", len(event.talks) - 1)
         entry.add("dtstamp", last.sent.astimezone(timezone.utc))

@@ -4,25 +4,21 @@ import json
 import re
 import subprocess
 import sys
-from contextlib import suppress
+from bisect import bisect
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dateutil import parser
-
+from events.sending import HEAD, Stamp, first_date, stamps_in, stated_date
 from scripts.seminars import fail
 
 LEAST_CONFIDENCE = 0.1
 """Under the tagger's own threshold: a doubtful span is of use where a field has no other."""
 
-DATE_LINE = re.compile(
-    r"""(?im)^(?:date|sent|published|posted)\s*[:=]\s*["']?(.*\d{4}.*?)["']?\s*$"""
-)
-DATE_IN_NAME = re.compile(r"(?:19|20)\d\d-\d\d-\d\d")
-HEAD = 600
-"""The characters in which a text file may have a header, or front matter."""
+ADVICE_ON_FLAGS = re.compile(r"(, or|\. See) [^.]*?--[a-z].*(?=\.$)")
+"""They are those of `linclass predict`, which the user has not called."""
 
 
 class Span(NamedTuple):
@@ -53,14 +49,27 @@ class Announcement:
     spans: list[Span]
     sent: datetime
     is_dated: bool = True
-    """If not, `sent` is only the time at which the file was saved."""
+    """If not, `sent` is only a date near the top, or the time at which the file was saved."""
 
-    @property
+    @cached_property
     def subject(self) -> str:
         return self.text.strip().partition("\n")[0]
 
     def spans_of(self, *labels: str) -> list[Span]:
         return [span for span in self.spans if span.label in labels]
+
+    @cached_property
+    def stamps(self) -> list[Stamp]:
+        return stamps_in(self.text)
+
+    def day_of_writing(self, span: Span) -> date:
+        """In a quoted or forwarded mail, "tomorrow" counts from that mail's day."""
+        if number := bisect(self.stamps, span.start, key=lambda stamp: stamp.end):
+            stamp = self.stamps[number - 1]
+            has_marks = self.text[stamp.end : span.start].lstrip().startswith(">")
+            if not has_marks or self.text[self.text.rfind("\n", 0, span.start) + 1] == ">":
+                return stamp.sent.date()
+        return self.sent.date()
 
 
 def tagged_inbox(model: Path, mail: Path) -> tuple[list[Announcement], list[str]]:
@@ -68,42 +77,23 @@ def tagged_inbox(model: Path, mail: Path) -> tuple[list[Announcement], list[str]
     flags = ["--keep-columns", "--no-cats", "--threshold", str(LEAST_CONFIDENCE)]
     is_text = mail.is_file() and mail.suffix.lower() in (".txt", ".md")
     flags += ["--format", "text", "--no-lines"] * is_text
-    command = [
-        sys.executable,
-        "-m",
-        "spacy_linclass",
-        "predict",
-        *flags,
-        "--",
-        str(model),
-        str(mail),
-    ]
+    predict = [sys.executable, "-m", "spacy_linclass", "predict"]
+    command = [*predict, *flags, "--", str(model), str(mail)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    messages = result.stderr.splitlines()
+    messages = [ADVICE_ON_FLAGS.sub("", x) for x in result.stderr.splitlines()]
     if result.returncode:
         fail("\n".join(messages).replace("Error: ", ""))
     rows = map(json.loads, filter(None, result.stdout.split("\n")))
     warnings = [x.removeprefix("Warning: ") for x in messages if x.startswith("Warning: ")]
-    return [_announcement(row, mail) for row in rows], warnings
+    return [announcement_of(row, mail) for row in rows], warnings
 
 
-def spans_in(row: dict[str, Any]) -> list[Span]:
-    return [Span(**entity) for entity in row["entities"]]
-
-
-def _announcement(row: dict[str, Any], mail: Path) -> Announcement:
+def announcement_of(row: dict[str, Any], mail: Path) -> Announcement:
     name = row["id"] if mail.is_dir() else row["id"].replace(str(mail), mail.name, 1)
-    if sent := _stated_date(row, name):
-        return Announcement(name, row["text"], spans_in(row), sent)
-    file = mail / name if (mail / name).is_file() else mail
-    saved = datetime.fromtimestamp(file.stat().st_mtime)
-    return Announcement(name, row["text"], spans_in(row), saved, is_dated=False)
-
-
-def _stated_date(row: dict[str, Any], name: str) -> datetime | None:
-    """A mail's own; else that of a file's header or front matter, or that in its name."""
-    stated = row.get("date"), *DATE_LINE.findall(row["text"][:HEAD]), *DATE_IN_NAME.findall(name)
-    for text in filter(None, stated):
-        with suppress(ValueError, OverflowError):
-            return parser.parse(text, ignoretz=text is not stated[0])
-    return None
+    text, spans = row["text"], [Span(**entity) for entity in row["entities"]]
+    if sent := stated_date(row.get("date", ""), text, name):
+        return Announcement(name, text, spans, sent)
+    files = mail / name, mail / name.rpartition(":")[0], mail  # an mbox's mail is "file:line"
+    saved = datetime.fromtimestamp(next(filter(Path.exists, files)).stat().st_mtime)
+    near = first_date(text[:HEAD], may_guess=True) or saved
+    return Announcement(name, text, spans, near, is_dated=False)

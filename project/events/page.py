@@ -21,7 +21,8 @@ COLOURS = {
 }
 MARK = '<mark style="background:{bg}">{text}<small>{label}</small></mark>'
 """displaCy's own spans several lines, which would break the text's layout."""
-LONGEST_TEXT = 20_000
+BEFORE, AFTER = 2500, 3500
+"""How many characters are shown around a talk. A long programme is shown for each of its talks."""
 
 
 def as_page(events: Sequence[Event], left_out: Sequence[LeftOut], notes: Sequence[str]) -> str:
@@ -41,14 +42,20 @@ def _when(event: Event) -> str:
     return f"{day}, {start:%H:%M}{f'–{event.end:%H:%M}' if event.end else ''} {start:%Z}".strip()
 
 
-def _tagged(announcement: Announcement) -> Markup:
+def _tagged(announcement: Announcement, position: int = 0) -> Markup:
     """displaCy's spans cannot overlap, so of two that do, the surer is shown."""
+    first, last = max(position - BEFORE, 0), position + AFTER
+    opening = "… " * bool(first)
+    text = opening + announcement.text[first:last] + " …" * (len(announcement.text) > last)
+    inside = [x for x in announcement.spans if first <= x.start and x.end <= last]
     shown: list[Span] = []
-    for span in sorted(announcement.spans, key=lambda span: -span.confidence):
-        if span.end <= LONGEST_TEXT and all(span.gap_to(x) >= 0 for x in shown):
+    for span in sorted(inside, key=lambda span: -span.confidence):
+        if not any(span.start < x.end and x.start < span.end for x in shown):
             shown.append(span)
-    text = announcement.text[:LONGEST_TEXT] + " …" * (len(announcement.text) > LONGEST_TEXT)
-    ents = [{"start": x.start, "end": x.end, "label": x.label} for x in sorted(shown)]
+    shift = len(opening) - first
+    ents = [
+        {"start": x.start + shift, "end": x.end + shift, "label": x.label} for x in sorted(shown)
+    ]
     options = {"colors": COLOURS, "template": MARK}
     html = displacy.render(
         {"text": text, "ents": ents}, "ent", manual=True, jupyter=False, options=options

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from math import prod
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Value(NamedTuple):
         return 1 - prod(1 - span.confidence for span in self.spans)
 
 
+@lru_cache(maxsize=10_000)
 def words_of(text: str) -> frozenset[str]:
     """In lower case, and without titles and initials."""
     words = re.findall(r"\w+", text.casefold())

@@ -1,12 +1,14 @@
 """From spans to events. The spans are given as inline tags, so that no model is needed."""
 
 import json
+import os
 from datetime import datetime
 from html import unescape
 
 import pytest
 import vobject
 
+from spacy_linclass import TextTagger
 from spacy_linclass.formats.inline import parse_inline
 
 pytestmark = pytest.mark.usefixtures("scripts")
@@ -59,6 +61,9 @@ def read_back(*mails):
         ("January 12", "2028-01-12"),
         ("2027-04-05", "2027-04-05"),
         ("25.03.", "2027-03-25"),
+        ("11-Mar-27", "2027-03-11"),
+        ("March 11, 3pm", "2027-03-11"),
+        ("the day after tomorrow", "2027-03-04"),
         ("3/25/27", "2027-03-25"),
         ("Monday 5/4", "2027-04-05"),
         ("Tuesday 5/4", "2027-05-04"),
@@ -96,6 +101,13 @@ def test_a_byline_and_another_days_time_lose():
         ("<stime>noon</stime>", "12:00:00", None),
         ("<stime>14h</stime>", "14:00:00", None),
         ("<stime>3:30</stime>", "15:30:00", None),
+        ("<stime>half past 3</stime>", "15:30:00", None),
+        ("<stime>7:30</stime> in the morning", "07:30:00", None),
+        ("<stime>3:30 p.m</stime>. until <stime>4:30</stime>", "15:30:00", "16:30:00"),
+        ("<stime>3pm</stime> (Central European Time)", "15:00:00+01:00", None),
+        ("<stime>3pm</stime> Tokyo time", "15:00:00+09:00", None),
+        ("<stime>3pm</stime>, CT 204", "15:00:00", None),
+        ("<stime>3pm</stime> ET - <etime>8pm</etime> UTC", "15:00:00-05:00", None),
         ("<stime>3pm</stime> EST", "15:00:00-05:00", None),
         ("<stime>3</stime>-<etime>4pm</etime> (CET)", "15:00:00+01:00", "16:00:00+01:00"),
         ("<stime>15:00</stime> UTC+5:30", "15:00:00+05:30", None),
@@ -107,6 +119,12 @@ def test_times_and_zones(written, start, end):
     [row], [entry] = rows(each), read_back(each)
     assert (row["start"], row["end"]) == (f"2027-03-11T{start}", end and f"2027-03-11T{end}")
     assert entry.dtstart.value == datetime.fromisoformat(row["start"])
+
+
+@pytest.mark.parametrize(("written", "end"), [("1 am", "01"), ("midnight", "00"), ("24:00", "00")])
+def test_an_end_may_be_on_the_next_day(written, end):
+    [row] = rows(mail(f"{TALK.replace('3 pm', '10 pm')} - <etime>{written}</etime>"))
+    assert row["end"] == f"2027-03-12T{end}:00:00"
 
 
 def test_no_date_or_time_is_invented():
@@ -222,3 +240,201 @@ def test_the_page_puts_doubts_first_and_keeps_text_as_text():
     page = as_page(*calendar(*mails), [hostile])
     assert "<img" not in page and unescape(page).count(hostile) == 7
     assert page.index("month first") < page.index("Old Maps") < page.index("does not seem")
+
+
+def test_the_page_shows_a_talk_at_the_end_of_a_long_text():
+    from events.page import as_page
+
+    page = as_page(*calendar(mail("and so on\n" * 3000 + TALK)), [])
+    assert ">Ann Lee<small>" in page and len(page) < 10_000
+
+
+@pytest.mark.parametrize(
+    ("written", "day"),
+    [
+        ("March 11-12, 2027", "2027-03-11"),
+        ("11 & 12 March", "2027-03-11"),
+        ("March 30-April 12", "2027-03-30"),
+    ],
+)
+def test_a_range_gives_its_first_day(written, day):
+    [row] = rows(mail(TALK.replace("March 11", written)))
+    assert row["start"][:10] == day and "only the first day" in row["doubts"][0]
+
+
+@pytest.mark.parametrize("weekday", ["Wednesday", "Saturday"])
+def test_a_wrong_weekday_does_not_choose_another_year(weekday):
+    [row] = rows(mail(TALK.replace("March 11", f"{weekday}, March 11")))
+    assert row["start"][:10] == "2027-03-11" and "weekday" in row["doubts"][0]
+
+
+def test_a_day_just_past_stays_in_the_old_year():
+    [row] = rows(mail(TALK.replace("March 11", "Dec 30"), "2027-01-02T09:00:00"))
+    assert row["start"][:10] == "2026-12-30"
+
+
+@pytest.mark.parametrize("written", ["last Friday", "the second Friday", "December 31, 9999"])
+def test_words_that_name_no_coming_day_give_no_event(written):
+    assert rows(mail(TALK.replace("March 11", written))) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "top", "sent", "is_dated"),
+    [
+        ("", "---\ndate: 2027-03-02T10:00:00Z\nvenue: x\n---", "2027-03-02", True),
+        ("", "From: Bo\nSent: Tuesday, March 2, 2027 9:00 AM", "2027-03-02", True),
+        ("", "Date: March 11, 2027\nPlace: Oak Hall", "2027-03-11", False),
+        ("", "date: 05/03/2027", "2027-03-05", False),
+        ("", "Posted by Bo on 26-Apr-95", "1995-04-26", False),
+        ("", "Date: 2027", "2020-09-13", False),
+        ("1970-01-01T00:00:00+00:00", "", "2020-09-13", False),
+    ],
+)
+def test_the_day_of_sending(tmp_path, header, top, sent, is_dated):
+    from events.inbox import announcement_of
+
+    (tmp_path / "box").touch()
+    os.utime(tmp_path / "box", (0, datetime(2020, 9, 13, 12).timestamp()))
+    each = announcement_of({"id": "box:7", "date": header, "text": top, "entities": []}, tmp_path)
+    assert (str(each.sent.date()), each.is_dated) == (sent, is_dated)
+
+
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "On Mon, Mar 1, 2027 at <stime>9:12 AM</stime> Bo <bo@example.org>\nwrote:\n> ",
+        "From: Bo\nSent: Monday, March 1, 2027 <stime>9:12 AM</stime>\n\n",
+    ],
+)
+def test_tomorrow_in_a_quoted_mail_counts_from_that_mail(stamp):
+    [row] = rows(mail(f"Fwd\n\n{stamp}{WHO}, <date>tomorrow</date> at <stime>3 pm</stime>"))
+    assert (row["start"], row["doubts"]) == ("2027-03-02T15:00:00", [])
+
+
+def test_a_zone_may_be_for_all_times_or_unknown():
+    assert rows(mail(f"{TALK}.\nAll times are in CET."))[0]["start"].endswith("15:00:00+01:00")
+    assert '"NPT" is not a known time zone' in rows(mail(f"{TALK} NPT"))[0]["doubts"][0]
+    assert rows(mail(f"{TALK} ET / <stime>noon</stime> PT"))[0]["doubts"] == []
+
+
+def test_only_an_evening_near_the_time_makes_it_late():
+    text = TALK.replace("3 pm", "9:00")
+    assert rows(mail(f"{text} in the evening"))[0]["start"][11:13] == "21"
+    assert (
+        rows(mail(f"{text}. {'And so on. ' * 9}Dinner in the evening."))[0]["start"][11:13] == "09"
+    )
+
+
+@pytest.mark.parametrize(("day", "start"), [("12", "11"), ("11", "15")])
+def test_each_paragraph_of_a_digest_keeps_its_own_fields(day, start):
+    block = (
+        "<speaker>{}</speaker>\n<title>{}</title>\n<date>March {}</date>\n"
+        "<stime>{}:00</stime>\n<location>{}</location>\n\n"
+    )
+    talks = {("Ann Lee", "Old Maps", "11", "15", "Oak Hall"), ("Bo Kim", "Ink", day, start, "B2")}
+    found = rows(mail("Digest\n\n" + "".join(block.format(*x) for x in sorted(talks))))
+    assert talks == {
+        (*x["speakers"], x["title"], x["start"][8:10], x["start"][11:13], x["location"])
+        for x in found
+    }
+
+
+SERIES = TALK.replace("Seminar", "History seminar")
+QUOTED = "\n\n> " + SERIES.replace("\n", "\n> ")
+
+
+def later(markup, day=9):
+    return mail(markup, f"2027-03-{day:02}T09:00:00-05:00", f"{day}.eml")
+
+
+@pytest.mark.parametrize(
+    ("notice", "start", "location"),
+    [
+        (
+            "News\n\n<speaker>Lee</speaker>'s talk on <date>March 11</date> has been postponed to "
+            "<date>March 25</date>.",
+            "25T15",
+            "Oak Hall",
+        ),
+        (
+            "News\n\n<speaker>Lee</speaker> has moved from <stime>3</stime> to <etime>4pm</etime>.",
+            "11T16",
+            "Oak Hall",
+        ),
+        (
+            "Room change: History seminar\n\n<date>Thursday</date>'s has moved from "
+            "<location>Oak Hall</location> to <location>B2</location>.",
+            "11T15",
+            "B2",
+        ),
+        (
+            "Re: History seminar\n\nIt is rescheduled for <date>March 25</date> at "
+            f"<stime>2 pm</stime>.{QUOTED}",
+            "25T14",
+            "Oak Hall",
+        ),
+    ],
+)
+def test_a_change_holds_even_if_a_reply_quotes_the_old_text(notice, start, location):
+    [row] = rows(mail(SERIES), later(notice), later(f"Re: History seminar\n\nSlides?{QUOTED}", 10))
+    assert (row["start"][8:13], row["location"], row["doubts"]) == (start, location, [])
+
+
+def test_a_change_of_room_does_not_move_the_speakers_other_talk():
+    other = "Room change\n\n<speaker>Ann Lee</speaker>, <date>March 18</date>, <stime>3 pm</stime>"
+    assert [x["start"][8:10] for x in rows(mail(TALK), later(other))] == ["11", "18"]
+
+
+@pytest.mark.parametrize(
+    ("notice", "is_cancelled"),
+    [
+        ("CANCELLED: History seminar\n\nSnow <date>on Thursday</date>.", True),
+        (f"Re: History seminar\n\nThe talk has been cancelled.{QUOTED}", True),
+        ("Postponed\n\n<speaker>Ann Lee</speaker> is ill on <date>March 11</date>.", True),
+        ("CANCELLED: Physics seminar\n\nSnow <date>on Thursday</date>.", False),
+        (f"Fwd: Maps\n\nFrom: Bo\nDate: 8 Mar 2027\n\n{TALK}. Tea is cancelled.", False),
+        (TALK.replace("Seminar", "Not cancelled"), False),
+        (TALK.replace("Seminar", "Seminar on noise cancellation"), False),
+    ],
+)
+def test_what_cancels_a_talk(notice, is_cancelled):
+    [event], _ = calendar(mail(SERIES), later(notice))
+    assert event.is_cancelled == is_cancelled
+
+
+def test_a_programme_loses_only_the_talk_that_is_cancelled():
+    text = (
+        "Cancelled: <speaker>Bo Kim</speaker>\n\n<date>March 11</date>\n"
+        "<stime>14:00</stime> <speaker>Ann Lee</speaker>\n"
+        "<stime>15:00</stime> <speaker>Bo Kim</speaker>"
+    )
+    assert [x["speakers"] for x in rows(mail(text))] == [["Ann Lee"]]
+
+
+def test_a_copy_is_no_update():
+    mails = mail(TALK), mail(TALK, file="b.eml")
+    assert read_back(*mails)[0].sequence.value == "0"
+    assert "only repeats the talk of a.eml" in calendar(*mails)[1][0][1]
+
+
+def test_a_time_and_a_place_need_an_occasion():
+    text = "<location>Oak Hall</location>, <date>Friday</date>, <stime>6 pm</stime>"
+    assert (len(rows(mail(f"No power\n\n{text}"))), len(rows(mail(f"Meetup\n\n{text}")))) == (0, 1)
+
+
+def test_a_talk_is_not_compared_with_all_earlier_events(monkeypatch):
+    from events.updates import Event
+
+    calls = []
+    monkeypatch.setattr(Event, "is_updated_by", lambda *_: calls.append(1))
+    events, _ = calendar(*(mail(TALK, f"{2000 + n // 2}-03-02", str(n)) for n in range(0, 80, 2)))
+    assert (len(events), calls) == (40, [])
+
+
+def test_an_error_names_no_flag_of_another_command(tmp_path):
+    from events.inbox import tagged_inbox
+
+    TextTagger().fit(["Ann talks"] * 4, [[(0, 3, "speaker")]] * 4).to_disk(tmp_path / "model")
+    (tmp_path / "mail").mkdir()
+    with pytest.raises(SystemExit, match=r"holds no text to read\.$"):
+        tagged_inbox(tmp_path / "model", tmp_path / "mail")
