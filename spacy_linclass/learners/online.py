@@ -19,8 +19,8 @@ STRUCTURES = {"joint": Exclusive, "one_vs_all": Independent, INDEPENDENT: Indepe
 HEAVIEST_STEP = 2
 """An instance of more weight is repeated instead, since one huge step would overshoot."""
 
-SMALLEST_PART = {CHAIN: 0.01}
-"""A CRF gives every tag some chance. To correct them all makes a model four times as large."""
+SMALLEST_PART = {CHAIN: 0.003}
+"""A CRF gives every tag some chance. To correct them all makes a model three times as large."""
 
 PRODUCTS_PER_CALL = 20_000_000
 """Python answers Ctrl-C only between calls of the kernel, and L1 is applied there."""

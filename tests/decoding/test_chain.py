@@ -82,13 +82,13 @@ def test_a_sequence_step_follows_the_finite_difference_gradient(seed, kind, monk
 def test_a_crf_leaves_a_tag_of_tiny_chance_as_it_is():
     x = np.eye(5)  # one token, and the four rows of the moves
     start = np.zeros((5, 3), np.float32)
-    start[0, 2] = -5  # a chance of 0.003
+    start[0, 2] = -6  # a chance of 0.0012
     trainer = Logistic(l2=0).trainer(CHAIN, seed=0)
     tables = {"direction": start.copy(), "excess": np.zeros_like(start)}
     trainer.restore(TrainingState(tables, {"rate": 1.0}))
     [(*_, gold), *_] = all_paths(*np.split(x @ start, [1]))
     trainer.learn(Problem(sparse(x), gold.astype(np.float32), np.array([0, 5])))
-    assert (trainer.weights() - start)[0].tolist() == pytest.approx([0.5017, -0.4983, 0], abs=1e-4)
+    assert (trainer.weights() - start)[0].tolist() == pytest.approx([0.5006, -0.4994, 0], abs=1e-4)
 
 
 @pytest.mark.parametrize("spread", [0.1, 10, 1e4])
