@@ -69,11 +69,11 @@ FLAGS = {
     "is_alpha": str.isalpha,
     "is_digit": str.isdigit,
     "has_digit": lambda word: any(map(str.isdigit, word)),
-    "is_word": lambda str word: word[:1].isalnum(),
+    "is_word": lambda word: first_of(word).isalnum(),
     "is_lower": str.islower,
     "is_upper": str.isupper,
     "is_title": str.istitle,
-    "could_be_name": lambda str word: word[:1].isalpha() and not word[:1].islower(),
+    "could_be_name": lambda word: first_of(word).isalpha() and not first_of(word).islower(),
     "is_time_word": lambda word: word.lower() in TIME_WORDS,
 }
 
@@ -104,6 +104,10 @@ def word_function(name):
             return lambda list words: [affix_of(word, 0, length) for word in words]
         return lambda list words: [affix_of(word, -length, PY_SSIZE_T_MAX) for word in words]
     return None
+
+
+cdef inline Py_UCS4 first_of(str word):
+    return word[0] if word else " "
 
 
 cdef inline bint is_space(str word):

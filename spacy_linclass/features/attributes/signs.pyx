@@ -1,3 +1,4 @@
+# cython: language_level=3
 """A one-letter class for each token, so that a regular expression can find a pattern of tokens."""
 
 import re
@@ -25,16 +26,17 @@ WHOLE_TIME = re.compile(r"[0-2]?[0-9]([:.h][0-5][0-9]([ap]m)?|[ap]m)")
 MARKUP_SIGNS = frozenset('*_#>|`[]"“”~=•·\\')
 
 
-def sign_of(word: str) -> str:
+def sign_of(str word):
     word = word.lower()
+    cdef Py_UCS4 first = word[0] if word else " "
     if word in SIGN_OF:
         return SIGN_OF[word]
-    if word[:1].isalpha():
+    if first.isalpha():
         return OTHER
-    if word[:1].isdigit():
+    if first.isdigit():
         return "d" if word.isdigit() else "T" if WHOLE_TIME.fullmatch(word) else OTHER
     # Emoji are other symbols, with the marks and joiners that go with them.
-    is_markup = all(
-        c in MARKUP_SIGNS or unicodedata.category(c) in ("So", "Mn", "Cf") for c in word
-    )
-    return MARKUP if is_markup else OTHER
+    for each in word:
+        if each not in MARKUP_SIGNS and unicodedata.category(each) not in ("So", "Mn", "Cf"):
+            return OTHER
+    return MARKUP
