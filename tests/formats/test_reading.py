@@ -86,10 +86,10 @@ def test_every_skipped_row_is_located(read):
     rows = ["text,label", '"two\nlines",a', "no label,", ",b", "one, comma,b", "text,label", "ok,b"]
     assert labelled(read("a.csv", "\n".join(rows))) == [("two\nlines", "a"), ("ok", "b")]
     assert sorted(problem.split(",")[1] for problem in read.problems) == [
-        " line 4: the row has no label",
-        " line 5: the row has no text",
-        " line 6: the row has 3 cells and not 2 (a cell with '",
-        " line 7: the row repeats the header",
+        " line 4 (row 3): the row has no label",
+        " line 5 (row 4): the row has no text",
+        " line 6 (row 5): the row has 3 cells and not 2 (a cell with '",
+        " line 7 (row 6): the row repeats the header",
     ]
 
 

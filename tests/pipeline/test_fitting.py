@@ -1,6 +1,7 @@
 """Training whole pipelines: which components, and on which part of the data."""
 
 import warnings
+from dataclasses import replace
 
 import pytest
 import spacy
@@ -22,6 +23,9 @@ def test_by_default_dev_has_no_say_in_a_multi_label_model(linclass, nlp):
         result = linclass(f"train train.csv {name} --dev {name}.csv --component {MULTILABEL}")
         assert "optimistic" not in result.out
     first, second = (spacy.load(name).get_pipe(MULTILABEL) for name in "ab")
+    # Each remembers its dev texts, so that a review does not offer them. All else is the same.
+    assert first.seen.scoring.sketches.keys().isdisjoint(second.seen.scoring.sketches)
+    second.seen = replace(second.seen, scoring=first.seen.scoring)
     assert "threshold" in first.tuned and first.to_bytes() == second.to_bytes()
 
 

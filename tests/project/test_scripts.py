@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 import spacy
 import srsly
-from spacy.tokens import Span
+from spacy.tokens import DocBin, Span
 
 from spacy_linclass import read_docs
 from spacy_linclass.formats.inline import parse_inline
@@ -114,7 +114,11 @@ def test_invented_text_is_only_trained_on(tmp_path, nlp, monkeypatch):
 
     monkeypatch.setattr(warnings, "showwarning", warnings.showwarning)
     convert(tmp_path, str(SAMPLE))
-    parts = {file.stem: read_docs(file, nlp) for file in tmp_path.glob("*.spacy")}
+    # As `spacy train` reads them: `read_docs` gives either the entities or a span group.
+    parts = {
+        file.stem: list(DocBin().from_disk(file).get_docs(nlp.vocab))
+        for file in tmp_path.glob("*.spacy")
+    }
     assert [len(parts[name]) for name in ("dev", "test", "other-styles")] == [20, 20, 100]
     assert len(parts["train"]) > 600 and sum(bool(doc.cats) for doc in parts["train"]) == 60
     untidy = read_docs(ROOT / "project" / "announcements" / "untidy", nlp)
