@@ -9,6 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from events.changes import POSTPONED, REPLY, topic_of
+from events.dates import RELATIVE, meanings
 from events.inbox import Announcement
 from events.patterns import completed
 from events.talks import SURE, Talk, talks_in
@@ -17,6 +18,9 @@ from events.values import are_alike, joined, words_of
 OCCASION = re.compile(
     r"(?i)\b(talk|seminar|lecture|colloqui|meet-?up|meeting|workshop|webinar|present|speak|event"
     r"|defen[cs]e|conference|symposi|tutorial|session|panel|discussion|demo|club|hack|sprint)"
+)
+LOOKING_BACK = re.compile(
+    r"(?i)\b(thank\w*\b.{0,40}\b(for|who)|(slides|recordings?|videos?|photos) (from|of|are|is))\b"
 )
 COMING = range(-7, 366)
 """The days, from that of a text, on which a talk may be that it moves or names without a date."""
@@ -191,7 +195,16 @@ def announces_a_talk(announcement: Announcement) -> bool:
     )
     has_occasion = start >= SURE and bool(OCCASION.search(announcement.text))
     is_enough = speaker + title + start + sum(others) >= 3 * SURE
-    return is_enough and (has_occasion or max(speaker, title) >= SURE)
+    is_report = not start and _looks_back(announcement)
+    return is_enough and not is_report and (has_occasion or max(speaker, title) >= SURE)
+
+
+def _looks_back(announcement: Announcement) -> bool:
+    """In "Thanks for Thursday's talk" the weekday is past, so a day to come needs a date."""
+    dates = (meanings(span, announcement) for span in announcement.spans_of("date"))
+    days = [day for each in dates if each.weight > RELATIVE for day in each.days[:1]]
+    is_ahead = not announcement.is_dated or any(day >= announcement.sent.date() for day in days)
+    return not is_ahead and bool(LOOKING_BACK.search(announcement.text))
 
 
 def _why_no_event(talk: Talk, is_announcing: bool) -> str:

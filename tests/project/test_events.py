@@ -438,3 +438,18 @@ def test_an_error_names_no_flag_of_another_command(tmp_path):
     (tmp_path / "mail").mkdir()
     with pytest.raises(SystemExit, match=r"holds no text to read\.$"):
         tagged_inbox(tmp_path / "model", tmp_path / "mail")
+
+
+@pytest.mark.parametrize(
+    ("words", "n_events"),
+    [
+        ("Thanks to all who came on <date>Thursday</date>.", 0),
+        ("The slides from <date>Thursday</date> are online.", 0),
+        ("The recording of <date>February 25</date> is online.", 0),
+        ("It is on <date>Thursday</date>.", 1),
+        ("Thanks for signing up for <date>Thursday</date> at <stime>3 pm</stime>.", 1),
+        ("Thank you for your interest. It is on <date>March 11</date>.", 1),
+    ],
+)
+def test_a_report_of_a_past_talk_gives_no_event(words, n_events):
+    assert len(rows(mail(f"Seminar\n\n{WHO}. {words}"))) == n_events
