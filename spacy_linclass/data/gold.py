@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_linclass.data.categories import true_labels
 from spacy_linclass.data.faults import MISALIGNED, OVERLAPPING, leave_out
-from spacy_linclass.data.keys import LOST_MENTIONS, REJECTED_MENTIONS, UNKNOWN_STRETCHES
+from spacy_linclass.data.keys import LOST_FROM, LOST_MENTIONS, REJECTED_MENTIONS, UNKNOWN_STRETCHES
 from spacy_linclass.data.mention import Mention, Stretch
 from spacy_linclass.data.origin import Origin
 
@@ -41,7 +41,7 @@ def span_labels(docs: Iterable[Doc]) -> set[str]:
 
 def is_annotated(doc: Doc, key: str | None) -> bool:
     if key is None:
-        return doc.has_annotation("ENT_IOB") or bool(lost_mentions(doc))
+        return doc.has_annotation("ENT_IOB") or bool(_lost_from(doc, None))
     return key in doc.spans
 
 
@@ -72,13 +72,17 @@ def check_gold_key(docs: Sequence[Doc], wanted: str | None) -> None:
 
 def gold_mentions(doc: Doc, key: str | None) -> list[Mention]:
     """All the gold spans, including those that are misaligned or overlap."""
-    return sorted({*map(Mention.of, spans_in(doc, key)), *lost_mentions(doc)})
+    return sorted({*map(Mention.of, spans_in(doc, key)), *_lost_from(doc, key)})
 
 
 def lost_mentions(doc: Doc, kind: str | None = None) -> list[Mention]:
-    """The gold mentions that `doc.ents` cannot hold: all, or those with one kind of fault."""
+    """The gold mentions that the Doc cannot hold: all, or those with one kind of fault."""
     lost = LOST_MENTIONS.get(doc)
     return [Mention(start, end, label) for start, end, label, x in lost if kind in (None, x)]
+
+
+def _lost_from(doc: Doc, key: str | None) -> list[Mention]:
+    return lost_mentions(doc) if LOST_FROM.get(doc) in (None, key or "") else []
 
 
 def rejected_mentions(doc: Doc) -> list[Mention]:
@@ -91,7 +95,7 @@ def unknown_stretches(doc: Doc, key: str | None) -> list[Stretch]:
         return [(0, len(doc.text))]
     if key is not None:
         return [(start, end) for start, end in UNKNOWN_STRETCHES.get(doc.spans[key])]
-    lost = lost_mentions(doc)
+    lost = _lost_from(doc, None)
     missing = ((token.idx, token.idx + len(token)) for token in doc if not token.ent_iob)
     return [stretch for stretch in missing if not any(each.overlaps(*stretch) for each in lost)]
 
@@ -136,6 +140,7 @@ def set_mentions(
         text = span.text[mention.start - span.start_char : mention.end - span.start_char]
         leave_out(Origin(file, mention.line), kind, f"the {mention.label} {text!r} {problem}")
     LOST_MENTIONS.set(doc, lost)
+    LOST_FROM.set(doc, (spans_key or "") if lost else None)
     if spans_key is None:
         doc.set_ents(entities, missing=[doc[i : i + 1] for i in missing - taken])
     else:

@@ -61,7 +61,10 @@ TEXT_COLUMNS = Key[Sequence[str]]("linclass_text_columns", [])
 """The names of the columns that the text was taken from."""
 
 LOST_MENTIONS = Key[Sequence[tuple[int, int, str, str]]]("linclass_lost_mentions", [])
-"""The gold mentions that `doc.ents` cannot hold, each with its kind of fault."""
+"""The gold mentions that `doc.ents` or a group cannot hold, each with its kind of fault."""
+
+LOST_FROM = Key[str | None]("linclass_lost_from", None)
+"""The key of that group, or "" for `doc.ents`. Where an older file does not say, it may be any."""
 
 REJECTED_MENTIONS = Key[Sequence[tuple[int, int, str]]]("linclass_rejected_mentions", [])
 """The spans that an annotator has called wrong. Their tokens may still be in other entities."""

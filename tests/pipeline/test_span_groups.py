@@ -9,6 +9,7 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 import spacy_linclass as linclass
+from spacy_linclass.data.gold import gold_mentions
 from spacy_linclass.display.prediction_tables import as_csv
 from spacy_linclass.display.predictions import Extras, as_jsonl
 from spacy_linclass.pipeline.fitting import Tuning, tune_and_fit
@@ -161,3 +162,17 @@ def test_the_warning_names_the_cure_and_tags_nest_again(nlp, file, nested):
     nlp.add_pipe(NER, config=KEY).fit(flat)
     doc = nlp(TEXT)
     assert linclass.write_inline(doc, doc.spans["sc"]) == MARKUP.format("Rome", "Ann", 99)
+
+
+@pytest.mark.parametrize(("key", "other"), [(None, "sc"), ("sc", None)])
+def test_a_misaligned_mention_is_gold_only_where_it_was_lost(key, other):
+    text = linclass.TaggedText("a", "Ask Ann of Rome", (linclass.Mention(4, 6, "guest"),))
+    with pytest.warns(UserWarning, match="misses the token edges"):
+        doc = text.to_doc(blank(), key)
+    city = [Span(doc, 3, 4, "city")]
+    if other:
+        doc.spans[other] = city
+    else:
+        doc.ents = city
+    assert [x.label for x in gold_mentions(doc, key)] == ["guest"]
+    assert [x.label for x in gold_mentions(doc, other)] == ["city"]
