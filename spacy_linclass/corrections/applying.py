@@ -114,21 +114,21 @@ class Index:
 
     def _features(self, each: Correction) -> dict[str, str] | None:
         """None if the sheet lacks one of the data's."""
-        names = self.records[0].features
-        if all(name.lower() in each.cells for name in names):
-            return {name: feature_value(each.cell(name.lower())) for name in names}
-        return None
+        cells = {name: each.data_cell(name) for name in self.records[0].features}
+        if None in cells.values():
+            return None
+        return {name: feature_value(cell) for name, cell in cells.items()}
 
     def _new_record(self, each: Correction) -> Record:
         """A text that was labelled in the sheet brings all that training needs."""
         like = self.records[0]
-        texts = (each.cell("text"), joined_text(each.cell(x.lower()) for x in like.text_columns))
+        cells = {name: each.data_cell(name) or "" for name in like.text_columns}
+        texts = (each.cell("text"), joined_text(cells.values()))
         text = next((x for x in texts if key_of(x) == each.key), None)
         features = self._features(each)
         if not (each.was_unlabelled and text) or features is None:
             raise Unfit("the data has no such text")
         origin = each.origin._replace(own_id=each.cell("id") or None)
-        cells = {name: each.cell(name.lower()) for name in like.text_columns}
         return Record(origin, text, cells=cells, text_columns=like.text_columns, features=features)
 
 

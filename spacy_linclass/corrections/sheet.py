@@ -17,7 +17,16 @@ from spacy_linclass.formats.rows.cells import cell_text
 from spacy_linclass.formats.rows.reading import RowPlan
 from spacy_linclass.formats.rows.table import NamedRow
 from spacy_linclass.formats.source import Source
-from spacy_linclass.formats.spreadsheet import CORRECTION, GUESS, KEY, TAGGED, unescaped
+from spacy_linclass.formats.spreadsheet import (
+    BESIDE,
+    CORRECTION,
+    GUESS,
+    KEY,
+    SHEET_COLUMNS,
+    TAGGED,
+    data_column,
+    unescaped,
+)
 
 NOT_LABELLED = "#N/A"
 """Where a cell lists labels, an empty one may mean that none is true."""
@@ -61,6 +70,11 @@ class Correction:
 
     def cell(self, name: str) -> str:
         return unescaped(cell_text(self.cells.get(name)))
+
+    def data_cell(self, name: str) -> str | None:
+        """That of a text or feature column, if the sheet has it."""
+        names = data_column(name.lower()), name.lower()
+        return next((self.cell(x) for x in names if x in self.cells), None)
 
     def labels_cell(self, name: str) -> Cell:
         return value if isinstance(value := self.cells.get(name), list) else self.cell(name).strip()
@@ -116,7 +130,7 @@ def read_sheet(path: Path, label_columns: Collection[str]) -> Iterator[Correctio
         if isinstance(row, DataWarning):
             yield row
             continue
-        each = Correction(row.origin, {k.strip().lower(): x for k, x in row.cells.items()}, "")
+        each = Correction(row.origin, _by_usual_names(row.cells), "")
         names = [CORRECTION, "label", *label_columns] if each.was_unlabelled else [CORRECTION]
         cells = (each.labels_cell(name.lower()) for name in names)
         decision = next((x for x in cells if x not in ("", NOT_LABELLED)), None)
@@ -124,6 +138,15 @@ def read_sheet(path: Path, label_columns: Collection[str]) -> Iterator[Correctio
             yield replace(each, decision=decision)
         if has_edited_tags(each.cells) and (decision is None or not each.is_about_span):
             yield replace(each, decision=each.cell(TAGGED))
+
+
+def _by_usual_names(row: Mapping[str, Any]) -> dict[str, Any]:
+    """In a sheet of texts to label, the data's columns keep their names, and ours give way."""
+    cells = {name.strip().lower(): cell for name, cell in row.items()}
+    for name in SHEET_COLUMNS:
+        if name in cells and name + BESIDE in cells:
+            cells[data_column(name)], cells[name] = cells[name], cells.pop(name + BESIDE)
+    return cells
 
 
 def _rows(path: Path) -> list[NamedRow | DataWarning]:

@@ -11,6 +11,8 @@ GUESS = "linclass guess"
 KEY, TAGGED, CORRECTION = SHEET_COLUMNS = "key", "tagged", "correction"
 """In any sheet of a review: how a row finds its text again, the model's entities as inline tags,
 and what the user has decided."""
+BESIDE = " (input)"
+"""Added to a column's name that is taken."""
 
 
 def not_a_formula(cell: str) -> str:
@@ -41,12 +43,17 @@ def csv_lines(rows: Iterable[Iterable[str]]) -> str:
     return lines.getvalue()
 
 
+def data_column(name: str) -> str:
+    """What a sheet calls a column of the data, which may be named like one of its own."""
+    return f"{name} (data)"
+
+
 def names_beside(ours: Collection[str], theirs: Collection[str]) -> list[str]:
     """Where we have a `label` too, the input's becomes `label (input)`."""
     names: list[str] = []
     for name in theirs:
         if name in ours:
             while name in ours or name in theirs or name in names:
-                name += " (input)"
+                name += BESIDE
         names.append(name)
     return names

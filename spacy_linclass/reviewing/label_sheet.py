@@ -52,9 +52,9 @@ class LabelSheet:
         """Each categorizer's labels, and whether they are exclusive."""
         return [(each.labels, each.is_exclusive) for each in self._categorizers]
 
-    def inputs(self, candidate: Candidate) -> dict[str, str]:
-        """The cells that a model reads."""
-        return dict(zip([*self._texts, *self._features], self._inputs(candidate)[1:], strict=True))
+    def features(self, candidate: Candidate) -> dict[str, str]:
+        cells = cells_of(self._docs[candidate.document])
+        return {name: cells.get(name, "") for name in self._features}
 
     def rows(self, candidates: Sequence[Candidate]) -> Iterator[dict[str, Any]]:
         names = self._labels[: len(self._categorizers)] + ["entities"] * self._has_entities
@@ -87,11 +87,10 @@ class LabelSheet:
     def _inputs(self, candidate: Candidate) -> list[str]:
         """A text whose own cells are not known stands whole in the first column."""
         document = candidate.document
-        doc = self._docs[document]
-        texts, features = text_cells_of(doc), cells_of(doc)
+        texts = text_cells_of(self._docs[document])
         if len(texts) != len(self._texts) or joined_text(texts) != document.text:
             texts = (document.text, *[""] * len(self._texts[1:]))
-        return [document.id, *texts, *(features.get(name, "") for name in self._features)]
+        return [document.id, *texts, *self.features(candidate).values()]
 
     def _guesses(self, candidate: Candidate) -> list[Any]:
         """One for each categorizer, and then the list of entities."""

@@ -13,6 +13,7 @@ from spacy_linclass.corrections.decisions import Decisions
 from spacy_linclass.corrections.passages import Passage, find_passage
 from spacy_linclass.corrections.sheet import key_of
 from spacy_linclass.data.categories import true_labels
+from spacy_linclass.data.cells import cells_of
 from spacy_linclass.data.faults import DataWarning
 from spacy_linclass.data.gold import all_spans
 from tests.cli.test_review import read_csv, read_jsonl, write_csv, write_jsonl
@@ -424,3 +425,19 @@ def test_a_new_text_with_other_features_is_another_row(linclass):
     for data in ("data.csv", "data.csv new.csv"):
         told = linclass(f"train {data} model --feature-column via --corrections s.csv").err
         assert "on 61 documents" in told and "is ignored" not in told
+
+
+@pytest.mark.parametrize("name", ["key", "correction", "kind", "line", "start", "gold", "answer"])
+@pytest.mark.parametrize("sheet_name", ["next.csv", "next.jsonl"])
+def test_a_feature_may_be_named_like_a_column_of_the_sheet(linclass, name, sheet_name):
+    write_csv("data.csv", [x | {name: "web"} for x in read_csv("tickets.csv")])
+    write_csv("new.csv", [{"text": text, name: "app"} for text in ("golf now", "a play")])
+    linclass(f"train data.csv model --feature-column {name}")
+    linclass(f"review new.csv --model model -o {sheet_name}")
+    read, write = (read_csv, write_csv) if "csv" in sheet_name else (read_jsonl, write_jsonl)
+    first, second = read(sheet_name)
+    write(sheet_name, [first | {list(first)[-1]: "sport"}, second])
+    options = ReadOptions(corrections=[sheet_name], feature_column=name)
+    [added] = read_docs("data.csv", blank(), options)[60:]
+    assert (added.text, true_labels(added.cats)) == (first["text"], ["sport"])
+    assert cells_of(added) == {name: "app"}

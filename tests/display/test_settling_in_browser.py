@@ -8,6 +8,7 @@ import pytest
 
 from spacy_linclass import ReadOptions, read_docs, write_inline
 from spacy_linclass.data.categories import true_labels
+from spacy_linclass.data.cells import cells_of
 from spacy_linclass.display.review import page as review_page
 from tests.browser import DESKTOP, PHONE, chromium, visit
 from tests.cli.test_review import read_csv, write_csv, write_jsonl
@@ -200,3 +201,17 @@ def test_a_decision_is_not_carried_over_to_another_passage(browser, linclass, mo
         linclass("review mails -o page.html")
         page.reload()
         assert card.locator(".decide output").inner_text() == ""
+
+
+@pytest.mark.parametrize("name", ["kind", "key"])
+def test_a_feature_that_is_named_like_a_column_of_the_sheet_is_kept(browser, linclass, name):
+    write_csv("data.csv", [x | {name: "web"} for x in read_csv("tickets.csv")])
+    write_csv("new.csv", [{"text": "golf now", name: "app"}])
+    linclass(f"train data.csv model --feature-column {name}")
+    linclass("review new.csv --model model -o page.html")
+    with visit(browser, Path("page.html").resolve(), DESKTOP) as page:
+        page.locator(".decide select").select_option(label="arts")
+        saved(page)
+    options = ReadOptions(corrections="corrections.csv", feature_column=name)
+    doc = read_docs("data.csv", blank(), options)[-1]
+    assert (doc.text, true_labels(doc.cats), cells_of(doc)) == ("golf now", ["arts"], {name: "app"})

@@ -6,7 +6,7 @@ from typing import Any
 from spacy_linclass.corrections.sheet import key_of
 from spacy_linclass.data.mention import Mention
 from spacy_linclass.evaluation.matching import Kind
-from spacy_linclass.formats.spreadsheet import KEY
+from spacy_linclass.formats.spreadsheet import KEY, data_column
 from spacy_linclass.reviewing.findings import Candidate, Case, Document, Findings
 from spacy_linclass.reviewing.label_sheet import LabelSheet
 
@@ -47,9 +47,8 @@ class Choices:
         """One for each categorizer, and one for all the entities."""
         text, cells = candidate.document.text, _place(candidate.document, None)
         is_short = len(text) <= LONGEST_TO_LABEL
-        cells |= (
-            sheet.inputs(candidate) | {"text": text} if is_short else {"text": text[:TEXT_IN_SHEET]}
-        )
+        cells["text"] = text if is_short else text[:TEXT_IN_SHEET]
+        cells |= {data_column(name): x for name, x in sheet.features(candidate).items()}
         cells["kind"] = Kind.UNLABELLED.value
         for guess, (labels, is_exclusive) in zip(candidate.guesses, sheet.choices, strict=False):
             yield {
