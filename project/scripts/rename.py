@@ -1,6 +1,6 @@
 """Giving common names to the people in model-written announcements.
 
-The model invented rare ones. A tagger that has seen only those takes "Ted Gibson" for no speaker.
+The model invented rare ones. A tagger that has seen only those misses a speaker with a common one.
 """
 
 import random
