@@ -50,7 +50,7 @@ def _tagged(announcement: Announcement, position: int = 0) -> Markup:
     inside = [x for x in announcement.spans if first <= x.start and x.end <= last]
     shown: list[Span] = []
     for span in sorted(inside, key=lambda span: -span.confidence):
-        if not any(span.start < x.end and x.start < span.end for x in shown):
+        if not any(span.gap_to(x) < 0 for x in shown):
             shown.append(span)
     shift = len(opening) - first
     ents = [

@@ -16,7 +16,7 @@ from spacy_linclass.data.faults import UNFIT, DataWarning, left_out
 from spacy_linclass.data.keys import READING
 from spacy_linclass.data.record import Record
 from spacy_linclass.formats.columns import as_list
-from spacy_linclass.formats.dataset import spans_key_of
+from spacy_linclass.formats.dataset import spans_key_of, with_fields_only
 from spacy_linclass.formats.plan import Reading, Role
 from spacy_linclass.formats.rows.cells import feature_value, joined_text
 from spacy_linclass.formats.spreadsheet import KEY
@@ -34,7 +34,8 @@ def corrected(readings: Sequence[Reading], sheets: Sequence[Path], nlp: Language
     label_columns += map(str, as_list(READING.get(nlp).get("label_column")))
     by_sheet = {sheet: _corrections_in(sheet, label_columns) for sheet in sheets}
     decisions = _decisions(readings, [x for own in by_sheet.values() for x in own], nlp)
-    data = Index([_as_reviewed(record, each) for each in readings for record in each.records])
+    # An entity that --fields leaves out stands in no correction's way.
+    data = Index([record for each in readings for record in with_fields_only(each).records])
     original, waiting, n_waiting = list(data.records), dict(by_sheet), -1
     # A later review's sheet may come first, so what does not fit yet is tried again.
     while n_waiting != (n_waiting := sum(map(len, waiting.values()))):
@@ -170,14 +171,6 @@ def _corrections_in(sheet: Path, label_columns: Sequence[str]) -> list[Correctio
     if not result:
         warnings.warn(f"{sheet} has nothing in its column `correction`.", stacklevel=2)
     return result
-
-
-def _as_reviewed(record: Record, reading: Reading) -> Record:
-    """An entity that --fields leaves out stands in no correction's way."""
-    fields = reading.plan.request.options.fields
-    if fields is None or not record.mentions:
-        return record
-    return record._replace(mentions=tuple(x for x in record.mentions if x.label in fields))
 
 
 def _decisions(

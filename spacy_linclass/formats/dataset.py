@@ -46,7 +46,7 @@ def as_docs(
 ) -> list[Doc]:
     """The files as one data set. Unless it `needs_tokens`, data without spans is `Untokenized`."""
     _check_fields(readings)
-    readings = list(map(_with_fields_only, readings))
+    readings = list(map(with_fields_only, readings))
     check(readings)
     key = next(filter(None, map(spans_key_of, readings)), None)
     records = [record for reading in readings for record in reading.records]
@@ -103,7 +103,7 @@ def _check_fields(readings: Sequence[Reading]) -> None:
         raise ValueError(f"--fields names {sorted(unknown)}, which {name} does not mark.")
 
 
-def _with_fields_only(reading: Reading) -> Reading:
+def with_fields_only(reading: Reading) -> Reading:
     if (fields := reading.plan.request.options.fields) is None:
         return reading
     for doc in (record.doc for record in reading.records if record.doc is not None):

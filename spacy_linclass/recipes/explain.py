@@ -67,11 +67,11 @@ def explain_texts(
 
 
 def strongest_features(pipe: Component, top: int, label: str | None) -> list[StrongestFeatures]:
-    found = []
-    for output, features in pipe.top_features(top).items():
+    found, outputs = [], pipe.top_features(top)
+    for output, features in outputs.items():
         own = output if output in pipe.labels else output.partition("-")[2]
         if label in (None, own):
-            described = [(name, strength, pipe.describe(name)) for name, strength in features]
+            described = [(*each, outputs.descriptions[each[0]]) for each in features]
             found.append(StrongestFeatures(output, own * (own in pipe.labels), described))
     return found
 

@@ -62,7 +62,7 @@ def suspect_rows(findings: Sequence[Findings]) -> Iterator[Row]:
     for rank, (each, case) in enumerate(ranked_suspects(findings)):
         span, found, text = case.span, case.answer_span, case.document.text
         others = conflicts.get((each.name, case.document, span and span.edges))
-        row = place_of(case.document, span, case.passage) | {
+        row = _place(case.document, span, case.passage) | {
             "text": case.text,
             "gold": _labels(case.gold, each),
             "answer": _labels(case.answer, each),
@@ -90,7 +90,7 @@ def conflict_rows(findings: Sequence[Findings]) -> Iterator[Row]:
     conflicts = ((each, conflict) for each in findings for conflict in each.conflicts)
     for number, (each, conflict) in enumerate(conflicts, start=1):
         for place in conflict.occurrences:
-            row = place_of(place.document, place.span, None) | {
+            row = _place(place.document, place.span, None) | {
                 "text": conflict.text if place.span else place.document.text,
                 "gold": _labels(place.labels, each),
                 "conflict": number,
@@ -114,7 +114,7 @@ def in_short(explanation: Explanation | None) -> str | None:
     return " ".join(parts) or explanation.verdict
 
 
-def place_of(document: Document, span: Mention | None, passage: Passage | None) -> Row:
+def _place(document: Document, span: Mention | None, passage: Passage | None) -> Row:
     """The cells by which a reader, and a correction, find it."""
     line, tagged = document.line_of(span), passage and passage.tagged(document.text)
     row: Row = {"id": document.id, "file": document.file, "line": line}

@@ -54,13 +54,11 @@ class Cards:
     ) -> Markup:
         """With its `findings`, it can be settled."""
         reasons = self.panels.id_of(case) if has_reasons else ""
-        marks = highlights_of(case, reasons)
-        start, end = excerpt_edges(case.document.text, marks)
         return macro("cards", "case")(
             case,
             self.keys_of([case]),
-            stretch(case.document.text, marks, start, end)
-            + self._rest(case.document.text, start, end),
+            NAMES_OF_KINDS[case.kind],
+            self._excerpt(case.document.text, highlights_of(case, reasons)),
             what_went_wrong(case),
             has_reasons and self._main_reasons(case),
             reasons,
@@ -81,9 +79,7 @@ class Cards:
             if seen[each.labels] <= MOST_OCCURRENCES and len(shown) < 3 * MOST_OCCURRENCES:
                 shown.append((each, _occurrence(each)))
         keys = self._keys((label, CONFLICT) for each, _ in shown for label in each.labels)
-        text = Markup()
-        if not conflict.occurrences[0].span:
-            text = excerpt(conflict.text) + self._rest(conflict.text, *excerpt_edges(conflict.text))
+        text = "" if conflict.occurrences[0].span else self._excerpt(conflict.text)
         return macro("cards", "conflict")(conflict, keys, list(counts.items()), text, shown)
 
     def text(self, document: Document, cases: Sequence[Case]) -> Markup:
@@ -113,6 +109,10 @@ class Cards:
         inside = [case for case in cases if case.span and case.span.start < end]
         marks = [mark for case in inside for mark in highlights_of(case, self.panels.id_of(case))]
         return stretch(whole, marks, 0, end) + self._rest(document.text, 0, end), inside
+
+    def _excerpt(self, text: str, marks: Sequence[Highlight] = ()) -> Markup:
+        start, end = excerpt_edges(text, marks)
+        return stretch(text, marks, start, end) + self._rest(text, start, end)
 
     def _rest(self, text: str, start: int, end: int) -> Markup:
         """The way to all of a text of which only that stretch is shown, while there is room."""

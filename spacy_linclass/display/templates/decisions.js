@@ -96,10 +96,9 @@ function makeChoice(group, _, all) {
   offer("2", "Take the model's", answer);
   const purpose = choice.whole ? "Mark as" : choice.several ? "Add or remove" : "Another label";
   group.append(element("label", {}, element("kbd", {}, "3"), ` ${purpose} `, select));
-  if (choice.whole) select.append(...labels.map((label, i) => new Option(label, i)));
-  else select.append(new Option("choose", ""));
-  if (!choice.whole && labels.length * all.length <= MOST_OPTIONS) fillSelect();
-  if (!choice.whole) for (const name of ["focus", "pointerdown"]) select.addEventListener(name, fillSelect);
+  if (!choice.whole) select.append(new Option("choose", ""));
+  if (choice.whole || labels.length * all.length <= MOST_OPTIONS) fillSelect();
+  else for (const name of ["focus", "pointerdown"]) select.addEventListener(name, fillSelect);
   keys["3"] = () => select.focus();
   // Arrow keys change a closed list at each step. To add or remove, Enter must confirm that.
   let isTyping = false;
